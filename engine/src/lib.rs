@@ -1,0 +1,45 @@
+//! Symbolic execution of LLVM bitcode.
+//!
+//! A harness talks to the engine through hooks: unmangled functions that the runtime defines for
+//! native runs, and that the engine recognises by name and never enters.
+//!
+//! | Hook | Meaning |
+//! |---|---|
+//! | `__refute_draw_<scalar>() -> <scalar>` | any valid value of a [`Scalar`], spelt as in Rust |
+//! | `__refute_assume(holds: bool)` | drops the inputs for which it is false |
+//! | `__refute_cover(met: bool, label: *const u8, len: usize)` | the label is a constant at the call |
+//! | `__refute_bound(why: *const u8, len: usize)` | the result is at most bounded |
+//! | `__refute_unsupported(what: *const u8, len: usize)` | inputs that get here are undecided |
+//! | `__refute_redirect(from: *const (), to: *const ())` | from now on, calls of one function go to the other |
+//! | `__refute_frame_allow(start: *const u8, len: usize)` | the next frame may write here |
+//! | `__refute_frame_enter()`, `__refute_frame_exit()` | in between, older memory is read-only unless allowed, or a static named `__refute_*` |
+//! | `__refute_native_*(..)` | skipped; a result, if any, is zero |
+//!
+//! One function goes the other way. In place of `print!` and `eprint!` the engine calls the
+//! runtime's `__refute_print(fmt::Arguments)`, which formats into nothing.
+
+mod report;
+mod request;
+
+pub use report::{
+    Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Report, Scalar,
+};
+pub use request::{Observer, Request, Sources};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct LoadError(String);
+
+/// Compiled code, read as it is needed. It serves any number of requests, on one thread.
+pub struct Program {}
+
+impl Program {
+    pub fn open(_sources: &Sources) -> Result<Self, LoadError> {
+        Ok(Self {})
+    }
+
+    pub fn check(&self, _request: &Request, _observer: &mut dyn Observer) -> Report {
+        let gap = Gap::Unsupported { what: "execution".to_owned(), stack: Vec::new() };
+        Report { gaps: vec![gap], ..Report::default() }
+    }
+}

@@ -1,0 +1,146 @@
+//! What the engine found.
+
+use serde::{Deserialize, Serialize};
+
+/// The type of one draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scalar {
+    Bool,
+    Char,
+    U8,
+    U16,
+    U32,
+    U64,
+    U128,
+    Usize,
+    I8,
+    I16,
+    I32,
+    I64,
+    I128,
+    Isize,
+    F32,
+    F64,
+}
+
+/// One value that a harness drew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Draw {
+    pub scalar: Scalar,
+    /// The value's bit pattern, extended with zeros.
+    pub bits: u128,
+}
+
+/// A place in the source, as the debug information gives it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Frame {
+    /// The demangled path, without a hash.
+    pub function: String,
+    /// Joined to the compiler's working folder, so absolute unless it was remapped.
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum FailureKind {
+    Panic,
+    /// The process aborts or exits.
+    Abort,
+    UndefinedBehavior,
+    /// A function under contract wrote outside its `modifies` clause.
+    Frame,
+}
+
+/// An input on which the engine saw the harness fail.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Candidate {
+    pub kind: FailureKind,
+    /// For a panic, only a native run gives the real message.
+    pub message: String,
+    /// Innermost first.
+    pub stack: Vec<Frame>,
+    pub draws: Vec<Draw>,
+}
+
+/// A limit within which the result holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Bound {
+    /// Some input runs a loop or recursion for longer than this.
+    Unwind { limit: u32, stack: Vec<Frame> },
+    /// Something arbitrary was fixed to one choice, described here.
+    Choice(String),
+}
+
+/// Why some inputs are undecided.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Gap {
+    Time,
+    Memory,
+    Unsupported {
+        what: String,
+        stack: Vec<Frame>,
+    },
+    /// The solver is missing, failed or gave up.
+    Solver(String),
+    /// A candidate that did not fail when it was run.
+    Unconfirmed(Candidate),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CoverStatus {
+    Met,
+    /// No input meets it, within the report's bounds.
+    Unmet,
+    /// The search ended first.
+    Undecided,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cover {
+    /// The text that the harness passed to the cover hook.
+    pub label: String,
+    pub status: CoverStatus,
+}
+
+/// The strongest claim that a report supports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conclusion {
+    Fails,
+    Unknown,
+    Bounded,
+    Vacuous,
+    Holds,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    /// Confirmed failures, one for each place.
+    pub failures: Vec<Candidate>,
+    pub gaps: Vec<Gap>,
+    pub bounds: Vec<Bound>,
+    /// An input that runs the harness to its end.
+    pub passing: Option<Vec<Draw>>,
+    pub covers: Vec<Cover>,
+    /// What the environment model took for granted, such as "allocation succeeds".
+    pub assumptions: Vec<String>,
+    /// The deepest loop bound up to which every input was decided.
+    pub deepest_bound: Option<u32>,
+}
+
+impl Report {
+    pub fn conclusion(&self) -> Conclusion {
+        if !self.failures.is_empty() {
+            Conclusion::Fails
+        } else if !self.gaps.is_empty() {
+            Conclusion::Unknown
+        } else if !self.bounds.is_empty() {
+            Conclusion::Bounded
+        } else if self.passing.is_none() {
+            Conclusion::Vacuous
+        } else {
+            Conclusion::Holds
+        }
+    }
+}

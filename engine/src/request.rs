@@ -1,0 +1,50 @@
+//! What the engine is asked to do.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::report::{Candidate, Draw};
+
+/// Where the compiled code is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sources {
+    /// The toolchain that compiled the code. Its LLVM reads the bitcode.
+    pub sysroot: PathBuf,
+    /// The folder of the standard library's rlibs.
+    pub target_libdir: PathBuf,
+    /// One unoptimised bitcode file for each crate outside the standard library.
+    pub crates: Vec<PathBuf>,
+}
+
+/// One harness to decide.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    /// The symbol of a function without parameters or result.
+    pub entry: String,
+    pub time_limit: Duration,
+    /// Bytes, for this process and its solvers together.
+    pub memory_limit: u64,
+    /// The loop and recursion bound at which deepening stops.
+    pub unwind: u32,
+    /// Look for every distinct failure, not just the first.
+    pub keep_going: bool,
+    /// A confirmed panic is reported, but the search goes on for other kinds of failure.
+    pub expects_panic: bool,
+    /// Without Z3, a query that the built-in solver cannot answer leaves a gap.
+    pub z3: Option<PathBuf>,
+    pub seed: u64,
+    /// Concrete mode: run on just these draws.
+    pub draws: Option<Vec<Draw>>,
+}
+
+/// The caller's part in a search.
+pub trait Observer {
+    /// Whether the candidate really fails. Undefined behaviour has been confirmed in concrete mode
+    /// before it gets here. A rejected candidate leaves a gap, so the harness cannot be proved.
+    fn confirm(&mut self, candidate: &Candidate) -> bool;
+
+    /// The search starts over with a deeper loop bound.
+    fn deepening(&mut self, _bound: u32) {}
+}
