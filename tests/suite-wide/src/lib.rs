@@ -1,0 +1,24 @@
+//! More Kani-style harnesses with known verdicts, over more of the language and of std. Many come as
+//! near twins, of which one fails on a rare input, to catch a wrong `proved`.
+//!
+//! A name's first word is the verdict it must get: `proved`, `bounded`, `refuted`, `vacuous`,
+//! `ub` (refuted, as undefined behaviour), `unproved` (refuted or unknown), `partial` (those two or
+//! bounded) or `unrefuted` (proved or unknown). The verdicts are model-labelled.
+#![cfg(kani)]
+
+mod addresses;
+mod api;
+mod collections;
+mod control;
+mod floats;
+mod integers;
+mod layout;
+mod limits;
+mod memory;
+mod programs;
+mod runtime;
+#[cfg(target_arch = "x86_64")]
+mod simd;
+mod slices;
+mod text;
+mod validity;
