@@ -1,1 +1,45 @@
-fn main() {}
+//! `cargo refute`: arguments, cargo, scheduling and output.
+
+mod build;
+mod cache;
+mod check;
+mod cli;
+mod commands;
+mod console;
+mod exit;
+mod native;
+mod obligation;
+mod output;
+mod process;
+mod project;
+mod settings;
+mod worker;
+mod wrapper;
+mod z3;
+
+use std::process::ExitCode;
+
+use cli::{Cli, Command};
+use exit::Exit;
+
+fn main() -> ExitCode {
+    let result = match wrapper::Invocation::of_this_process() {
+        Some(invocation) => invocation.and_then(wrapper::run),
+        None => run(Cli::from_arguments()).map(ExitCode::from),
+    };
+    result.unwrap_or_else(|error| {
+        console::error(&error);
+        Exit::Error.into()
+    })
+}
+
+fn run(command: Command) -> anyhow::Result<Exit> {
+    match command {
+        Command::Check(arguments) => commands::check(&arguments),
+        Command::List(arguments) => commands::list(&arguments),
+        Command::Replay(arguments) => commands::replay(&arguments),
+        Command::Setup(arguments) => commands::setup(&arguments),
+        Command::Worker => worker::serve().map(|()| Exit::Success),
+        Command::ExpandMacros => wrapper::expand_macros().map(|()| Exit::Success),
+    }
+}

@@ -1,0 +1,177 @@
+//! Names an input after what the source does with it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use proc_macro2::LineColumn;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{Expr, FnArg, Pat, Token};
+
+use crate::compact;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    Name(String),
+    /// The value is taken apart at once. `None` is a part without a name.
+    Tuple(Vec<Option<Pattern>>),
+}
+
+/// What takes the value of an expression.
+#[derive(Clone)]
+enum Receiver {
+    Pattern(Pattern),
+    /// The parameter is counted from the end, so that `self` makes no difference.
+    Parameter {
+        function: String,
+        from_end: usize,
+    },
+}
+
+/// Reads each file once. It holds no syntax trees, which could not be shared between threads.
+#[derive(Default)]
+pub struct Namer {
+    files: HashMap<PathBuf, FileIndex>,
+}
+
+#[derive(Default)]
+struct FileIndex {
+    /// By where a call starts, as `Location::caller` gives it.
+    calls: HashMap<LineColumn, Receiver>,
+    parameters: HashMap<String, Vec<Option<Pattern>>>,
+}
+
+impl Namer {
+    /// The name for the result of the call at this place. A callee that is not in the same file is
+    /// looked for in `other_files`.
+    pub fn name(
+        &mut self,
+        file: &Path,
+        (line, column): (u32, u32),
+        other_files: impl FnOnce() -> Vec<PathBuf>,
+    ) -> Option<Pattern> {
+        let start = LineColumn { line: line as usize, column: (column as usize).checked_sub(1)? };
+        match self.index(file).calls.get(&start)?.clone() {
+            Receiver::Pattern(pattern) => Some(pattern),
+            Receiver::Parameter { function, from_end } => {
+                let others = std::iter::once_with(other_files).flatten();
+                let mut files = [file.to_owned()].into_iter().chain(others);
+                let parameters = files.find_map(|file| {
+                    // Searching is far cheaper than parsing.
+                    let text = std::fs::read_to_string(&file).ok()?;
+                    text.contains(&format!("fn {function}")).then_some(())?;
+                    self.index(&file).parameters.get(&function).cloned()
+                })?;
+                parameters.into_iter().nth_back(from_end)?
+            }
+        }
+    }
+
+    fn index(&mut self, file: &Path) -> &FileIndex {
+        self.files.entry(file.to_owned()).or_insert_with(|| {
+            let mut index = FileIndex::default();
+            let text = std::fs::read_to_string(file).unwrap_or_default();
+            if let Ok(syntax) = syn::parse_file(&text) {
+                index.visit_file(&syntax);
+            }
+            index
+        })
+    }
+}
+
+fn pattern(pat: &Pat) -> Option<Pattern> {
+    match pat {
+        Pat::Ident(name) => Some(Pattern::Name(name.ident.to_string())),
+        Pat::Type(typed) => pattern(&typed.pat),
+        Pat::Reference(reference) => pattern(&reference.pat),
+        Pat::Tuple(tuple) => Some(Pattern::Tuple(tuple.elems.iter().map(pattern).collect())),
+        _ => None,
+    }
+}
+
+impl FileIndex {
+    /// Outer expressions are visited first, so a nearer name replaces a further one.
+    fn give(&mut self, value: &Expr, receiver: Option<Receiver>) {
+        let Some(receiver) = receiver else { return };
+        match (value, receiver) {
+            (Expr::Call(call), receiver) => {
+                self.calls.insert(call.span().start(), receiver);
+            }
+            (Expr::Tuple(tuple), Receiver::Pattern(Pattern::Tuple(parts))) => {
+                for (value, part) in tuple.elems.iter().zip(parts) {
+                    self.give(value, part.map(Receiver::Pattern));
+                }
+            }
+            (Expr::Reference(inner), receiver) => self.give(&inner.expr, Some(receiver)),
+            (Expr::Paren(inner), receiver) => self.give(&inner.expr, Some(receiver)),
+            (Expr::Cast(inner), receiver) => self.give(&inner.expr, Some(receiver)),
+            _ => {}
+        }
+    }
+
+    fn give_arguments(&mut self, function: &syn::Ident, arguments: &Punctuated<Expr, Token![,]>) {
+        for (from_end, argument) in arguments.iter().rev().enumerate() {
+            let function = function.to_string();
+            self.give(argument, Some(Receiver::Parameter { function, from_end }));
+        }
+    }
+}
+
+fn named(name: String) -> Option<Receiver> {
+    Some(Receiver::Pattern(Pattern::Name(name)))
+}
+
+impl Visit<'_> for FileIndex {
+    fn visit_signature(&mut self, signature: &syn::Signature) {
+        let parameters = signature.inputs.iter().map(|input| match input {
+            FnArg::Typed(typed) => pattern(&typed.pat),
+            FnArg::Receiver(_) => Some(Pattern::Name("self".to_owned())),
+        });
+        self.parameters.entry(signature.ident.to_string()).or_insert_with(|| parameters.collect());
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        if let Some(init) = &local.init {
+            self.give(&init.expr, pattern(&local.pat).map(Receiver::Pattern));
+        }
+        visit::visit_local(self, local);
+    }
+
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        self.give(&field.expr, named(compact(&field.member)));
+        visit::visit_field_value(self, field);
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Assign(assign) => self.give(&assign.right, named(compact(&assign.left))),
+            Expr::If(branch) => self.give(&branch.cond, named("condition".to_owned())),
+            Expr::MethodCall(call) => self.give_arguments(&call.method, &call.args),
+            Expr::Call(call) => {
+                if let Expr::Path(callee) = &*call.func
+                    && let Some(last) = callee.path.segments.last()
+                {
+                    self.give_arguments(&last.ident, &call.args);
+                }
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    /// Most macros that hold a draw, such as `assert!`, take expressions.
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+        arguments.iter().flatten().for_each(|argument| self.visit_expr(argument));
+    }
+}
+
+/// The type and value of each part of a tuple, given both as source text.
+pub fn split_tuple(ty: &str, value: &str) -> Option<Vec<(String, String)>> {
+    let types = syn::parse_str::<syn::TypeTuple>(ty).ok()?.elems;
+    let values = syn::parse_str::<syn::ExprTuple>(value).ok()?.elems;
+    let part =
+        |(ty, value): (&syn::Type, &Expr)| ty.span().source_text().zip(value.span().source_text());
+    types.iter().zip(&values).map(part).collect()
+}

@@ -1,0 +1,45 @@
+//! What the expansions of the facade's macros call.
+
+use std::ops::AddAssign;
+
+use crate::BoundedArbitrary;
+use crate::input::{self, Origin};
+pub use crate::input::{Printer, part};
+pub use crate::native::Harness;
+pub use crate::native::hooks::__refute_cover;
+use crate::native::hooks::__refute_unsupported;
+pub use crate::stubs::*;
+
+pub fn bounded_part<T: BoundedArbitrary, const N: usize>(label: &'static str) -> T {
+    input::record(Origin::Label(label), T::bounded_any::<N>, T::__show)
+}
+
+/// Leaves the inputs that get here undecided.
+pub fn unsupported(what: &str) -> ! {
+    __refute_unsupported(what.as_ptr(), what.len());
+    unreachable!("neither the engine nor a native run goes past an unsupported operation")
+}
+
+/// A harness's record, as bytes that can sit in a section of their own.
+pub const fn record<const N: usize>(text: &str) -> [u8; N] {
+    *text.as_bytes().first_chunk().expect("N is the length of the text")
+}
+
+/// A quantifier is a loop without an early exit, so that its paths rejoin in each round.
+pub fn some_index_gives<I: Copy + PartialOrd + AddAssign + From<bool>>(
+    wanted: bool,
+    low: I,
+    high: I,
+    condition: impl Fn(I) -> bool,
+) -> bool {
+    let (mut index, mut found) = (low, false);
+    while index < high {
+        found |= condition(index) == wanted;
+        index += I::from(true);
+    }
+    found
+}
+
+pub fn unbounded_quantifier(_condition: impl Fn(usize) -> bool) -> bool {
+    unsupported("a quantifier without a range")
+}

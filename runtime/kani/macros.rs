@@ -1,0 +1,61 @@
+//! The facade's declarative macros.
+
+/// Reports whether some input gets here, with the condition true if there is one.
+#[macro_export]
+macro_rules! cover {
+    () => {
+        $crate::cover!(true, "this line is reached")
+    };
+    ($condition:expr $(,)?) => {
+        $crate::cover!($condition, ::core::stringify!($condition))
+    };
+    ($condition:expr, $message:expr $(,)?) => {{
+        // The place keeps apart covers with the same text. The hook's arguments are constants, so
+        // that the engine can list covers that it never reaches.
+        const LABEL: &str =
+            ::core::concat!($message, " (", ::core::file!(), ":", ::core::line!(), ")");
+        $crate::internal::__refute_cover(
+            $condition,
+            const { LABEL.as_ptr() },
+            const { LABEL.len() },
+        )
+    }};
+}
+
+/// `implies!(premise => conclusion)`. The conclusion is evaluated only if the premise holds.
+#[macro_export]
+macro_rules! implies {
+    ($premise:expr => $conclusion:expr) => {
+        !($premise) || ($conclusion)
+    };
+}
+
+/// `forall!(|i in (low, high)| condition)`, for `low <= i < high`.
+#[macro_export]
+macro_rules! forall {
+    ($($quantified:tt)*) => {
+        !$crate::__some_index_gives!(false, $($quantified)*)
+    };
+}
+
+/// `exists!(|i in (low, high)| condition)`, for `low <= i < high`.
+#[macro_export]
+macro_rules! exists {
+    ($($quantified:tt)*) => {
+        $crate::__some_index_gives!(true, $($quantified)*)
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __some_index_gives {
+    ($wanted:literal, |$index:ident in ($low:expr, $high:expr)| $condition:expr) => {
+        $crate::internal::some_index_gives($wanted, $low, $high, |$index| $condition)
+    };
+    ($wanted:literal, |$index:ident : $type:tt in ($low:expr, $high:expr)| $condition:expr) => {
+        $crate::internal::some_index_gives::<$type>($wanted, $low, $high, |$index| $condition)
+    };
+    ($wanted:literal, |$index:ident $(: $type:ty)?| $condition:expr) => {
+        $crate::internal::unbounded_quantifier(|$index $(: $type)?| $condition)
+    };
+}

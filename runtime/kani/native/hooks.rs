@@ -1,0 +1,140 @@
+//! The functions that the engine knows by name, as a native run performs them.
+//! `engine/src/lib.rs` says what each means.
+
+use std::fmt;
+use std::panic::Location;
+
+use super::{end, frame, log, next_draw, patch, place};
+use crate::Arbitrary;
+use crate::input::{Origin, Printer};
+
+macro_rules! draws {
+    ($($hook:ident -> $type:ident = |$bits:ident| $value:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        pub fn $hook() -> $type {
+            let $bits = next_draw(stringify!($type));
+            let value = $value;
+            let mut out = Printer::default();
+            value.__show(&mut out);
+            log(&["draw", stringify!($type), &out.finish().unwrap_or_default()]);
+            value
+        }
+    )*};
+}
+
+draws! {
+    __refute_draw_bool -> bool = |bits| bits != 0;
+    __refute_draw_char -> char = |bits| char::from_u32(bits as u32).unwrap_or_else(|| end(&["rejected"]));
+    __refute_draw_u8 -> u8 = |bits| bits as u8;
+    __refute_draw_u16 -> u16 = |bits| bits as u16;
+    __refute_draw_u32 -> u32 = |bits| bits as u32;
+    __refute_draw_u64 -> u64 = |bits| bits as u64;
+    __refute_draw_u128 -> u128 = |bits| bits;
+    __refute_draw_usize -> usize = |bits| bits as usize;
+    __refute_draw_i8 -> i8 = |bits| bits as i8;
+    __refute_draw_i16 -> i16 = |bits| bits as i16;
+    __refute_draw_i32 -> i32 = |bits| bits as i32;
+    __refute_draw_i64 -> i64 = |bits| bits as i64;
+    __refute_draw_i128 -> i128 = |bits| bits as i128;
+    __refute_draw_isize -> isize = |bits| bits as isize;
+    __refute_draw_f32 -> f32 = |bits| f32::from_bits(bits as u32);
+    __refute_draw_f64 -> f64 = |bits| f64::from_bits(bits as u64);
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_assume(holds: bool) {
+    if !holds {
+        end(&["rejected"]);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_cover(_met: bool, _label: *const u8, _len: usize) {}
+
+#[unsafe(no_mangle)]
+pub(crate) fn __refute_unsupported(what: *const u8, len: usize) {
+    // SAFETY: the only caller passes the parts of a `&str`.
+    let what = unsafe { std::slice::from_raw_parts(what, len) };
+    end(&["unsupported", &String::from_utf8_lossy(what)]);
+}
+
+/// # Safety
+///
+/// Both must be functions with one signature and ABI, and no thread may be running the first.
+#[unsafe(no_mangle)]
+pub unsafe fn __refute_redirect(from: *const (), to: *const ()) {
+    if from == __refute_undefined as *const () {
+        __refute_undefined();
+    }
+    // SAFETY: the caller's promise.
+    if let Err(error) = unsafe { patch::redirect(from.addr(), to.addr()) } {
+        end(&["unsupported", &format!("a stub cannot be applied natively: {error}")]);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_frame_allow(start: *const u8, len: usize) {
+    frame::allow(start.addr()..start.addr() + len);
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_frame_enter() {}
+
+#[unsafe(no_mangle)]
+pub fn __refute_frame_exit() {}
+
+#[unsafe(no_mangle)]
+pub fn __refute_native_watch(start: *const u8, len: usize, name: &'static str) {
+    frame::watch(start.addr()..start.addr().saturating_add(len), name);
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_native_compare(function: &Location) {
+    if let Some(name) = frame::written_without_leave() {
+        log(&["frame", &place(function), name]);
+    }
+}
+
+/// The linker puts this in place of each foreign function that no library defines.
+#[unsafe(no_mangle)]
+pub extern "C" fn __refute_undefined() {
+    end(&["unsupported", "a foreign function that is not linked"]);
+}
+
+/// The next panic is a contract's.
+#[unsafe(no_mangle)]
+pub fn __refute_native_contract() {
+    log(&["contract"]);
+}
+
+#[unsafe(no_mangle)]
+pub(crate) fn __refute_native_open(origin: &Origin, type_name: fn() -> &'static str) {
+    match origin {
+        Origin::Call(location) => log(&["call", &place(location), type_name()]),
+        Origin::Label(label) => log(&["part", label, type_name()]),
+    }
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_native_close(show: &dyn Fn(&mut Printer)) {
+    let mut out = Printer::default();
+    show(&mut out);
+    match out.finish() {
+        Some(value) => log(&["close", &value]),
+        None => log(&["close"]),
+    }
+}
+
+/// The engine calls this in place of printing, since formatting the arguments may panic.
+#[unsafe(no_mangle)]
+pub fn __refute_print(arguments: fmt::Arguments) {
+    struct Nowhere;
+    impl fmt::Write for Nowhere {
+        fn write_str(&mut self, _: &str) -> fmt::Result {
+            Ok(())
+        }
+    }
+    if fmt::write(&mut Nowhere, arguments).is_err() {
+        panic!("a formatting trait implementation returned an error");
+    }
+}

@@ -1,0 +1,49 @@
+//! The source of the crates that a harness links.
+//!
+//! They must be compiled by the user's own rustc, so they travel as text and depend on nothing.
+
+// Never compiled from here. Declaring them lets `cargo fmt` find them; `tests/lints.rs` runs clippy.
+#[cfg(false)]
+#[path = "../kani/lib.rs"]
+mod kani;
+#[cfg(false)]
+#[path = "../macros/lib.rs"]
+mod macros;
+
+pub struct SourceFile {
+    pub path: &'static str,
+    pub text: &'static str,
+}
+
+/// The root of the proc-macro crate `kani_macros`.
+pub const MACROS_ROOT: &str = "macros/lib.rs";
+/// The root of the crate `kani`.
+pub const FACADE_ROOT: &str = "kani/lib.rs";
+
+macro_rules! embed {
+    ($($path:literal,)*) => {
+        &[$(SourceFile { path: $path, text: include_str!(concat!("../", $path)) }),*]
+    };
+}
+
+pub const SOURCES: &[SourceFile] = embed![
+    "kani/arbitrary.rs",
+    "kani/bounded_arbitrary.rs",
+    "kani/contracts.rs",
+    "kani/float.rs",
+    "kani/futures.rs",
+    "kani/input.rs",
+    "kani/internal.rs",
+    "kani/invariant.rs",
+    "kani/lib.rs",
+    "kani/macros.rs",
+    "kani/mem.rs",
+    "kani/native/frame.rs",
+    "kani/native/hooks.rs",
+    "kani/native/mod.rs",
+    "kani/native/patch.rs",
+    "kani/slice.rs",
+    "kani/stubs.rs",
+    "kani/vec.rs",
+    "macros/lib.rs",
+];

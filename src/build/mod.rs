@@ -1,0 +1,229 @@
+//! One cargo build, which gives both the bitcode for the engine and the machine code for replays.
+
+mod link;
+pub mod objects;
+mod toolchain;
+mod unit;
+
+use std::fs::{File, TryLockError};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use cargo_metadata::{Artifact, Message};
+use refute_engine::Sources;
+use refute_harnessgen::Harness;
+
+pub use link::Undefined;
+pub use toolchain::{CODEGEN_FLAGS, RUNTIME_SOURCE, Toolchain};
+pub use unit::Unit;
+
+use crate::cli::{CargoArguments, DisplayArguments};
+use crate::project::{self, Package, Project};
+use crate::{cache, console, process, wrapper};
+
+pub struct Build<'a> {
+    /// Only those with harnesses.
+    pub targets: Vec<Target<'a>>,
+    /// Keeps another run from changing the files while this one reads them.
+    _lock: File,
+}
+
+/// A library, binary or test of a chosen package.
+pub struct Target<'a> {
+    pub package: &'a Package,
+    /// `lib`, `bin:name` or `test:name`
+    pub label: String,
+    pub root_file: PathBuf,
+    pub harnesses: Vec<Harness>,
+    pub sources: Sources,
+    unit: Unit,
+    rustc: PathBuf,
+    runtime: PathBuf,
+    binary: OnceLock<Result<PathBuf, String>>,
+}
+
+impl Target<'_> {
+    /// Starts the program that replays harnesses. It is linked when it is first needed.
+    pub fn replay_command(&self) -> Result<Command> {
+        let link = || {
+            link::replay_binary(&self.unit, &self.rustc, &self.runtime)
+                .map_err(|e| format!("{e:#}"))
+        };
+        let binary = self.binary.get_or_init(link).as_ref().map_err(|error| anyhow!("{error}"))?;
+        let mut command = process::command(binary);
+        // As under `cargo run`, shared libraries are found where the linker found them.
+        let searched = self.unit.link_arguments.iter().filter_map(|flag| flag.strip_prefix("-L"));
+        let searched =
+            searched.map(|path| path.split_once('=').map_or(path, |(_kind, path)| path).into());
+        let inherited = std::env::var_os("LD_LIBRARY_PATH");
+        let own = [self.unit.folder.clone(), self.sources.target_libdir.clone()];
+        let folders = searched.chain(own).chain(inherited.iter().flat_map(std::env::split_paths));
+        if let Ok(folders) = std::env::join_paths(folders) {
+            command.env("LD_LIBRARY_PATH", folders);
+        }
+        command.current_dir(&self.package.folder);
+        Ok(command)
+    }
+}
+
+impl<'a> Build<'a> {
+    pub fn run(
+        project: &'a Project,
+        arguments: &CargoArguments,
+        display: DisplayArguments,
+    ) -> Result<Self> {
+        let toolchain = Toolchain::find()?;
+        let runtime = toolchain.runtime()?;
+        let unwritable = || format!("cannot write to {}", project.work.display());
+        let lock = lock(&project.work).with_context(unwritable)?;
+        let folder = prepare_folders(project, &runtime).with_context(unwritable)?;
+        let tests =
+            arguments.tests || project.packages.iter().any(|package| package.settings.tests());
+
+        let mut cargo = cargo_build(project, arguments, display);
+        // Naming the target is what tells its crates apart from build scripts and proc macros.
+        cargo.args(tests.then_some("--tests")).args(["--target", &toolchain.host]);
+        cargo.arg("--target-dir").arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+        cargo.env("RUSTC", &toolchain.rustc);
+        let setup = wrapper::Setup {
+            runtime: runtime.clone(),
+            members: project.members.clone(),
+            scratch: project.scratch(),
+        };
+        setup.install(&mut cargo)?;
+
+        let units = folder.join(&toolchain.host).join("debug/deps");
+        let mut targets = Vec::new();
+        for artifact in artifacts(cargo)? {
+            let package = project.packages.iter().find(|package| package.id == artifact.package_id);
+            let Some((package, label)) = package.zip(label(&artifact)) else { continue };
+            let is_wanted = artifact.profile.test == tests;
+            let Some((unit, harnesses)) =
+                is_wanted.then(|| own_harnesses(&artifact, &units)).transpose()?.flatten()
+            else {
+                continue;
+            };
+            let crates = unit.with_dependencies()?.into_iter().map(|unit| unit.file("bc"));
+            let sources = Sources {
+                sysroot: toolchain.sysroot.clone(),
+                target_libdir: toolchain.target_libdir.clone(),
+                crates: crates.chain([runtime.join("kani.bc")]).collect(),
+            };
+            targets.push(Target {
+                package,
+                label,
+                root_file: artifact.target.src_path.into(),
+                harnesses,
+                sources,
+                unit,
+                rustc: toolchain.rustc.clone(),
+                runtime: runtime.clone(),
+                binary: OnceLock::new(),
+            });
+        }
+        Ok(Self { targets, _lock: lock })
+    }
+}
+
+fn lock(work: &Path) -> Result<File> {
+    std::fs::create_dir_all(work)?;
+    let lock = File::create(work.join("lock"))?;
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            console::status(
+                "Blocking",
+                "waiting for another run of cargo refute in this workspace",
+            );
+            lock.lock()?;
+        }
+        other => other?,
+    }
+    Ok(lock)
+}
+
+/// Returns cargo's target folder. Cargo cannot see what the wrapper adds to each compilation, so
+/// the folder is emptied when any of that changes.
+fn prepare_folders(project: &Project, runtime: &Path) -> Result<PathBuf> {
+    cache::make_empty(&project.scratch())?;
+    let tool = std::env::current_exe()?.metadata()?;
+    let stamp = cache::key((runtime, &project.members, tool.len(), tool.modified()?));
+    let folder = project.work.join("build");
+    if !std::fs::read_to_string(folder.join("stamp")).is_ok_and(|found| found == stamp) {
+        cache::make_empty(&folder)?;
+        std::fs::write(folder.join("stamp"), stamp)?;
+    }
+    Ok(folder)
+}
+
+fn cargo_build(
+    project: &Project,
+    arguments: &CargoArguments,
+    display: DisplayArguments,
+) -> Command {
+    let mut cargo = project::cargo("build", arguments);
+    cargo.arg("--message-format=json-render-diagnostics").arg(format!("--color={}", display.color));
+    cargo.args(project.packages.iter().map(|package| format!("--package={}", package.id)));
+    cargo.args(arguments.features.iter().map(|features| format!("--features={features}")));
+    cargo.args(arguments.jobs.map(|jobs| format!("--jobs={jobs}")));
+    let switches = [
+        (arguments.all_features, "--all-features"),
+        (arguments.no_default_features, "--no-default-features"),
+        (display.quiet, "--quiet"),
+        (display.verbose, "--verbose"),
+    ];
+    cargo.args(switches.iter().filter(|(on, _)| *on).map(|(_, switch)| switch));
+    cargo.env("CARGO_INCREMENTAL", "0");
+    // Nobody debugs build scripts and proc macros from here, and they compile faster without.
+    cargo.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    cargo
+}
+
+/// Cargo shows its own progress and rustc's errors.
+fn artifacts(mut cargo: Command) -> Result<Vec<Artifact>> {
+    let mut child =
+        cargo.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot run cargo")?;
+    let messages = BufReader::new(child.stdout.take().context("cargo has no output")?);
+    let mut artifacts = Vec::new();
+    for message in Message::parse_stream(messages) {
+        if let Message::CompilerArtifact(artifact) = message? {
+            artifacts.push(artifact);
+        }
+    }
+    ensure!(child.wait()?.success(), "nothing was checked, because the build failed");
+    Ok(artifacts)
+}
+
+fn label(Artifact { target, .. }: &Artifact) -> Option<String> {
+    if target.is_custom_build() || target.is_proc_macro() {
+        return None;
+    }
+    let kinds = [
+        (target.is_bin(), "bin"),
+        (target.is_test(), "test"),
+        (target.is_bench(), "bench"),
+        (target.is_example(), "example"),
+    ];
+    let kind = kinds.iter().find(|(is, _)| *is);
+    Some(kind.map_or("lib".to_owned(), |(_, kind)| format!("{kind}:{}", target.name)))
+}
+
+/// The harnesses of the artifact's own crate, in the order of the source, if it has any.
+fn own_harnesses(artifact: &Artifact, units: &Path) -> Result<Option<(Unit, Vec<Harness>)>> {
+    // The wrapper puts an rlib in the place of a `cdylib` or `staticlib`.
+    let mut libraries = artifact.filenames.iter().filter(|file| file.extension() != Some("rmeta"));
+    let library =
+        libraries.clone().find(|file| file.extension() == Some("rlib")).or(libraries.next());
+    let Some(file) = artifact.executable.as_ref().or(library) else { return Ok(None) };
+    let mut harnesses = objects::harnesses(file.as_std_path())?;
+    harnesses.sort_by(|a, b| (&a.unit, &a.file, a.line).cmp(&(&b.unit, &b.file, b.line)));
+    for of_one_unit in harnesses.chunk_by(|a, b| a.unit == b.unit) {
+        let unit = Unit::load(units, &of_one_unit[0].unit)?;
+        if unit.is_executable == artifact.executable.is_some() {
+            return Ok(Some((unit, of_one_unit.to_vec())));
+        }
+    }
+    Ok(None)
+}

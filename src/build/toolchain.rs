@@ -1,0 +1,107 @@
+//! The user's rustc, and the runtime compiled with it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::semver::Version;
+use refute_runtime::{FACADE_ROOT, MACROS_ROOT, SOURCES};
+
+use crate::{cache, console, process};
+
+const OLDEST: (u64, u64) = (1, 95);
+
+/// How every crate that the engine reads is compiled: nothing is inlined or optimised away, so
+/// undefined behaviour stays visible and any function can be redirected.
+pub const CODEGEN_FLAGS: &[&str] = &[
+    "-Copt-level=1",
+    "-Cno-prepopulate-passes",
+    "-Zmir-opt-level=0",
+    "-Zcross-crate-inline-threshold=never",
+    "-Ccodegen-units=1",
+    "-Cdebuginfo=line-tables-only",
+    "-Coverflow-checks=on",
+    "-Cdebug-assertions=on",
+    "-Cpanic=unwind",
+    "-Csymbol-mangling-version=v0",
+    "-Cembed-bitcode=no",
+    "--cap-lints=allow",
+    // Machine code is only for replays, so it should be quick to make rather than quick to run.
+    "-Cllvm-args=-fast-isel -optimize-regalloc=false",
+];
+
+/// Where the runtime's source appears to be.
+pub const RUNTIME_SOURCE: &str = "/cargo-refute";
+
+pub struct Toolchain {
+    pub rustc: PathBuf,
+    /// All that `rustc -vV` prints.
+    pub identity: String,
+    pub release: String,
+    pub host: String,
+    pub sysroot: PathBuf,
+    pub target_libdir: PathBuf,
+}
+
+impl Toolchain {
+    pub fn find() -> Result<Self> {
+        let chosen = std::env::var_os("RUSTC").map(PathBuf::from);
+        let rustc = chosen.clone().unwrap_or("rustc".into());
+        let folders = process::output(
+            process::command(&rustc).args(["--print=sysroot", "--print=target-libdir"]),
+        )?;
+        let (sysroot, libdir) =
+            folders.trim_end().split_once('\n').context("rustc names no sysroot")?;
+        // Going past rustup's proxy saves time on every crate.
+        let direct = Some(Path::new(sysroot).join("bin/rustc")).filter(|path| path.is_file());
+        let rustc = chosen.or(direct).unwrap_or(rustc);
+        let identity = process::output(process::command(&rustc).arg("-vV"))?;
+        let field = |name| {
+            let value = identity.lines().find_map(|line| line.strip_prefix(name));
+            value.map(str::to_owned).with_context(|| format!("`rustc -vV` prints no `{name}`"))
+        };
+        let (release, host) = (field("release: ")?, field("host: ")?);
+        let (version, (major, minor)) = (Version::parse(&release)?, OLDEST);
+        ensure!(
+            (version.major, version.minor) >= OLDEST,
+            "cargo refute needs Rust {major}.{minor} or later, and this toolchain is {release}"
+        );
+        Ok(Self {
+            rustc,
+            identity,
+            release,
+            host,
+            sysroot: sysroot.into(),
+            target_libdir: libdir.into(),
+        })
+    }
+
+    /// The folder that holds `libkani.rlib`, `kani.bc` and the macros.
+    pub fn runtime(&self) -> Result<PathBuf> {
+        let texts: Vec<_> = SOURCES.iter().map(|file| file.text).collect();
+        let name = format!("runtime-{}", cache::key((&self.identity, CODEGEN_FLAGS, texts)));
+        cache::entry(&name, |folder| self.compile_runtime(folder))
+            .context("cannot prepare the runtime")
+    }
+
+    fn compile_runtime(&self, folder: &Path) -> Result<()> {
+        console::status("Preparing", &format!("the runtime for Rust {}", self.release));
+        for file in SOURCES {
+            let path = folder.join(file.path);
+            std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            std::fs::write(path, file.text)?;
+        }
+        let rustc = |name: &str, root: &str| {
+            let mut rustc = process::command(&self.rustc);
+            rustc.env("RUSTC_BOOTSTRAP", "1").arg(folder.join(root));
+            rustc.args(["--edition=2024", "-Cmetadata=cargo-refute", "--crate-name", name]);
+            rustc.arg(format!("--remap-path-prefix={}={RUNTIME_SOURCE}", folder.display()));
+            rustc.arg("--out-dir").arg(folder).arg("-L").arg(folder);
+            rustc
+        };
+        let macros =
+            ["--crate-type=proc-macro", "--extern=proc_macro", "-Copt-level=1", "-Cstrip=symbols"];
+        process::output(rustc("kani_macros", MACROS_ROOT).args(macros))?;
+        let facade = ["--crate-type=rlib", "--extern=kani_macros", "--emit=link,llvm-bc"];
+        process::output(rustc("kani", FACADE_ROOT).args(facade).args(CODEGEN_FLAGS)).map(drop)
+    }
+}

@@ -1,0 +1,109 @@
+//! Decides obligations in parallel.
+
+mod confirm;
+mod contracts;
+mod decide;
+mod outcome;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+pub use confirm::NAMING_TIME;
+pub use decide::{describe_gaps, request};
+pub use outcome::{Call, Finding, Outcome, Verdict};
+
+use crate::console::{self, Progress};
+use crate::native::Replayer;
+use crate::obligation::Obligation;
+use crate::project::Project;
+use crate::worker::Worker;
+use decide::Decider;
+
+pub struct Schedule<'a> {
+    pub project: &'a Project,
+    pub all: &'a [Obligation<'a>],
+    /// Indices into `all`.
+    pub chosen: &'a [usize],
+    pub jobs: usize,
+    pub z3: Option<&'a Path>,
+    /// The line to print, if any, as soon as a verdict is final.
+    pub announce: &'a (dyn Fn(&Obligation, &Outcome) -> Option<String> + Sync),
+}
+
+impl<'a> Schedule<'a> {
+    /// The outcome of each chosen obligation, in order.
+    pub fn run(&self) -> Vec<(&'a Obligation<'a>, Outcome)> {
+        let queue = contracts::with_provers(self.all, self.chosen);
+        let (next, progress) = (AtomicUsize::new(0), Progress::new(queue.len()));
+        let work = || {
+            self.work(
+                std::iter::from_fn(|| queue.get(next.fetch_add(1, Relaxed)).copied()),
+                &progress,
+            )
+        };
+        let mut outcomes: BTreeMap<_, _> = std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                (0..self.jobs.min(queue.len())).map(|_| scope.spawn(work)).collect();
+            let join = |thread: std::thread::ScopedJoinHandle<_>| -> Vec<_> {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            threads.into_iter().flat_map(join).collect()
+        });
+        drop(progress);
+
+        contracts::settle(self.all, &mut outcomes);
+        outcomes.retain(|index, _| self.chosen.contains(index));
+        let results: Vec<_> =
+            outcomes.into_iter().map(|(index, outcome)| (&self.all[index], outcome)).collect();
+        let held_back =
+            results.iter().filter(|(obligation, _)| contracts::relies_on_contracts(obligation));
+        held_back
+            .filter_map(|(obligation, outcome)| (self.announce)(obligation, outcome))
+            .for_each(|line| console::print(&line));
+        results
+    }
+
+    fn work(
+        &self,
+        queue: impl Iterator<Item = usize>,
+        progress: &Progress,
+    ) -> Vec<(usize, Outcome)> {
+        let (project, scratch) = (self.project, self.project.scratch());
+        let mut decider = Decider {
+            project,
+            z3: self.z3,
+            worker: Worker::new(&scratch),
+            replayer: Replayer::new(project),
+        };
+        let decide = |index: usize| {
+            let obligation = &self.all[index];
+            progress.running(index, obligation.name.clone());
+            let on_deepening =
+                |bound| progress.running(index, format!("{} (loops to {bound})", obligation.name));
+            let mut outcome = decider.decide(obligation, &on_deepening);
+            let is_chosen = self.chosen.contains(&index);
+            if is_chosen {
+                // At once, so that an interrupted run keeps what it has found.
+                save_witnesses(obligation, &mut outcome);
+            }
+            let is_final = is_chosen && !contracts::relies_on_contracts(obligation);
+            progress
+                .finished(index, is_final.then(|| (self.announce)(obligation, &outcome)).flatten());
+            (index, outcome)
+        };
+        queue.map(decide).collect()
+    }
+}
+
+fn save_witnesses(obligation: &Obligation, outcome: &mut Outcome) {
+    let folder = obligation.package.witness_folder();
+    for finding in &mut outcome.findings {
+        match finding.witness.save(&folder) {
+            Ok(path) => finding.path = Some(path),
+            Err(error) => {
+                console::warning(&format!("cannot save a witness in {}: {error}", folder.display()))
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What became of one obligation.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use refute_engine::Cover;
+use refute_witnesses::{Place, Witness};
+use serde::Serialize;
+
+use crate::exit::Exit;
+use crate::obligation::Obligation;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Proved,
+    Bounded,
+    Unknown,
+    Vacuous,
+    Refuted,
+}
+
+impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Proved => "proved",
+            Self::Bounded => "bounded",
+            Self::Unknown => "unknown",
+            Self::Vacuous => "vacuous",
+            Self::Refuted => "refuted",
+        }
+    }
+
+    pub fn holds(self) -> bool {
+        self <= Self::Bounded
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// Why it is bounded, unknown or vacuous.
+    pub reason: Option<String>,
+    /// Without compilation.
+    pub time: Duration,
+    pub findings: Vec<Finding>,
+    pub assumptions: Vec<String>,
+    pub covers: Vec<Cover>,
+    pub contracts: ContractUse,
+}
+
+/// Instances of functions with contracts, by their full paths.
+#[derive(Clone, Debug, Default)]
+pub struct ContractUse {
+    /// Some input was seen to run their bodies against their contracts.
+    pub checked: Vec<String>,
+    /// Their contracts may have stood in for them.
+    pub replaced: Vec<String>,
+}
+
+/// A confirmed failure.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub witness: Witness,
+    /// Where the witness is saved, once it is.
+    pub path: Option<PathBuf>,
+    /// Whether the native run failed. For undefined behaviour it need not.
+    pub replayed: bool,
+    /// Innermost first.
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Call {
+    pub function: String,
+    pub location: Place,
+}
+
+impl Outcome {
+    pub fn unknown(reason: String) -> Self {
+        Self {
+            verdict: Verdict::Unknown,
+            reason: Some(reason),
+            time: Duration::ZERO,
+            findings: Vec::new(),
+            assumptions: Vec::new(),
+            covers: Vec::new(),
+            contracts: ContractUse::default(),
+        }
+    }
+
+    /// Lowers a verdict that holds, and says why.
+    pub fn weaken(&mut self, verdict: Verdict, reason: String) {
+        if self.verdict.holds() && verdict >= self.verdict {
+            let earlier = self.reason.take().filter(|_| verdict == self.verdict);
+            self.reason = Some(earlier.into_iter().chain([reason]).collect::<Vec<_>>().join("; "));
+            self.verdict = verdict;
+        }
+    }
+
+    /// What it would do to the exit status if no `allow` entry covered it.
+    fn severity(&self, obligation: &Obligation) -> Exit {
+        match self.verdict {
+            Verdict::Bounded if obligation.package.settings.denies_bounded() => Exit::Failure,
+            Verdict::Proved | Verdict::Bounded => Exit::Success,
+            Verdict::Unknown => Exit::Unknown,
+            Verdict::Vacuous | Verdict::Refuted => Exit::Failure,
+        }
+    }
+
+    /// The reason for which it is accepted, if it needs to be and is.
+    pub fn allowance<'a>(&self, obligation: &Obligation<'a>) -> Option<&'a str> {
+        let allowance = obligation.package.settings.allowance(&obligation.name);
+        allowance.filter(|_| self.severity(obligation) != Exit::Success)
+    }
+
+    pub fn exit(&self, obligation: &Obligation) -> Exit {
+        if self.allowance(obligation).is_some() { Exit::Success } else { self.severity(obligation) }
+    }
+}

@@ -1,0 +1,177 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+
+use crate::settings::Options;
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo refute                       Decide every harness
+  cargo refute parse --keep-going    Find each way in which the `parse` harnesses fail
+  cargo refute replay                Run the saved witnesses again";
+
+/// Proves Rust code right, or finds a small input on which it fails
+#[derive(Parser)]
+#[command(name = "cargo-refute", bin_name = "cargo refute", version)]
+#[command(args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: CheckArguments,
+}
+
+impl Cli {
+    pub fn from_arguments() -> Command {
+        let mut arguments: Vec<_> = std::env::args_os().collect();
+        // Cargo passes the subcommand's name on.
+        if arguments.get(1).is_some_and(|first| first == "refute") {
+            arguments.remove(1);
+        }
+        let cli = Self::parse_from(arguments);
+        cli.command.unwrap_or(Command::Check(cli.check))
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Decide each obligation (the default)
+    Check(CheckArguments),
+    /// Show the obligations and what they assume, without solving
+    List(ListArguments),
+    /// Run saved witnesses again
+    Replay(ReplayArguments),
+    /// Find or fetch Z3, and prepare the toolchain's runtime
+    Setup(SetupArguments),
+    #[command(hide = true)]
+    Worker,
+    #[command(hide = true)]
+    ExpandMacros,
+}
+
+#[derive(Args)]
+pub struct CheckArguments {
+    #[command(flatten)]
+    pub filters: Filters,
+    #[command(flatten)]
+    pub options: Options,
+    /// Accepted for Kani's sake: every feature is always on
+    #[arg(short = 'Z', value_name = "FEATURE", hide = true)]
+    _kani_features: Vec<String>,
+    #[command(flatten)]
+    pub cargo: CargoArguments,
+    #[command(flatten)]
+    pub display: DisplayArguments,
+}
+
+#[derive(Args)]
+pub struct ListArguments {
+    #[command(flatten)]
+    pub filters: Filters,
+    #[command(flatten)]
+    pub cargo: CargoArguments,
+    #[command(flatten)]
+    pub display: DisplayArguments,
+}
+
+#[derive(Args)]
+pub struct ReplayArguments {
+    /// A witness file, or the name of an obligation [default: every saved witness]
+    #[arg(value_name = "WITNESS")]
+    pub witnesses: Vec<PathBuf>,
+    /// The time limit for each witness [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<crate::settings::Seconds>,
+    #[command(flatten)]
+    pub cargo: CargoArguments,
+    #[command(flatten)]
+    pub display: DisplayArguments,
+}
+
+#[derive(Args)]
+pub struct SetupArguments {
+    /// Do not fetch Z3
+    #[arg(long)]
+    pub offline: bool,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct Filters {
+    /// Only obligations whose names contain one of these
+    #[arg(value_name = "FILTER")]
+    pub names: Vec<String>,
+    /// Kani's spelling of a filter
+    #[arg(long, value_name = "FILTER")]
+    pub harness: Vec<String>,
+    /// A filter must be a whole name
+    #[arg(long)]
+    pub exact: bool,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Cargo options")]
+pub struct CargoArguments {
+    /// Path to Cargo.toml
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+    /// A package of the workspace to check
+    #[arg(short, long = "package", value_name = "NAME")]
+    pub packages: Vec<String>,
+    /// Check every package of the workspace
+    #[arg(long)]
+    pub workspace: bool,
+    /// A package to leave out
+    #[arg(long, value_name = "NAME", requires = "workspace")]
+    pub exclude: Vec<String>,
+    /// Features to turn on, separated by spaces or commas
+    #[arg(short = 'F', long)]
+    pub features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long)]
+    pub all_features: bool,
+    /// Leave the default features off
+    #[arg(long)]
+    pub no_default_features: bool,
+    /// Build with `cfg(test)` and dev-dependencies, integration tests included
+    #[arg(long)]
+    pub tests: bool,
+    /// Where cargo builds; everything goes in its `refute` folder
+    #[arg(long, value_name = "FOLDER")]
+    pub target_dir: Option<PathBuf>,
+    /// Fail rather than change Cargo.lock
+    #[arg(long)]
+    pub locked: bool,
+    /// Do not use the network, for crates or for Z3
+    #[arg(long)]
+    pub offline: bool,
+    /// How many compilers, and then obligations, run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Output")]
+pub struct DisplayArguments {
+    /// What goes to standard output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value_t)]
+    pub color: ColorChoice,
+    /// Show only what needs attention
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Also show cargo's commands and every assumption
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+}

@@ -1,0 +1,82 @@
+//! What each subcommand does.
+
+mod replay;
+
+use anyhow::Result;
+
+pub use replay::{Replayed, Status, replay};
+
+use crate::build::{Build, Toolchain};
+use crate::check::Schedule;
+use crate::cli::{CheckArguments, Format, ListArguments, SetupArguments};
+use crate::exit::Exit;
+use crate::obligation::{self, Obligation};
+use crate::output::{human::Human, json};
+use crate::project::Project;
+use crate::settings::Options;
+use crate::{console, z3};
+
+pub fn check(arguments: &CheckArguments) -> Result<Exit> {
+    let CheckArguments { filters, options, cargo, display, .. } = arguments;
+    console::configure(*display);
+    let project = Project::find(cargo, options)?;
+    let chosen_z3 = z3::chosen()?;
+    let build = Build::run(&project, cargo, *display)?;
+    let all = Obligation::all(&build);
+    let chosen = obligation::select(&all, filters)?;
+    let z3 = chosen_z3.or_else(|| {
+        let warn = |error: &anyhow::Error| {
+            console::warning(&format!("{error:#}; whatever needs it will be unknown"))
+        };
+        z3::find_or_fetch(cargo.offline).inspect_err(warn).ok()
+    });
+
+    let is_human = display.format == Format::Human;
+    let human = Human::new(&project, *display, chosen.iter().map(|&index| &all[index]));
+    let schedule = Schedule {
+        project: &project,
+        all: &all,
+        chosen: &chosen,
+        jobs: cargo.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from),
+        z3: z3.as_deref(),
+        announce: &|obligation, outcome| {
+            is_human.then(|| human.verdict(obligation, outcome)).flatten()
+        },
+    };
+    let results = schedule.run();
+    match display.format {
+        Format::Human => console::print(&human.conclusion(&results)),
+        Format::Json => console::print_data(&json::check(&project, &results)?),
+    }
+    Ok(results
+        .iter()
+        .map(|(obligation, outcome)| outcome.exit(obligation))
+        .max()
+        .unwrap_or(Exit::Success))
+}
+
+pub fn list(ListArguments { filters, cargo, display }: &ListArguments) -> Result<Exit> {
+    console::configure(*display);
+    let project = Project::find(cargo, &Options::default())?;
+    let build = Build::run(&project, cargo, *display)?;
+    let all = Obligation::all(&build);
+    let chosen: Vec<_> =
+        obligation::select(&all, filters)?.into_iter().map(|index| &all[index]).collect();
+    match display.format {
+        Format::Human => {
+            console::print(&Human::new(&project, *display, chosen.iter().copied()).list(&chosen))
+        }
+        Format::Json => console::print_data(&json::list(&project, &chosen)?),
+    }
+    Ok(Exit::Success)
+}
+
+pub fn setup(arguments: &SetupArguments) -> Result<Exit> {
+    let toolchain = Toolchain::find()?;
+    let runtime = toolchain.runtime()?;
+    console::print(&format!("Rust {}: {}", toolchain.release, runtime.display()));
+    let z3 = z3::chosen()?.map_or_else(|| z3::find_or_fetch(arguments.offline), Ok)?;
+    let (major, minor) = z3::version(&z3)?;
+    console::print(&format!("Z3 {major}.{minor}: {}", z3.display()));
+    Ok(Exit::Success)
+}

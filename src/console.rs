@@ -1,0 +1,99 @@
+//! Everything that is written to the terminal. Results go to standard output, the rest to error.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::cli::DisplayArguments;
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+static QUIET: AtomicBool = AtomicBool::new(false);
+
+pub fn configure(display: DisplayArguments) {
+    QUIET.store(display.quiet, Relaxed);
+    let choice = match display.color {
+        clap::ColorChoice::Auto => anstream::ColorChoice::Auto,
+        clap::ColorChoice::Always => anstream::ColorChoice::Always,
+        clap::ColorChoice::Never => anstream::ColorChoice::Never,
+    };
+    choice.write_global();
+}
+
+/// A reader that has gone, as `head` does, does not change the exit status.
+pub fn print(text: &str) {
+    let _ = writeln!(anstream::stdout(), "{text}");
+}
+
+/// Like [`print`], but nothing in the text is taken for a colour.
+pub fn print_data(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+pub fn status(verb: &str, text: &str) {
+    if !QUIET.load(Relaxed) {
+        let _ = writeln!(anstream::stderr(), "{GOOD}{verb:>12}{GOOD:#} {text}");
+    }
+}
+
+pub fn warning(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{DOUBTFUL}warning{DOUBTFUL:#}: {text}");
+}
+
+pub fn error(error: &anyhow::Error) {
+    let _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {error:#}");
+}
+
+/// A bar that names what is running. It is drawn only on a terminal.
+pub struct Progress {
+    bar: ProgressBar,
+    running: Mutex<BTreeMap<usize, String>>,
+}
+
+impl Progress {
+    pub fn new(total: usize) -> Self {
+        let bar = if QUIET.load(Relaxed) {
+            ProgressBar::hidden()
+        } else {
+            ProgressBar::new(total as u64)
+        };
+        let style = ProgressStyle::with_template(
+            "    Checking [{bar:20}] {pos}/{len} {elapsed} {wide_msg}",
+        );
+        bar.set_style(style.expect("the template is valid").progress_chars("=> "));
+        bar.enable_steady_tick(Duration::from_millis(250));
+        Self { bar, running: Mutex::default() }
+    }
+
+    pub fn running(&self, job: usize, text: String) {
+        self.update(|running| running.insert(job, text));
+    }
+
+    pub fn finished(&self, job: usize, line: Option<String>) {
+        self.update(|running| running.remove(&job));
+        self.bar.inc(1);
+        if let Some(line) = line {
+            self.bar.suspend(|| print(&line));
+        }
+    }
+
+    fn update(&self, change: impl FnOnce(&mut BTreeMap<usize, String>) -> Option<String>) {
+        if let Ok(mut running) = self.running.lock() {
+            change(&mut running);
+            self.bar.set_message(running.values().cloned().collect::<Vec<_>>().join(", "));
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,182 @@
+//! Runs an obligation natively, and gives its inputs their names.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use refute_engine::Draw;
+use refute_harnessgen::{Namer, Pattern, SourceTree, split_tuple};
+use refute_witnesses::{Drawn, Ending, Failure, Input, Kind, Limits, Origin, Run, run_natively};
+
+use crate::obligation::Obligation;
+use crate::project::Project;
+
+/// For an input whose source suggests no name.
+const UNNAMED: &str = "input";
+
+/// One for each thread.
+pub struct Replayer<'a> {
+    project: &'a Project,
+    namer: Namer,
+    /// The files of each crate, by its root.
+    files: HashMap<PathBuf, Vec<PathBuf>>,
+    /// All the time spent waiting for the linker, which counts as compilation.
+    pub linking: Duration,
+}
+
+pub struct Replay {
+    pub run: Run,
+    pub inputs: Vec<Input>,
+}
+
+impl Replay {
+    /// How the run failed, if it did. A write outside `modifies` is left to the caller, because a
+    /// change in padding looks the same.
+    pub fn failure(&self) -> Option<Failure> {
+        match (&self.run.ending, self.run.panic.clone()) {
+            (Ending::Panicked, Some(panic)) => Some(panic),
+            (Ending::Panicked, None) => Some(Failure {
+                kind: Kind::Panic,
+                message: "the harness panicked".to_owned(),
+                place: None,
+            }),
+            (Ending::Died(how), Some(panic)) => Some(Failure {
+                kind: Kind::Abort,
+                message: format!("{how} after a panic: {}", panic.message),
+                ..panic
+            }),
+            (Ending::Died(how), None) => {
+                Some(Failure { kind: Kind::Abort, message: how.clone(), place: None })
+            }
+            _ => None,
+        }
+    }
+
+    /// Completes "the native run …".
+    pub fn ending(&self) -> String {
+        match &self.run.ending {
+            Ending::Passed => "passed".to_owned(),
+            Ending::Panicked | Ending::Died(_) => "failed".to_owned(),
+            Ending::Rejected => "broke an assumption".to_owned(),
+            Ending::Exhausted => "drew more inputs than were given".to_owned(),
+            Ending::Mismatch { wanted, given } => {
+                format!("drew a `{wanted}` where a `{given}` was given")
+            }
+            Ending::Unsupported(what) => format!("could not go on: {what}"),
+            Ending::TimedOut => "ran out of time".to_owned(),
+        }
+    }
+}
+
+impl<'a> Replayer<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project, namer: Namer::default(), files: HashMap::new(), linking: Duration::ZERO }
+    }
+
+    pub fn run(
+        &mut self,
+        obligation: &Obligation,
+        draws: &[Draw],
+        time: Duration,
+    ) -> Result<Replay> {
+        let start = Instant::now();
+        let binary = obligation.target.replay_command()?;
+        self.linking += start.elapsed();
+        let limits = Limits { time, memory: obligation.package.settings.memory().as_u64() };
+        let run = run_natively(
+            binary,
+            &obligation.harness.entry(),
+            draws,
+            limits,
+            &self.project.scratch(),
+        );
+        let run = run.context("cannot run the replay binary")?;
+        let mut inputs = Vec::new();
+        for drawn in &run.drawn {
+            self.flatten(obligation, drawn, None, &mut inputs);
+        }
+        // A draw in a loop has the same name each time.
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        for input in &mut inputs {
+            let count =
+                *seen.entry(input.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+            if count > 1 {
+                input.name = format!("{}#{count}", input.name);
+            }
+        }
+        Ok(Replay { run, inputs })
+    }
+
+    /// Lists a value whole if it can be written as an expression, and by its parts otherwise.
+    fn flatten(
+        &mut self,
+        obligation: &Obligation,
+        drawn: &Drawn,
+        parent: Option<&str>,
+        out: &mut Vec<Input>,
+    ) {
+        let pattern = match &drawn.origin {
+            Origin::Label(label) => Some(Pattern::Name(label.clone())),
+            Origin::Bare => None,
+            Origin::Call(place) => {
+                let root = &obligation.target.root_file;
+                let files = || {
+                    let load =
+                        || SourceTree::load(root, "2021").files().map(PathBuf::from).collect();
+                    self.files.entry(root.clone()).or_insert_with(load).clone()
+                };
+                self.namer.name(
+                    &self.project.root.join(&place.file),
+                    (place.line, place.column),
+                    files,
+                )
+            }
+        };
+        match &drawn.value {
+            Some(value) => {
+                add(pattern.as_ref(), parent, short_type(&drawn.type_name), value.clone(), out)
+            }
+            None => {
+                let name = full_name(pattern.as_ref(), parent);
+                drawn
+                    .parts
+                    .iter()
+                    .for_each(|part| self.flatten(obligation, part, Some(&name), out));
+            }
+        }
+    }
+}
+
+fn add(
+    pattern: Option<&Pattern>,
+    parent: Option<&str>,
+    type_name: String,
+    value: String,
+    out: &mut Vec<Input>,
+) {
+    if let Some(Pattern::Tuple(patterns)) = pattern
+        && let Some(parts) =
+            split_tuple(&type_name, &value).filter(|parts| parts.len() == patterns.len())
+    {
+        for (pattern, (type_name, value)) in patterns.iter().zip(parts) {
+            add(pattern.as_ref(), parent, type_name, value, out);
+        }
+    } else {
+        out.push(Input { name: full_name(pattern, parent), type_name, value });
+    }
+}
+
+fn full_name(pattern: Option<&Pattern>, parent: Option<&str>) -> String {
+    match (parent, pattern) {
+        (Some(parent), Some(Pattern::Name(name))) => format!("{parent}.{name}"),
+        (None, Some(Pattern::Name(name))) => name.clone(),
+        (parent, _) => parent.unwrap_or(UNNAMED).to_owned(),
+    }
+}
+
+/// `Option<u8>` for `core::option::Option<u8>`.
+fn short_type(name: &str) -> String {
+    let paths = name.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
+    paths.filter_map(|path| path.rsplit("::").next()).collect()
+}

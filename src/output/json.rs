@@ -1,0 +1,158 @@
+//! `--format json`. Fields may be added, but never changed or removed: see `docs/commands.md`.
+
+use anyhow::Result;
+use refute_engine::CoverStatus;
+use refute_witnesses::{Input, Kind, Place};
+use serde::Serialize;
+
+use super::{declared_at, from_here};
+use crate::check::{Call, Finding, Outcome, Verdict};
+use crate::commands::{Replayed, Status};
+use crate::obligation::Obligation;
+use crate::project::Project;
+
+const FORMAT: u32 = 1;
+
+fn document<T: Serialize>(results: impl Iterator<Item = T>) -> Result<String> {
+    #[derive(Serialize)]
+    struct Document<T> {
+        format: u32,
+        results: Vec<T>,
+    }
+    Ok(serde_json::to_string_pretty(&Document { format: FORMAT, results: results.collect() })?)
+}
+
+#[derive(Serialize)]
+struct Identity<'a> {
+    id: &'a str,
+    package: &'a str,
+    target: &'a str,
+    name: &'a str,
+    location: String,
+}
+
+impl<'a> Identity<'a> {
+    fn of(project: &Project, obligation: &'a Obligation) -> Self {
+        let Obligation { id, name, package, target, .. } = obligation;
+        Self {
+            id,
+            package: &package.name,
+            target: &target.label,
+            name,
+            location: declared_at(project, obligation),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Checked<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    verdict: Verdict,
+    engine: &'static str,
+    seconds: f64,
+    reason: Option<&'a str>,
+    allowed: bool,
+    allowed_because: Option<&'a str>,
+    witnesses: Vec<Witness<'a>>,
+    assumptions: &'a [String],
+    covers: Vec<Cover<'a>>,
+}
+
+#[derive(Serialize)]
+struct Witness<'a> {
+    path: Option<String>,
+    kind: Kind,
+    replayed: bool,
+    confirmed_by: &'static str,
+    message: &'a str,
+    location: Option<&'a Place>,
+    inputs: &'a [Input],
+    calls: &'a [Call],
+}
+
+impl<'a> From<&'a Finding> for Witness<'a> {
+    fn from(Finding { witness, path, replayed, calls }: &'a Finding) -> Self {
+        Self {
+            path: path.as_deref().map(from_here),
+            kind: witness.kind,
+            replayed: *replayed,
+            confirmed_by: if witness.kind == Kind::UndefinedBehavior { "engine" } else { "native" },
+            message: &witness.message,
+            location: witness.location.as_ref(),
+            inputs: &witness.inputs,
+            calls,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Cover<'a> {
+    label: &'a str,
+    status: &'static str,
+}
+
+impl<'a> From<&'a refute_engine::Cover> for Cover<'a> {
+    fn from(cover: &'a refute_engine::Cover) -> Self {
+        let status = match cover.status {
+            CoverStatus::Met => "met",
+            CoverStatus::Unmet => "unmet",
+            CoverStatus::Undecided => "undecided",
+        };
+        Self { label: &cover.label, status }
+    }
+}
+
+pub fn check(project: &Project, results: &[(&Obligation, Outcome)]) -> Result<String> {
+    document(results.iter().map(|(obligation, outcome)| Checked {
+        identity: Identity::of(project, obligation),
+        verdict: outcome.verdict,
+        engine: "symbolic",
+        seconds: outcome.time.as_micros() as f64 / 1e6,
+        reason: outcome.reason.as_deref(),
+        allowed: outcome.allowance(obligation).is_some(),
+        allowed_because: outcome.allowance(obligation),
+        witnesses: outcome.findings.iter().map(Witness::from).collect(),
+        assumptions: &outcome.assumptions,
+        covers: outcome.covers.iter().map(Cover::from).collect(),
+    }))
+}
+
+pub fn list(project: &Project, obligations: &[&Obligation]) -> Result<String> {
+    #[derive(Serialize)]
+    struct Listed<'a> {
+        #[serde(flatten)]
+        identity: Identity<'a>,
+        unwind: Option<u32>,
+        should_panic: bool,
+        assumptions: Vec<String>,
+        reason: Option<String>,
+    }
+    document(obligations.iter().map(|obligation| Listed {
+        identity: Identity::of(project, obligation),
+        unwind: obligation.harness.unwind,
+        should_panic: obligation.harness.should_panic,
+        assumptions: obligation.assumptions(),
+        reason: obligation.refusal(),
+    }))
+}
+
+pub fn replay(results: &[Replayed]) -> Result<String> {
+    #[derive(Serialize)]
+    struct Entry<'a> {
+        id: &'a str,
+        name: &'a str,
+        path: String,
+        status: Status,
+        reason: Option<&'a str>,
+        inputs: &'a [Input],
+    }
+    document(results.iter().map(|Replayed { path, witness, status, detail }| Entry {
+        id: &witness.obligation,
+        name: witness.name(),
+        path: from_here(path),
+        status: *status,
+        reason: detail.as_deref(),
+        inputs: &witness.inputs,
+    }))
+}

@@ -1,0 +1,235 @@
+//! Options from the command line, over `metadata.refute`, over `metadata.kani`.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use bytesize::ByteSize;
+use clap::{Args, ValueEnum};
+use serde::Deserialize;
+use serde_json::Value;
+use wildmatch::WildMatch;
+
+use crate::cli::Filters;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const DEFAULT_MEMORY: ByteSize = ByteSize::gib(4);
+const DEFAULT_UNWIND: u32 = 256;
+
+/// What can be set both on the command line and in a manifest.
+#[derive(Args, Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Options {
+    /// How to look for a failing input [default: auto]
+    #[arg(long, value_enum)]
+    engine: Option<Engine>,
+    /// The time limit for each obligation [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<Seconds>,
+    /// The memory limit for each obligation, such as 512MiB [default: 4GiB]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+    /// The loop bound at which deepening stops, whatever a harness's attribute says
+    #[arg(long, value_name = "N")]
+    unwind: Option<u32>,
+    /// The loop bound for harnesses without an `unwind` attribute [default: 256]
+    #[arg(long, value_name = "N")]
+    default_unwind: Option<u32>,
+    /// The seed of the search [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Find a witness for each distinct failure, not just the first
+    #[arg(long)]
+    keep_going: bool,
+    /// Fail on these verdicts too
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "VERDICTS")]
+    deny: Vec<Deniable>,
+    #[arg(skip)]
+    tests: bool,
+    #[arg(skip)]
+    exclude: Vec<String>,
+    #[arg(skip)]
+    allow: Vec<Allowance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+enum Engine {
+    Auto,
+    Symbolic,
+    #[value(hide = true)]
+    Fuzz,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+enum Deniable {
+    Bounded,
+    Skipped,
+}
+
+/// An accepted finding.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Allowance {
+    name: String,
+    reason: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        // The cap keeps deadlines from overflowing. It is over thirty years.
+        match seconds > 0.0 {
+            true => Ok(Self(Duration::from_secs_f64(seconds.min(1e9)))),
+            false => Err("a time limit is a positive number of seconds"),
+        }
+    }
+}
+
+impl FromStr for Seconds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().unwrap_or(f64::NAN).try_into()
+    }
+}
+
+impl Options {
+    pub fn with_timeout(timeout: Option<Seconds>) -> Self {
+        Self { timeout, ..Self::default() }
+    }
+
+    fn over(self, below: Self) -> Self {
+        Self {
+            engine: self.engine.or(below.engine),
+            timeout: self.timeout.or(below.timeout),
+            memory: self.memory.or(below.memory),
+            unwind: self.unwind.or(below.unwind),
+            default_unwind: self.default_unwind.or(below.default_unwind),
+            seed: self.seed.or(below.seed),
+            keep_going: self.keep_going || below.keep_going,
+            deny: [self.deny, below.deny].concat(),
+            tests: self.tests || below.tests,
+            exclude: [self.exclude, below.exclude].concat(),
+            allow: [self.allow, below.allow].concat(),
+        }
+    }
+}
+
+/// The settings of one package.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    options: Options,
+    /// Kani's `harness` and `exact` keys, which apply when the command line has no filter.
+    pub default_filters: Vec<String>,
+    pub exact: bool,
+}
+
+impl Settings {
+    /// `metadata` holds the `package.metadata` and `workspace.metadata` tables, in that order.
+    pub fn new(command_line: &Options, metadata: [&Value; 2]) -> Result<Self> {
+        let mut options = command_line.clone();
+        for (table, section) in metadata.iter().zip(["package", "workspace"]) {
+            if let Some(table) = table.get("refute") {
+                let context = || format!("cannot read `[{section}.metadata.refute]`");
+                options = options.over(Options::deserialize(table).with_context(context)?);
+            }
+        }
+        let kani = KaniTables(metadata);
+        let filters = kani.filters()?;
+        let options = options.over(kani.options()?);
+        if options.engine == Some(Engine::Fuzz) {
+            bail!("this release has no fuzz engine: use `--engine symbolic`");
+        }
+        if options.memory.is_some_and(|memory| memory < ByteSize::mib(1)) {
+            bail!("the memory limit is under 1MiB: give it a unit, as in `512MiB`");
+        }
+        if let Some(entry) = options.allow.iter().find(|entry| entry.reason.trim().is_empty()) {
+            bail!("the `allow` entry for `{}` needs a reason", entry.name);
+        }
+        Ok(Self { options, default_filters: filters.harness, exact: filters.exact })
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.options.timeout.map_or(DEFAULT_TIMEOUT, |seconds| seconds.0)
+    }
+
+    pub fn memory(&self) -> ByteSize {
+        self.options.memory.unwrap_or(DEFAULT_MEMORY)
+    }
+
+    pub fn unwind(&self, attribute: Option<u32>) -> u32 {
+        self.options.unwind.or(attribute).or(self.options.default_unwind).unwrap_or(DEFAULT_UNWIND)
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.options.seed.unwrap_or_default()
+    }
+
+    pub fn keep_going(&self) -> bool {
+        self.options.keep_going
+    }
+
+    pub fn tests(&self) -> bool {
+        self.options.tests
+    }
+
+    pub fn denies_bounded(&self) -> bool {
+        self.options.deny.contains(&Deniable::Bounded)
+    }
+
+    pub fn excludes(&self, name: &str) -> bool {
+        self.options.exclude.iter().any(|pattern| WildMatch::new(pattern).matches(name))
+    }
+
+    /// Why a finding in this obligation is accepted, if it is.
+    pub fn allowance(&self, name: &str) -> Option<&str> {
+        let mut entries = self.options.allow.iter();
+        entries.find(|entry| WildMatch::new(&entry.name).matches(name)).map(|entry| &*entry.reason)
+    }
+}
+
+/// Kani has many keys that mean nothing here, so unknown ones are passed over.
+struct KaniTables<'a>([&'a Value; 2]);
+
+impl KaniTables<'_> {
+    fn get<T>(&self, key: &str, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
+        let mut tables = self.0.iter().flat_map(|table| [&table["kani"]["flags"], &table["kani"]]);
+        let context = || format!("cannot read `{key}` in `metadata.kani`");
+        tables
+            .find_map(|table| table.get(key))
+            .map(|value| read(value).with_context(context))
+            .transpose()
+    }
+
+    fn options(&self) -> Result<Options> {
+        let bound = |value: &Value| match value {
+            Value::String(digits) => digits.parse().ok(),
+            number => number.as_u64()?.try_into().ok(),
+        };
+        Ok(Options {
+            unwind: self.get("unwind", bound)?,
+            default_unwind: self.get("default-unwind", bound)?,
+            tests: self.get("tests", Value::as_bool)?.unwrap_or_default(),
+            ..Options::default()
+        })
+    }
+
+    fn filters(&self) -> Result<Filters> {
+        let names = |value: &Value| match value {
+            Value::String(name) => Some(vec![name.clone()]),
+            list => Vec::deserialize(list).ok(),
+        };
+        Ok(Filters {
+            harness: self.get("harness", names)?.unwrap_or_default(),
+            exact: self.get("exact", Value::as_bool)?.unwrap_or_default(),
+            names: Vec::new(),
+        })
+    }
+}

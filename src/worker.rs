@@ -1,0 +1,197 @@
+//! The engine in a process of its own, so that a crash, a hang or a memory blow-up costs one
+//! obligation and no more. Both ends of the pipe are here.
+
+use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use refute_engine::{Candidate, Gap, Observer, Program, Report, Request, Sources};
+use serde::{Deserialize, Serialize};
+
+use crate::process;
+
+/// The engine recurses over terms, which can be very deep.
+const STACK_BYTES: usize = 1 << 30;
+/// The engine keeps its own limits. These say how far past them it may go before it is killed.
+const TIME_GRACE: Duration = Duration::from_secs(3);
+const MEMORY_GRACE: u64 = 256 << 20;
+const WATCH_INTERVAL: Duration = Duration::from_millis(50);
+
+#[derive(Serialize, Deserialize)]
+enum Order {
+    Check(Sources, Request),
+    Confirmed(bool),
+}
+
+#[derive(Serialize, Deserialize)]
+enum Notice {
+    Confirm(Candidate),
+    Deepening(u32),
+    Done(Report),
+    CannotLoad(String),
+}
+
+fn send(pipe: &mut impl Write, message: &impl Serialize) -> Result<()> {
+    pipe.write_all((serde_json::to_string(message)? + "\n").as_bytes())?;
+    Ok(pipe.flush()?)
+}
+
+/// The scheduler's end. The process starts when it is first needed, and again after it is lost.
+pub struct Worker<'a> {
+    scratch: &'a Path,
+    running: Option<Running>,
+}
+
+struct Running {
+    child: Child,
+    orders: ChildStdin,
+    notices: Receiver<Notice>,
+    stderr: std::fs::File,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(scratch: &'a Path) -> Self {
+        Self { scratch, running: None }
+    }
+
+    /// An error means that the engine broke down.
+    pub fn check(
+        &mut self,
+        sources: &Sources,
+        request: &Request,
+        observer: &mut dyn Observer,
+    ) -> Result<Report> {
+        let mut running = self.running.take().map_or_else(|| Running::start(self.scratch), Ok)?;
+        let report = running.check(sources, request, observer)?;
+        // One that reached a limit may still be busy, or hold memory that the next would be charged for.
+        let is_bloated =
+            process::resident_bytes(running.child.id()) > Some(request.memory_limit / 2);
+        if !is_bloated && !report.gaps.iter().any(|gap| matches!(gap, Gap::Time | Gap::Memory)) {
+            self.running = Some(running);
+        }
+        Ok(report)
+    }
+}
+
+impl Running {
+    fn start(scratch: &Path) -> Result<Self> {
+        let stderr = tempfile::tempfile_in(scratch)?;
+        let mut command = process::command(std::env::current_exe()?);
+        command.arg("worker").env("RUST_BACKTRACE", "0").stderr(stderr.try_clone()?);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot start a worker")?;
+        let (orders, output) =
+            child.stdin.take().zip(child.stdout.take()).context("the worker has no pipes")?;
+        let (sender, notices) = mpsc::channel();
+        std::thread::spawn(move || {
+            let lines = BufReader::new(output).lines().map_while(Result::ok);
+            lines
+                .map_while(|line| serde_json::from_str(&line).ok())
+                .try_for_each(|notice| sender.send(notice).ok())
+        });
+        Ok(Self { child, orders, notices, stderr })
+    }
+
+    fn check(
+        &mut self,
+        sources: &Sources,
+        request: &Request,
+        observer: &mut dyn Observer,
+    ) -> Result<Report> {
+        // If the worker has died, that shows below.
+        let _ = send(&mut self.orders, &Order::Check(sources.clone(), request.clone()));
+        let mut deadline = Instant::now() + request.time_limit + TIME_GRACE;
+        let memory_limit = request.memory_limit.saturating_add(MEMORY_GRACE);
+        let gave_up = |gap| Ok(Report { gaps: vec![gap], ..Report::default() });
+        loop {
+            match self.notices.recv_timeout(WATCH_INTERVAL) {
+                Ok(Notice::Done(report)) => return Ok(report),
+                Ok(Notice::CannotLoad(reason)) => {
+                    bail!("the engine cannot read the compiled code: {reason}")
+                }
+                Ok(Notice::Deepening(bound)) => observer.deepening(bound),
+                Ok(Notice::Confirm(candidate)) => {
+                    let start = Instant::now();
+                    let _ = send(&mut self.orders, &Order::Confirmed(observer.confirm(&candidate)));
+                    deadline += start.elapsed();
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(self.last_words()),
+            }
+            if Instant::now() > deadline {
+                return gave_up(Gap::Time);
+            }
+            if process::resident_bytes(self.child.id()) > Some(memory_limit) {
+                return gave_up(Gap::Memory);
+            }
+        }
+    }
+
+    fn last_words(&mut self) -> anyhow::Error {
+        let _ = self.child.kill();
+        let status = self.child.wait().map(|status| status.to_string()).unwrap_or_default();
+        let mut text = String::new();
+        let _ = self.stderr.rewind().and_then(|()| self.stderr.read_to_string(&mut text));
+        let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with("note:"));
+        let lines: Vec<_> = lines.collect();
+        let words = lines[lines.len().saturating_sub(3)..].join(" ");
+        anyhow!(
+            "the engine crashed, which is no fault of your code: {}",
+            if words.is_empty() { status } else { words }
+        )
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// The worker's end: runs checks until the scheduler closes the pipe.
+pub fn serve() -> Result<()> {
+    let thread = std::thread::Builder::new().name("engine".to_owned()).stack_size(STACK_BYTES);
+    thread.spawn(take_orders)?.join().unwrap_or_else(|_| std::process::exit(101))
+}
+
+fn take_orders() -> Result<()> {
+    let mut loaded: Option<(Sources, Program)> = None;
+    while let Some(Order::Check(sources, request)) = Scheduler::next_order() {
+        let kept = loaded.take().filter(|(known, _)| *known == sources);
+        let notice = match kept.map_or_else(|| Program::open(&sources), |(_, program)| Ok(program))
+        {
+            Ok(program) => {
+                Notice::Done(loaded.insert((sources, program)).1.check(&request, &mut Scheduler))
+            }
+            Err(error) => Notice::CannotLoad(error.to_string()),
+        };
+        send(&mut std::io::stdout(), &notice)?;
+    }
+    Ok(())
+}
+
+struct Scheduler;
+
+impl Scheduler {
+    fn next_order() -> Option<Order> {
+        serde_json::from_str(&std::io::stdin().lines().next()?.ok()?).ok()
+    }
+}
+
+impl Observer for Scheduler {
+    fn confirm(&mut self, candidate: &Candidate) -> bool {
+        send(&mut std::io::stdout(), &Notice::Confirm(candidate.clone())).is_ok()
+            && matches!(Self::next_order(), Some(Order::Confirmed(true)))
+    }
+
+    fn deepening(&mut self, bound: u32) {
+        let _ = send(&mut std::io::stdout(), &Notice::Deepening(bound));
+    }
+}

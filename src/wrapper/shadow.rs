@@ -1,0 +1,69 @@
+//! A view of the file system in which some source files are edited.
+//!
+//! Each folder above a module is real, and all else in it is a link to the original, so that
+//! relative paths in `include!` and `#[path]` still work.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+pub struct Shadow(TempDir);
+
+impl Shadow {
+    /// All paths are absolute.
+    pub fn new(scratch: &Path, files: &[&Path], edited: &[(&Path, String)]) -> Result<Self> {
+        let shadow = Self(tempfile::tempdir_in(scratch)?);
+        let files: Vec<_> = files.iter().map(|file| normalise(file)).collect();
+        let folders: BTreeSet<_> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+        for folder in &folders {
+            std::fs::create_dir_all(shadow.path_of(folder))?;
+        }
+        for (file, text) in edited {
+            std::fs::write(shadow.path_of(&normalise(file)), text)?;
+        }
+        // A folder that cannot be listed gets no links. The files in it that matter are modules.
+        let entries =
+            folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+        for original in entries.map(|entry| entry.path()).chain(files.iter().cloned()) {
+            let link = shadow.path_of(&original);
+            if link.symlink_metadata().is_err() {
+                std::os::unix::fs::symlink(original, link)?;
+            }
+        }
+        Ok(shadow)
+    }
+
+    fn path_of(&self, original: &Path) -> PathBuf {
+        self.0.path().join(original.strip_prefix("/").unwrap_or(original))
+    }
+
+    /// Has rustc read the shadow, but name the originals in all that it writes.
+    pub fn arguments(&self, root_file: &Path) -> Result<[String; 3]> {
+        let current = self.path_of(&std::env::current_dir()?);
+        Ok([
+            self.path_of(&normalise(&std::path::absolute(root_file)?)).display().to_string(),
+            format!("--remap-path-prefix={}=/", self.0.path().display()),
+            format!("--remap-path-prefix={}=", current.display()),
+        ])
+    }
+
+    /// Makes cargo watch the originals, since the shadow is about to be removed.
+    pub fn restore_paths(&self, dep_info: &Path) -> Result<()> {
+        let prefix = self.0.path().display().to_string().replace(' ', "\\ ");
+        Ok(std::fs::write(dep_info, std::fs::read_to_string(dep_info)?.replace(&prefix, ""))?)
+    }
+}
+
+/// Resolves `..` as the shadow does, where no folder above a module is a link.
+fn normalise(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = normal.pop(),
+            other => normal.push(other),
+        }
+    }
+    normal
+}

@@ -1,0 +1,59 @@
+//! Finds or fetches the solver.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::{cache, console, process};
+
+/// Older releases time out on wide arithmetic.
+const OLDEST: (u32, u32) = (4, 13);
+/// The makers' wheel, which holds the `z3` binary.
+const PINNED: &str = "5.5.0.0";
+
+/// The one that the user names in `REFUTE_Z3`. It is an error if that is not Z3.
+pub fn chosen() -> Result<Option<PathBuf>> {
+    let Some(path) = std::env::var_os("REFUTE_Z3").filter(|path| !path.is_empty()) else {
+        return Ok(None);
+    };
+    let path = PathBuf::from(path);
+    version(&path).with_context(|| format!("REFUTE_Z3 is {}, which is not Z3", path.display()))?;
+    Ok(Some(path))
+}
+
+/// A recent one on the path, or else the pinned one in the cache.
+pub fn find_or_fetch(offline: bool) -> Result<PathBuf> {
+    let on_path = Path::new("z3");
+    if version(on_path).is_ok_and(|version| version >= OLDEST) {
+        return Ok(on_path.to_owned());
+    }
+    let (major, minor) = OLDEST;
+    let fetch = |folder: &Path| {
+        ensure!(!offline, "--offline forbids fetching it");
+        fetch(folder)
+    };
+    let folder = cache::entry(&format!("z3-{PINNED}"), fetch).with_context(|| {
+        format!("no Z3 {major}.{minor} or later is on the path or in REFUTE_Z3")
+    })?;
+    Ok(folder.join("bin/z3"))
+}
+
+fn fetch(folder: &Path) -> Result<()> {
+    console::status("Fetching", &format!("z3-solver {PINNED} with pip, into the cache"));
+    let mut pip = process::command("python3");
+    // Away from the user's folder, where a `pip.py` would take the module's place.
+    pip.current_dir(folder).args(["-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]);
+    pip.args(["--only-binary=:all:", "--target"]).arg(folder).arg(format!("z3-solver=={PINNED}"));
+    process::output(&mut pip).context("fetching it with pip failed")?;
+    version(&folder.join("bin/z3")).context("the fetched Z3 does not run").map(drop)
+}
+
+pub fn version(z3: &Path) -> Result<(u32, u32)> {
+    let text = process::output(process::command(z3).arg("--version"))?;
+    let number = text.strip_prefix("Z3 version ").unwrap_or_default();
+    let mut parts = number.split(['.', ' ']).map(str::parse);
+    match (parts.next(), parts.next()) {
+        (Some(Ok(major)), Some(Ok(minor))) => Ok((major, minor)),
+        _ => bail!("it does not print a version of Z3"),
+    }
+}

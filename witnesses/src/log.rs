@@ -1,0 +1,133 @@
+//! Reads what the runtime logged during a native run.
+
+use crate::stored::{Kind, Place};
+
+/// What happened in a native run.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub drawn: Vec<Drawn>,
+    /// How many of the given draws the harness took.
+    pub draws_taken: usize,
+    /// The panic that ended the run, or the last one before it ended in some other way.
+    pub panic: Option<Failure>,
+    /// The first write outside a `modifies` clause.
+    pub stray_write: Option<Failure>,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub kind: Kind,
+    pub message: String,
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Passed,
+    Panicked,
+    /// An assumption does not hold.
+    Rejected,
+    /// The harness wants more draws than it was given.
+    Exhausted,
+    Mismatch {
+        wanted: String,
+        given: String,
+    },
+    Unsupported(String),
+    /// The process ended within the harness, as described.
+    Died(String),
+    TimedOut,
+}
+
+/// One value that the harness asked for.
+#[derive(Clone, Debug)]
+pub struct Drawn {
+    pub origin: Origin,
+    pub type_name: String,
+    /// A Rust expression, unless the type has a hand-written generator.
+    pub value: Option<String>,
+    pub parts: Vec<Drawn>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Call(Place),
+    Label(String),
+    /// A draw that did not come through `kani::any`.
+    Bare,
+}
+
+impl Run {
+    /// `otherwise` is the ending if the log names none.
+    pub(crate) fn from_log(log: &str, otherwise: Ending) -> Self {
+        let ending = Ending::Unsupported("the replay binary did not start".to_owned());
+        let mut run =
+            Self { drawn: Vec::new(), draws_taken: 0, panic: None, stray_write: None, ending };
+        let mut open: Vec<Drawn> = Vec::new();
+        let mut next_panic = Kind::Panic;
+        let unescape =
+            |field: &str| field.replace("\\n", "\n").replace("\\t", "\t").replace("\\b", "\\");
+        let place = |text: &str| Place::try_from(text.to_owned()).ok();
+        let drawn = |origin, type_name: &str| Drawn {
+            origin,
+            type_name: type_name.to_owned(),
+            value: None,
+            parts: Vec::new(),
+        };
+        for line in log.split('\n') {
+            let fields: Vec<String> = line.split('\t').map(unescape).collect();
+            match fields.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+                ["start"] => run.ending = otherwise.clone(),
+                ["call", at, ty] => {
+                    open.push(drawn(place(at).map_or(Origin::Bare, Origin::Call), ty))
+                }
+                ["part", label, ty] => open.push(drawn(Origin::Label(label.to_owned()), ty)),
+                ["draw", ty, value] => {
+                    run.draws_taken += 1;
+                    open.push(drawn(Origin::Bare, ty));
+                    run.close(&mut open, Some(value));
+                }
+                ["close", ref value @ ..] => run.close(&mut open, value.first().copied()),
+                ["contract"] => next_panic = Kind::Contract,
+                // The panic that tried to unwind says more than the abort that follows it.
+                ["panic", _, "panic in a function that cannot unwind"] if run.panic.is_some() => {}
+                ["panic", at, message] => {
+                    let kind = std::mem::replace(&mut next_panic, Kind::Panic);
+                    run.panic =
+                        Some(Failure { kind, message: message.to_owned(), place: place(at) });
+                }
+                ["frame", at, argument] => {
+                    let message =
+                        format!("it wrote through `{argument}`, outside its `modifies` clause");
+                    run.stray_write.get_or_insert(Failure {
+                        kind: Kind::Contract,
+                        message,
+                        place: place(at),
+                    });
+                }
+                ["passed"] => run.ending = Ending::Passed,
+                ["panicked"] => run.ending = Ending::Panicked,
+                ["rejected"] => run.ending = Ending::Rejected,
+                ["exhausted"] => run.ending = Ending::Exhausted,
+                ["mismatch", wanted, given] => {
+                    run.ending =
+                        Ending::Mismatch { wanted: wanted.to_owned(), given: given.to_owned() };
+                }
+                ["unsupported", what] => run.ending = Ending::Unsupported(what.to_owned()),
+                _ => {}
+            }
+        }
+        // The run may have ended within a generator.
+        while !open.is_empty() {
+            run.close(&mut open, None);
+        }
+        run
+    }
+
+    fn close(&mut self, open: &mut Vec<Drawn>, value: Option<&str>) {
+        let Some(closed) = open.pop() else { return };
+        let siblings = open.last_mut().map_or(&mut self.drawn, |parent| &mut parent.parts);
+        siblings.push(Drawn { value: value.map(str::to_owned), ..closed });
+    }
+}

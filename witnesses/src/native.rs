@@ -1,0 +1,80 @@
+//! Runs a harness's native code on given draws.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use refute_engine::Draw;
+use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+use crate::log::{Ending, Run};
+use crate::stored::scalar_name;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub time: Duration,
+    pub memory: u64,
+}
+
+/// The harness's stack, which is reserved but hardly used, and the runtime's own needs.
+const MEMORY_ALLOWANCE: u64 = 1 << 30;
+
+/// `binary` starts the replay binary. The run's log is kept in `scratch` while it lasts.
+pub fn run_natively(
+    mut binary: Command,
+    entry: &str,
+    draws: &[Draw],
+    limits: Limits,
+    scratch: &Path,
+) -> io::Result<Run> {
+    let log = tempfile::NamedTempFile::new_in(scratch)?;
+    binary.env("REFUTE_REPLAY_LOG", log.path());
+    let mut child =
+        binary.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+
+    // The child waits for its input, so the limits are in place before the harness starts.
+    for (resource, limit) in
+        [(Resource::Data, limits.memory.saturating_add(MEMORY_ALLOWANCE)), (Resource::Core, 0)]
+    {
+        let limit = Rlimit { current: Some(limit), maximum: Some(limit) };
+        // This fails only if the user's own limit is tighter, or the child has already gone.
+        let _ = prlimit(Some(Pid::from_child(&child)), resource, limit);
+    }
+    let mut script = format!("{entry}\n");
+    for draw in draws {
+        let _ = writeln!(script, "{} {}", scalar_name(draw.scalar), draw.bits);
+    }
+    // If the child does not read it, its log says that the harness never started.
+    let _ = child.stdin.take().map(|mut input| input.write_all(script.as_bytes()));
+
+    let otherwise = match wait(&mut child, limits.time)? {
+        None => Ending::TimedOut,
+        Some(status) => Ending::Died(match (status.signal(), status.code()) {
+            (Some(6), _) => "the process aborted".to_owned(),
+            (Some(11), _) => {
+                "the process had a segmentation fault or overflowed its stack".to_owned()
+            }
+            (Some(signal), _) => format!("the process was ended by signal {signal}"),
+            (None, code) => format!("the process exited with status {}", code.unwrap_or_default()),
+        }),
+    };
+    Ok(Run::from_log(&String::from_utf8_lossy(&std::fs::read(log.path())?), otherwise))
+}
+
+/// Kills the child once `limit` has passed. Nearly every run is over in a millisecond or two.
+fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    while start.elapsed() < limit {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        std::thread::sleep(
+            (start.elapsed() / 4).clamp(Duration::from_micros(200), Duration::from_millis(20)),
+        );
+    }
+    child.kill()?;
+    child.wait().map(|_| None)
+}

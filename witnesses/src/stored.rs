@@ -1,0 +1,200 @@
+//! The file format, which `docs/witnesses.md` describes. Later releases must go on reading it.
+
+use std::fmt;
+use std::fs::Permissions;
+use std::hash::Hasher;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use refute_engine::{Draw, Scalar};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u64 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Panic,
+    Contract,
+    UndefinedBehavior,
+    Abort,
+    MissingPanic,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// A Rust expression.
+    pub value: String,
+}
+
+/// Written as `file:line:column`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Place {
+    pub file: PathBuf,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file.display(), self.line, self.column)
+    }
+}
+
+impl From<Place> for String {
+    fn from(place: Place) -> Self {
+        place.to_string()
+    }
+}
+
+impl TryFrom<String> for Place {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let parse = || {
+            let mut parts = text.rsplitn(3, ':');
+            let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+            Some(Self { file: parts.next()?.into(), line, column })
+        };
+        parse().ok_or_else(|| format!("`{text}` is not a place in a file"))
+    }
+}
+
+/// An input on which an obligation fails.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Witness {
+    /// The obligation's id.
+    pub obligation: String,
+    pub kind: Kind,
+    pub message: String,
+    pub location: Option<Place>,
+    pub inputs: Vec<Input>,
+    /// The draws from which the harness built `inputs` when the witness was made.
+    #[serde(with = "draws")]
+    pub draws: Vec<Draw>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u64,
+    #[serde(flatten)]
+    witness: Witness,
+    shape: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum WitnessError {
+    #[error("cannot read the witness {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("the witness {} is damaged: {cause}", path.display())]
+    Damaged { path: PathBuf, cause: String },
+    #[error("the witness {} has format {format}, which needs a newer cargo-refute", path.display())]
+    Newer { path: PathBuf, format: u64 },
+}
+
+fn fingerprint<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
+    let mut hasher = fnv::FnvHasher::default();
+    for part in parts {
+        hasher.write(part.as_bytes());
+        hasher.write(&[0]);
+    }
+    hasher.finish()
+}
+
+impl Witness {
+    pub fn load(path: &Path) -> Result<Self, WitnessError> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u64,
+        }
+        let damaged = |cause: String| WitnessError::Damaged { path: path.to_owned(), cause };
+        let unreadable = |cause| WitnessError::Unreadable { path: path.to_owned(), cause };
+        let bytes = std::fs::read(path).map_err(unreadable)?;
+        let Header { format } =
+            serde_json::from_slice(&bytes).map_err(|e| damaged(e.to_string()))?;
+        if format > FORMAT {
+            return Err(WitnessError::Newer { path: path.to_owned(), format });
+        }
+        let stored: Stored = serde_json::from_slice(&bytes).map_err(|e| damaged(e.to_string()))?;
+        if stored.shape != stored.witness.shape() {
+            return Err(damaged("its inputs do not have the shape that it records".to_owned()));
+        }
+        Ok(stored.witness)
+    }
+
+    /// Writes the witness into `folder`, whole or not at all, and returns its path. A later witness
+    /// of the same failure takes its place.
+    pub fn save(&self, folder: &Path) -> io::Result<PathBuf> {
+        std::fs::create_dir_all(folder)?;
+        let path = folder.join(self.file_name());
+        if let Err(newer @ WitnessError::Newer { .. }) = Self::load(&path) {
+            return Err(io::Error::other(newer));
+        }
+        let stored = Stored { format: FORMAT, witness: self.clone(), shape: self.shape() };
+        let readable = Permissions::from_mode(0o666);
+        let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
+        writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        Ok(path)
+    }
+
+    /// The obligation's Rust path.
+    pub fn name(&self) -> &str {
+        self.obligation.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// How the inputs that today's harness built from the draws differ from the stored ones. It may
+    /// have ended before it drew them all.
+    pub fn difference(&self, inputs: &[Input]) -> Option<String> {
+        let (stored, now) = self.inputs.iter().zip(inputs).find(|(stored, now)| stored != now)?;
+        let show = |input: &Input| format!("{}: {} = {}", input.name, input.type_name, input.value);
+        Some(format!("it holds `{}`, where the harness now draws `{}`", show(stored), show(now)))
+    }
+
+    fn shape(&self) -> String {
+        let inputs = self.inputs.iter().flat_map(|input| [&*input.name, &*input.type_name]);
+        let scalars: Vec<_> = self.draws.iter().map(|draw| scalar_name(draw.scalar)).collect();
+        format!("{:016x}", fingerprint(inputs.chain(scalars.iter().map(String::as_str))))
+    }
+
+    fn file_name(&self) -> String {
+        let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
+        let name: String = self.name().replace("::", "-").chars().map(safe).take(120).collect();
+        let place = self.location.as_ref().map(Place::to_string).unwrap_or_default();
+        let failure = fingerprint([&*self.obligation, &format!("{:?}", self.kind), &place]);
+        format!("{name}-{:08x}.json", failure as u32)
+    }
+}
+
+pub(crate) fn scalar_name(scalar: Scalar) -> String {
+    format!("{scalar:?}").to_lowercase()
+}
+
+/// A draw is text such as `i64:0x8000000000000000`, since many JSON readers lose bits of a number.
+mod draws {
+    use serde::de::{Error, IntoDeserializer};
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    pub fn serialize<S: Serializer>(draws: &[Draw], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer
+            .collect_seq(draws.iter().map(|d| format!("{}:{:#x}", scalar_name(d.scalar), d.bits)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Draw>, D::Error> {
+        let parse = |text: &String| {
+            let not_a_draw = || D::Error::custom(format!("`{text}` is not a draw"));
+            let (scalar, digits) = text.split_once(":0x").ok_or_else(not_a_draw)?;
+            let bits = u128::from_str_radix(digits, 16).map_err(|_| not_a_draw())?;
+            Ok(Draw { scalar: Scalar::deserialize(scalar.into_deserializer())?, bits })
+        };
+        Vec::<String>::deserialize(source)?.iter().map(parse).collect()
+    }
+}
