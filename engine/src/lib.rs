@@ -17,9 +17,27 @@
 //!
 //! One function goes the other way. In place of `print!` and `eprint!` the engine calls the
 //! runtime's `__refute_print(fmt::Arguments)`, which formats into nothing.
+//!
+//! Terms are walked recursively, so the engine needs a thread with a stack of hundreds of megabytes.
 
+mod exec;
+mod facts;
+mod image;
+mod ir;
+mod limits;
+mod llvm;
+mod lower;
+mod memory;
 mod report;
 mod request;
+mod search;
+mod shims;
+mod solver;
+mod state;
+mod survey;
+mod symbols;
+mod term;
+mod value;
 
 pub use report::{
     Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Report, Scalar,
@@ -31,15 +49,18 @@ pub use request::{Observer, Request, Sources};
 pub struct LoadError(String);
 
 /// Compiled code, read as it is needed. It serves any number of requests, on one thread.
-pub struct Program {}
+pub struct Program {
+    symbols: symbols::Symbols,
+}
 
 impl Program {
-    pub fn open(_sources: &Sources) -> Result<Self, LoadError> {
-        Ok(Self {})
+    pub fn open(sources: &Sources) -> Result<Self, LoadError> {
+        Ok(Self { symbols: symbols::Symbols::open(sources)? })
     }
 
-    pub fn check(&self, _request: &Request, _observer: &mut dyn Observer) -> Report {
-        let gap = Gap::Unsupported { what: "execution".to_owned(), stack: Vec::new() };
-        Report { gaps: vec![gap], ..Report::default() }
+    pub fn check(&self, request: &Request, observer: &mut dyn Observer) -> Report {
+        let report = search::run(&image::Image::new(&self.symbols), request, observer);
+        term::reset();
+        report
     }
 }

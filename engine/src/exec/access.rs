@@ -1,0 +1,305 @@
+//! From a pointer to bytes of an object, with every check that the access needs.
+
+use std::rc::Rc;
+
+use super::{Executor, Step, Stop};
+use crate::FailureKind;
+use crate::memory::{Contents, Object};
+use crate::state::{Span, State};
+use crate::term::{Node, ObjectId, Region, Term, Width};
+use crate::value::Value;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    /// A reference, which must be valid whether or not it is used.
+    Refer,
+}
+
+impl Access {
+    fn noun(self) -> &'static str {
+        match self {
+            Self::Read => "a read",
+            Self::Write => "a write",
+            Self::Refer => "a reference",
+        }
+    }
+}
+
+/// Whether `len` bytes from `offset` lie within `size`.
+#[inline]
+fn fits(offset: Term, len: Term, size: Term) -> Term {
+    if let (Some(offset), Some(len), Some(size)) =
+        (offset.as_constant(), len.as_constant(), size.as_constant())
+    {
+        return Term::truth(offset + len <= size);
+    }
+    let (fixed, other) = if len.is_constant() { (len, offset) } else { (offset, len) };
+    fixed.ule(size).and(other.ule(size.sub(fixed)))
+}
+
+impl Executor<'_> {
+    /// The term, no longer a choice between pointers. The state is split until that is so.
+    #[inline]
+    pub fn settled(&self, state: &State, mut term: Term) -> Step<Term> {
+        while term.chooses_pointer()
+            && let Node::Ite(test, yes, no) = term.node()
+        {
+            term = if state.facts.decide(test).ok_or(Stop::Split(test))? { yes } else { no };
+        }
+        Ok(term)
+    }
+
+    /// The object that a pointer was made from, and its offset. None for a bare integer.
+    #[inline]
+    pub fn provenance(
+        &mut self,
+        state: &mut State,
+        pointer: Value,
+    ) -> Step<Option<(ObjectId, Term)>> {
+        let bits = self.defined(state, pointer)?;
+        let bits = self.settled(state, bits)?;
+        if let Some((id, offset)) = bits.as_pointer() {
+            return Ok(Some((id, state.facts.refine(offset))));
+        } else if !bits.support().has_address() {
+            return Ok(None);
+        }
+        let addresses = Term::unknowns(&[bits]).into_iter().filter_map(Term::as_fixed_pointer);
+        match addresses.collect::<Vec<_>>()[..] {
+            [(id, _)] => Ok(Some((id, bits.sub(Term::address(id))))),
+            _ => {
+                Err(self
+                    .unsupported(state, "a pointer computed from the addresses of several objects"))
+            }
+        }
+    }
+
+    /// None if the object is no longer live.
+    #[inline]
+    pub fn object(&mut self, state: &State, id: ObjectId) -> Step<Option<Rc<Object>>> {
+        match state.memory.get(id) {
+            Some(object) => Ok(Some(object.clone())),
+            None => {
+                self.image.initial(id).transpose().map_err(|what| self.unsupported(state, &what))
+            }
+        }
+    }
+
+    pub(super) fn size(&self, state: &State, id: ObjectId) -> Option<Term> {
+        state
+            .memory
+            .get(id)
+            .map(|object| object.size)
+            .or_else(|| Some(self.image.initial(id)?.ok()?.size))
+    }
+
+    /// The bytes that an access touches. None if it touches none and its pointer leads nowhere.
+    #[inline]
+    pub fn locate(
+        &mut self,
+        state: &mut State,
+        pointer: Value,
+        len: Term,
+        align: u64,
+        access: Access,
+    ) -> Step<Option<Span>> {
+        let target = self.provenance(state, pointer)?;
+        let object = match target {
+            Some((id, _)) => self.object(state, id)?,
+            None => None,
+        };
+        let (Some((id, offset)), Some(size)) = (target, object.map(|object| object.size)) else {
+            let what = match target.map(|(id, _)| id.region()) {
+                Some(Region::Heap) => "to freed memory",
+                Some(_) => "to a variable whose scope has ended",
+                None if pointer.bits.is_zero() => "that is null",
+                None => "that is dangling",
+            };
+            self.require(
+                state,
+                len.nonzero().not(),
+                &format!("{} through a pointer {what}", access.noun()),
+            )?;
+            return Ok(None);
+        };
+        let in_bounds = fits(offset, len, size);
+        if in_bounds != Term::TRUE {
+            self.require(
+                state,
+                in_bounds.or(len.nonzero().not()),
+                &format!("{} out of bounds", access.noun()),
+            )?;
+        }
+        if align > 1 {
+            let is_aligned = Term::pointer(id, offset).and(Term::word(align - 1)).nonzero().not();
+            self.require(state, is_aligned, "a misaligned access")?;
+        }
+        let span = Span { object: id, offset, len };
+        if access == Access::Write {
+            self.prepare_write(state, span)?;
+        }
+        Ok(Some(span))
+    }
+
+    #[inline]
+    fn prepare_write(&mut self, state: &mut State, span: Span) -> Step {
+        if !state.setup.write_frames.is_empty() {
+            self.check_write_frames(state, span)?;
+        }
+        if state.memory.get(span.object).is_none() {
+            if span.object.region() == Region::Constant {
+                self.require(state, span.len.nonzero().not(), "a write to read-only memory")?;
+            }
+            let object = self.object(state, span.object)?.expect("the object was located");
+            state.memory.insert_lasting(span.object, object);
+        }
+        Ok(())
+    }
+
+    pub fn check_write_frames(&mut self, state: &mut State, span: Span) -> Step {
+        let symbol = self.image.symbol(span.object);
+        if symbol.is_some_and(|symbol| symbol.starts_with("__refute_")) {
+            return Ok(());
+        }
+        for frame in &state.setup.clone().write_frames {
+            if symbol.is_some() || frame.older.contains(&span.object) {
+                let covers =
+                    |allowed: &Span| fits(span.offset.sub(allowed.offset), span.len, allowed.len);
+                let allowed = Term::any(
+                    frame.allowed.iter().filter(|each| each.object == span.object).map(covers),
+                );
+                let message = "a write to memory that the contract's `modifies` does not list";
+                self.check(
+                    state,
+                    allowed.or(span.len.nonzero().not()),
+                    FailureKind::Frame,
+                    message,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn write<T>(
+        state: &mut State,
+        span: Span,
+        change: impl FnOnce(&mut Contents, &crate::facts::Facts) -> T,
+    ) -> T {
+        change(
+            state.memory.contents_mut(span.object).expect("the object was located"),
+            &state.facts,
+        )
+    }
+
+    /// `len` bytes at some distance into a span that has been located.
+    #[inline]
+    pub fn read(&mut self, state: &State, span: Span, distance: u64, len: u64) -> Step<Value> {
+        let object = self.object(state, span.object)?.expect("the object was located");
+        let Value { bits, undefined } =
+            object.contents.read(span.offset.add(Term::word(distance)), len, &state.facts);
+        Ok(Value { bits: state.facts.prune(bits), undefined: state.facts.prune(undefined) })
+    }
+
+    #[inline]
+    pub fn load(
+        &mut self,
+        state: &mut State,
+        pointer: Value,
+        width: Width,
+        align: u64,
+    ) -> Step<Value> {
+        let len = u64::from(width / 8);
+        let span = self
+            .locate(state, pointer, Term::word(len), align, Access::Read)?
+            .ok_or(Stop::Ended)?;
+        self.read(state, span, 0, len)
+    }
+
+    #[inline]
+    pub fn store(&mut self, state: &mut State, pointer: Value, value: Value, align: u64) -> Step {
+        let len = Term::word((value.width() / 8).into());
+        let span = self.locate(state, pointer, len, align, Access::Write)?.ok_or(Stop::Ended)?;
+        Self::write(state, span, |contents, facts| contents.write(span.offset, value, facts));
+        Ok(())
+    }
+
+    pub fn length(&mut self, state: &mut State, len: Value) -> Step<Term> {
+        let len = self.defined(state, len)?;
+        Ok(state.facts.refine(len))
+    }
+
+    pub fn fill(&mut self, state: &mut State, target: Value, byte: Value, len: Value) -> Step {
+        let len = self.length(state, len)?;
+        if !len.is_zero()
+            && let Some(span) = self.locate(state, target, len, 1, Access::Write)?
+        {
+            Self::write(state, span, |contents, _| contents.fill(span.offset, byte, len));
+        }
+        Ok(())
+    }
+
+    pub fn copy(
+        &mut self,
+        state: &mut State,
+        target: Value,
+        source: Value,
+        len: Value,
+        may_overlap: bool,
+    ) -> Step {
+        let len = self.length(state, len)?;
+        if len.is_zero() {
+            return Ok(());
+        }
+        let from = self.locate(state, source, len, 1, Access::Read)?;
+        let (Some(from), Some(to)) = (from, self.locate(state, target, len, 1, Access::Write)?)
+        else {
+            return Ok(());
+        };
+        if from.object == to.object && !may_overlap {
+            // An assignment of a value to itself is lowered to such a copy.
+            let allowed = from.is_disjoint(to).or(from.offset.equals(to.offset));
+            self.require(state, allowed, "a copy between ranges that overlap")?;
+        }
+        let object = self.object(state, from.object)?.expect("the object was located");
+        let excerpt = object.contents.excerpt(from.offset, to.offset, len, &state.facts);
+        drop(object);
+        Self::write(state, to, |contents, facts| contents.paste(excerpt, facts));
+        Ok(())
+    }
+
+    pub(super) fn require_in_bounds(
+        &mut self,
+        state: &mut State,
+        pointer: Value,
+        step: Value,
+    ) -> Step {
+        let step = self.defined(state, step)?;
+        if step.is_zero() {
+            return Ok(());
+        }
+        let (size, offset) = match self.provenance(state, pointer)? {
+            Some((id, offset)) => (self.object(state, id)?.map(|object| object.size), offset),
+            None => (None, step),
+        };
+        let (stays, broken) = match size {
+            Some(size) => (
+                offset.ule(size).and(offset.add(step).ule(size)),
+                "pointer arithmetic that leaves its object",
+            ),
+            None => (Term::FALSE, "pointer arithmetic on a dangling pointer"),
+        };
+        // A step of zero is always allowed. Where the pointer is known to be inside, the stronger
+        // condition is the same one, and tells more about the result.
+        let is_inside = size.is_some_and(|size| state.facts.decide(offset.ule(size)) == Some(true));
+        self.require(state, if is_inside { stays } else { stays.or(step.nonzero().not()) }, broken)
+    }
+}
+
+impl Span {
+    /// Of two spans of one length in one object.
+    pub fn is_disjoint(self, other: Self) -> Term {
+        self.len.ule(self.offset.sub(other.offset)).and(self.len.ule(other.offset.sub(self.offset)))
+    }
+}

@@ -1,0 +1,165 @@
+//! Operations on values, simplified with what the path is known to imply.
+
+use super::{Executor, Step};
+use crate::facts::Facts;
+use crate::ir::{MathFunction, Pure};
+use crate::state::State;
+use crate::term::{Binary, Compare, Node, ObjectId, Region, Term, from_f64, mask, to_f64};
+use crate::value::Value;
+
+impl Executor<'_> {
+    #[inline]
+    pub(super) fn compute(
+        &mut self,
+        state: &mut State,
+        operation: Pure,
+        operands: &[Value],
+    ) -> Step<Value> {
+        let (a, facts) = (operands[0], &state.facts);
+        let bits = |index: usize| operands[index].bits;
+        let result = match operation {
+            Pure::Copy => return Ok(a),
+            Pure::Binary(op) => {
+                let (x, y) = (self.settled(state, a.bits)?, self.settled(state, bits(1))?);
+                let op = unsigned_if_possible(op, x, y, facts);
+                return Ok(Value { bits: x, ..a }.binary(op, Value { bits: y, ..operands[1] }));
+            }
+            Pure::Select => {
+                let chosen = match facts.decide(a.bits) {
+                    Some(holds) => operands[if holds { 1 } else { 2 }],
+                    None => Value::choice(a.bits, operands[1], operands[2]),
+                };
+                return Ok(chosen.poisoned_if(a.undefined));
+            }
+            Pure::PoisonUnless => {
+                return Ok(a.poisoned_if(facts.refine(bits(1).or(operands[1].undefined)).not()));
+            }
+            Pure::Freeze => {
+                let undefined = facts.refine(a.undefined);
+                if undefined.is_zero() {
+                    return Ok(a.bits.into());
+                }
+                let arbitrary = Term::variable(a.width(), false).and(undefined);
+                return Ok(a.bits.and(undefined.not()).or(arbitrary).into());
+            }
+            Pure::Extract { low, width } => return Ok(a.extract(low, width)),
+            Pure::Concat => return Ok(a.concat(operands[1])),
+            Pure::Reverse { part } => return Ok(a.rearranged(|term| term.reverse(part))),
+            Pure::ZExt(width) => return Ok(a.rearranged(|term| widened(term, width, false, facts))),
+            Pure::SExt(width) => return Ok(a.rearranged(|term| widened(term, width, true, facts))),
+            Pure::FunnelLeft | Pure::FunnelRight => {
+                let shift = if matches!(operation, Pure::FunnelLeft) {
+                    Term::funnel_left
+                } else {
+                    Term::funnel_right
+                };
+                let undefined = shift(a.undefined, operands[1].undefined, bits(2));
+                let shifted = Value { bits: shift(a.bits, bits(1), bits(2)), undefined };
+                return Ok(shifted.poisoned_if(operands[2].undefined.nonzero()));
+            }
+            Pure::Offset => self.settled(state, a.bits)?.offset_by(bits(1)),
+            Pure::Compare(op) => self.compare(state, op, a.bits, bits(1))?,
+            Pure::Overflows(op) => a.bits.overflows(op, bits(1)),
+            Pure::CountOnes => a.bits.count_ones(),
+            Pure::LeadingZeros => a.bits.leading_zeros(),
+            Pure::TrailingZeros => a.bits.trailing_zeros(),
+            Pure::Float(op, width) => {
+                Term::float(op, width, &operands.iter().map(|value| value.bits).collect::<Vec<_>>())
+            }
+            Pure::FloatEq => a.bits.float_eq(bits(1)),
+            Pure::FloatLt => a.bits.float_lt(bits(1)),
+            Pure::Unordered => a.bits.unordered(bits(1)),
+            Pure::FloatNeg => a.bits.float_neg(),
+            Pure::FloatAbs => a.bits.float_abs(),
+            Pure::CopySign => a.bits.copy_sign(bits(1)),
+            Pure::FloatExtreme { is_max } => float_extreme(a.bits, bits(1), is_max),
+            Pure::Math(function) => self.math(function, a.bits, bits(operands.len() - 1)),
+        };
+        Ok(Value::computed(result, operands))
+    }
+
+    #[inline]
+    fn compare(&mut self, state: &State, op: Compare, a: Term, b: Term) -> Step<Term> {
+        if a.is_constant() || b.is_constant() {
+            return Ok(a.compare(op, b));
+        }
+        let (a, b) = (self.settled(state, a)?, self.settled(state, b)?);
+        let (Some((left, x)), Some((right, y))) = (a.as_pointer(), b.as_pointer()) else {
+            return Ok(a.compare(op, b));
+        };
+        let is_modest = |offset: Term| state.facts.range(offset).is_modest_offset();
+        Ok(match op {
+            Compare::Eq if left != right && self.are_apart(state, [(left, x), (right, y)]) => {
+                Term::FALSE
+            }
+            Compare::Ult | Compare::Slt if left == right && is_modest(x) && is_modest(y) => {
+                x.slt(y)
+            }
+            _ => a.compare(op, b),
+        })
+    }
+
+    /// Pointers into two live objects differ. Anything else may be equal: one past an end, a freed
+    /// address that was used again, or constants and functions that the linker folded.
+    fn are_apart(&self, state: &State, pointers: [(ObjectId, Term); 2]) -> bool {
+        let is_inside = |&(id, offset): &(ObjectId, Term)| match self.size(state, id) {
+            Some(size) => state.facts.decide(offset.ult(size)) == Some(true),
+            None => id.region() == Region::Function && offset.is_zero(),
+        };
+        let is_foldable =
+            |(id, _): &(ObjectId, Term)| matches!(id.region(), Region::Constant | Region::Function);
+        pointers.iter().all(is_inside) && !pointers.iter().all(is_foldable)
+    }
+
+    /// On unknown operands, any result, though always the same one for the same terms.
+    pub fn math(&mut self, function: MathFunction, a: Term, b: Term) -> Term {
+        let width = a.width();
+        let (Some(x), Some(y)) = (a.as_constant(), b.as_constant()) else {
+            return self.environment.uninterpreted(function.name, a, b);
+        };
+        self.assumptions.insert("maths functions such as `sin` give this machine's results");
+        let (x, y) = (to_f64(width, x), to_f64(width, y));
+        let result = if width == 32 {
+            (function.narrow)(x as f32, y as f32).into()
+        } else {
+            (function.wide)(x, y)
+        };
+        a.like(from_f64(width, result)).with_any_nan()
+    }
+}
+
+fn unsigned_if_possible(op: Binary, a: Term, b: Term, facts: &Facts) -> Binary {
+    let is_natural = |term: Term| facts.range(term).smin >= 0;
+    match op {
+        Binary::SDiv if is_natural(a) && is_natural(b) && !facts.range(b).contains(0) => {
+            Binary::UDiv
+        }
+        Binary::SRem if is_natural(a) && is_natural(b) => Binary::URem,
+        _ => op,
+    }
+}
+
+/// Undoes a truncation that is known to have lost nothing, as after `try_from`.
+#[inline]
+fn widened(term: Term, width: u32, is_signed: bool, facts: &Facts) -> Term {
+    if term.index().is_some()
+        && term.width() > 1
+        && let Node::Extract(whole, 0) = term.node()
+    {
+        let range = facts.range(whole);
+        if is_signed && range.fits_signed(term.width()) {
+            return whole.resize_signed(width);
+        } else if !is_signed && range.umax <= mask(term.width()) {
+            return whole.resize(width);
+        }
+    }
+    if is_signed { term.sext(width) } else { term.zext(width) }
+}
+
+fn float_extreme(a: Term, b: Term, is_max: bool) -> Term {
+    let beats = if is_max { b.float_lt(a) } else { a.float_lt(b) };
+    let is_tie = a.both_zero(b).and(a.equals(b).not());
+    let wins_tie =
+        if is_tie == Term::FALSE { is_tie } else { is_tie.and(Term::variable(1, false)) };
+    b.is_nan().or(beats).or(wins_tie).ite(a, b).with_any_nan()
+}

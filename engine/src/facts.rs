@@ -1,0 +1,225 @@
+//! Ranges that hold on one path. They answer most branch questions without a solver.
+
+use rustc_hash::FxBuildHasher;
+
+use crate::term::{Binary, Compare, Node, Range, Term, mask};
+
+/// How many terms one question may look at.
+const LOOKUPS: u32 = 48;
+/// How deep one new fact is pushed into its operands.
+const DEPTH: u32 = 24;
+
+/// The facts contradict each other: no input takes this path.
+#[derive(Debug)]
+pub struct Contradiction;
+
+type Ranges = imbl::GenericHashMap<Term, Range, FxBuildHasher, imbl::shared_ptr::RcK>;
+
+#[derive(Clone, Default)]
+pub struct Facts {
+    ranges: Ranges,
+}
+
+impl Facts {
+    pub fn range(&self, term: Term) -> Range {
+        self.range_within(term, &mut { LOOKUPS })
+    }
+
+    fn range_within(&self, term: Term, lookups: &mut u32) -> Range {
+        if term.is_constant() || self.ranges.is_empty() {
+            return term.range();
+        }
+        let known = self.ranges.get(&term).copied().unwrap_or_else(|| term.range());
+        if *lookups == 0 || known.as_constant().is_some() {
+            return known;
+        }
+        *lookups -= 1;
+        let node = term.node();
+        if matches!(node, Node::Variable { .. } | Node::Address(_) | Node::Float(..)) {
+            return known;
+        }
+        // Each operand gets its share, so that a deep one cannot starve the next.
+        let mut left = node.operands().iter().filter(|operand| !operand.is_constant()).count();
+        let derived = Range::of(node, term.width(), |operand| {
+            if operand.is_constant() {
+                return operand.range();
+            }
+            let share = *lookups / left.max(1) as u32;
+            let mut unspent = share;
+            let range = self.range_within(operand, &mut unspent);
+            *lookups -= share - unspent;
+            left = left.saturating_sub(1);
+            range
+        });
+        derived.meet(&known).unwrap_or(known)
+    }
+
+    #[inline]
+    pub fn decide(&self, condition: Term) -> Option<bool> {
+        match condition {
+            Term::TRUE => Some(true),
+            Term::FALSE => Some(false),
+            _ => self.range(condition).as_constant().map(|value| value == 1),
+        }
+    }
+
+    /// An equal term, simpler if the facts fix its value or its outermost choices.
+    #[inline]
+    pub fn refine(&self, term: Term) -> Term {
+        if term.index().is_none() || self.ranges.is_empty() { term } else { self.simplify(term) }
+    }
+
+    /// An equal term, without outermost choices that the path has already made.
+    #[inline]
+    pub fn prune(&self, mut term: Term) -> Term {
+        while term.index().is_some()
+            && let Node::Ite(test, yes, no) = term.node()
+            && let Some(holds) = self.decide(test)
+        {
+            term = if holds { yes } else { no };
+        }
+        term
+    }
+
+    fn simplify(&self, term: Term) -> Term {
+        match term.node() {
+            Node::Offset(object, offset) => Term::pointer(object, self.refine(offset)),
+            Node::Ite(test, yes, no) if let Some(holds) = self.decide(test) => {
+                self.refine(if holds { yes } else { no })
+            }
+            _ => self.range(term).as_constant().map_or(term, |value| term.like(value)),
+        }
+    }
+
+    pub fn assume(&mut self, condition: Term) -> Result<(), Contradiction> {
+        self.settle(condition, true, DEPTH)
+    }
+
+    fn settle(&mut self, condition: Term, holds: bool, depth: u32) -> Result<(), Contradiction> {
+        self.narrow(condition, Range::constant(1, holds.into()), depth)
+    }
+
+    /// Records a range without drawing conclusions from it.
+    pub fn record(&mut self, term: Term, range: Range) {
+        let known = self.ranges.get(&term).copied().unwrap_or_else(|| term.range());
+        if let Some(tighter) = known.meet(&range).filter(|tighter| *tighter != known) {
+            self.ranges.insert(term, tighter);
+        }
+    }
+
+    fn narrow(&mut self, term: Term, range: Range, depth: u32) -> Result<(), Contradiction> {
+        let known = self.ranges.get(&term).copied().unwrap_or_else(|| term.range());
+        let range = known.meet(&range).ok_or(Contradiction)?;
+        if range == known {
+            return Ok(());
+        }
+        let node = term.node();
+        if !matches!(node, Node::Not(_)) {
+            self.ranges.insert(term, range);
+        }
+        let Some(depth) = depth.checked_sub(1) else { return Ok(()) };
+        let (holds, width) = (range.umin == 1, term.width());
+        let within = |loose: Range| loose.tightened().ok_or(Contradiction);
+        match node {
+            Node::Not(inner) => {
+                let complement = Range::of(node, width, |_| range);
+                self.narrow(inner, complement, depth)
+            }
+            Node::Binary(Binary::And, a, b) if width == 1 && holds => {
+                // Long conjunctions are flat in meaning, so they cost no depth.
+                self.settle(a, true, depth + 1)?;
+                self.settle(b, true, depth + 1)
+            }
+            Node::Binary(Binary::And, a, b) if width == 1 => match (self.decide(a), self.decide(b))
+            {
+                (Some(true), _) => self.settle(b, false, depth),
+                (_, Some(true)) => self.settle(a, false, depth),
+                _ => Ok(()),
+            },
+            Node::Compare(op, a, b) => self.settle_comparison(op, a, b, holds, depth),
+            Node::Overflows(op, a, b) if !holds => {
+                let exact = self.range(a).without_overflow(op, &self.range(b));
+                self.narrow(a.binary(op.operation(), b), within(exact)?, depth)
+            }
+            Node::Binary(Binary::Add, x, addend) if addend.is_constant() => {
+                self.narrow(x, within(range.sub(&addend.range()))?, depth)
+            }
+            Node::ZExt(x) | Node::SExt(x) => {
+                let narrower = Range::of(Node::Extract(term, 0), x.width(), |_| range);
+                self.narrow(x, narrower, depth)
+            }
+            Node::Extract(x, low) => {
+                let mut whole = Range::bits(x.width(), range.zeros << low, range.ones << low);
+                if self.range(x).umax <= mask(low + width) {
+                    (whole.umin, whole.umax) = (range.umin << low, (range.umax << low) | mask(low));
+                }
+                self.narrow(x, whole, depth)
+            }
+            Node::Concat(high, low) => {
+                let part =
+                    |at: u32, of: Term| Range::of(Node::Extract(term, at), of.width(), |_| range);
+                self.narrow(high, part(low.width(), high), depth)?;
+                self.narrow(low, part(0, low), depth)
+            }
+            Node::Ite(test, yes, no) => {
+                let possible = |side: Term| self.range(side).meet(&range).is_some();
+                let chosen = match (self.decide(test), possible(yes), possible(no)) {
+                    (Some(chosen), ..) => chosen,
+                    (None, true, true) => return Ok(()),
+                    (None, chosen, _) => chosen,
+                };
+                self.settle(test, chosen, depth)?;
+                self.narrow(if chosen { yes } else { no }, range, depth)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn settle_comparison(
+        &mut self,
+        op: Compare,
+        a: Term,
+        b: Term,
+        holds: bool,
+        depth: u32,
+    ) -> Result<(), Contradiction> {
+        let (left, right) =
+            self.range(a).constrained(op, &self.range(b), holds).ok_or(Contradiction)?;
+        self.narrow(a, left, depth)?;
+        self.narrow(b, right, depth)?;
+        if op == Compare::Eq || b.is_constant() {
+            return Ok(());
+        }
+        // Ranges cannot hold an order between two unknowns, so its consequences are recorded.
+        if holds {
+            self.record(b.compare(op, a), Range::constant(1, 0));
+            self.record(a.equals(b), Range::constant(1, 0));
+        }
+        if op == Compare::Ult {
+            let (small, large, gap) = if holds { (left, right, 1) } else { (right, left, 0) };
+            let difference = if holds { b.sub(a) } else { a.sub(b) };
+            let least = large.umin.saturating_sub(small.umax).max(gap);
+            let most = large.umax.saturating_sub(small.umin);
+            self.record(difference, Range::unsigned(a.width(), least, most));
+        }
+        Ok(())
+    }
+
+    /// What holds on both of two paths.
+    pub fn join(&self, other: &Self) -> Self {
+        if self.ranges.ptr_eq(&other.ranges) {
+            return self.clone();
+        }
+        let (few, many) =
+            if self.ranges.len() <= other.ranges.len() { (self, other) } else { (other, self) };
+        let mut ranges = few.ranges.clone();
+        for (term, ours) in &few.ranges {
+            match many.ranges.get(term) {
+                Some(theirs) if theirs == ours => {}
+                Some(theirs) if ours.width > 1 => drop(ranges.insert(*term, ours.join(theirs))),
+                _ => drop(ranges.remove(term)),
+            }
+        }
+        Self { ranges }
+    }
+}

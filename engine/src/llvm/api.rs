@@ -1,0 +1,178 @@
+//! The part of LLVM's C API that we call, loaded from the toolchain that wrote the bitcode.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use libloading::Library;
+
+use crate::LoadError;
+
+pub type Ref = *mut c_void;
+pub type DiagnosticHandler = extern "C" fn(Ref, Ref);
+
+macro_rules! api {
+    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+        #[allow(non_snake_case)]
+        pub struct Api {
+            $(pub $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
+            /// Before LLVM 22, case values are operands.
+            pub GetSwitchCaseValue: Option<unsafe extern "C" fn(Ref, c_uint) -> Ref>,
+            _library: Library,
+        }
+
+        impl Api {
+            fn load(path: &Path) -> Result<Self, libloading::Error> {
+                // SAFETY: this is the toolchain's own LLVM, and each signature below is the one in
+                // its C headers. The pointers live as long as `_library`.
+                unsafe {
+                    let library = Library::new(path)?;
+                    Ok(Self {
+                        $($name: *library.get(concat!("LLVM", stringify!($name)).as_bytes())?,)*
+                        GetSwitchCaseValue: library.get(b"LLVMGetSwitchCaseValue").ok().map(|f| *f),
+                        _library: library,
+                    })
+                }
+            }
+        }
+    };
+}
+
+api! {
+    ContextCreate() -> Ref;
+    ContextSetDiagnosticHandler(Ref, DiagnosticHandler, Ref);
+    ContextSetDiscardValueNames(Ref, c_int);
+    CreateMemoryBufferWithMemoryRangeCopy(*const u8, usize, *const c_char) -> Ref;
+    GetBitcodeModuleInContext2(Ref, Ref, *mut Ref) -> c_int;
+    ModuleCreateWithNameInContext(*const c_char, Ref) -> Ref;
+    DisposeModule(Ref);
+    DisposeMessage(*mut c_char);
+    GetModuleDataLayout(Ref) -> Ref;
+    CreateFunctionPassManagerForModule(Ref) -> Ref;
+    RunFunctionPassManager(Ref, Ref) -> c_int;
+    GetNamedFunction(Ref, *const c_char) -> Ref;
+    GetNamedGlobal(Ref, *const c_char) -> Ref;
+    GetNamedGlobalAlias(Ref, *const c_char, usize) -> Ref;
+    GetFirstGlobal(Ref) -> Ref;
+    GetNextGlobal(Ref) -> Ref;
+    AddFunction(Ref, *const c_char, Ref) -> Ref;
+    FunctionType(Ref, *mut Ref, c_uint, c_int) -> Ref;
+
+    GetTypeKind(Ref) -> c_uint;
+    GetTypeContext(Ref) -> Ref;
+    GetIntTypeWidth(Ref) -> c_uint;
+    IntTypeInContext(Ref, c_uint) -> Ref;
+    CountStructElementTypes(Ref) -> c_uint;
+    StructGetTypeAtIndex(Ref, c_uint) -> Ref;
+    GetElementType(Ref) -> Ref;
+    GetArrayLength2(Ref) -> u64;
+    GetVectorSize(Ref) -> c_uint;
+    ABISizeOfType(Ref, Ref) -> u64;
+    OffsetOfElement(Ref, Ref, c_uint) -> u64;
+
+    TypeOf(Ref) -> Ref;
+    GetValueKind(Ref) -> c_uint;
+    GetValueName2(Ref, *mut usize) -> *const u8;
+    PrintValueToString(Ref) -> *mut c_char;
+    GetNumOperands(Ref) -> c_int;
+    GetOperand(Ref, c_uint) -> Ref;
+    GetFirstUse(Ref) -> Ref;
+    GetNextUse(Ref) -> Ref;
+    GetUser(Ref) -> Ref;
+
+    ConstIntGetZExtValue(Ref) -> u64;
+    ConstBitCast(Ref, Ref) -> Ref;
+    GetAggregateElement(Ref, c_uint) -> Ref;
+    GetConstOpcode(Ref) -> c_uint;
+    IsConstantString(Ref) -> c_int;
+    GetAsString(Ref, *mut usize) -> *const u8;
+    GetInlineAsmAsmString(Ref, *mut usize) -> *const u8;
+
+    IsDeclaration(Ref) -> c_int;
+    GetLinkage(Ref) -> c_uint;
+    GetSection(Ref) -> *const c_char;
+    GetAlignment(Ref) -> c_uint;
+    GetInitializer(Ref) -> Ref;
+    IsGlobalConstant(Ref) -> c_int;
+    GlobalGetValueType(Ref) -> Ref;
+    AliasGetAliasee(Ref) -> Ref;
+    CountParams(Ref) -> c_uint;
+    GetParam(Ref, c_uint) -> Ref;
+    GetFirstBasicBlock(Ref) -> Ref;
+
+    GetEnumAttributeKindForName(*const u8, usize) -> c_uint;
+    GetEnumAttributeAtIndex(Ref, c_uint, c_uint) -> Ref;
+    GetEnumAttributeValue(Ref) -> u64;
+    AddAttributeAtIndex(Ref, c_uint, Ref);
+
+    GetFirstInstruction(Ref) -> Ref;
+    GetNextInstruction(Ref) -> Ref;
+    GetBasicBlockTerminator(Ref) -> Ref;
+    GetInstructionOpcode(Ref) -> c_uint;
+    GetNumSuccessors(Ref) -> c_uint;
+    GetSuccessor(Ref, c_uint) -> Ref;
+    GetICmpPredicate(Ref) -> c_uint;
+    GetFCmpPredicate(Ref) -> c_uint;
+    GetNUW(Ref) -> c_int;
+    GetNSW(Ref) -> c_int;
+    GetExact(Ref) -> c_int;
+    GetNNeg(Ref) -> c_int;
+    GetIsDisjoint(Ref) -> c_int;
+    GetFastMathFlags(Ref) -> c_uint;
+    CanValueUseFastMathFlags(Ref) -> c_int;
+    IsInBounds(Ref) -> c_int;
+    GetGEPSourceElementType(Ref) -> Ref;
+    GetAllocatedType(Ref) -> Ref;
+    GetAtomicRMWBinOp(Ref) -> c_uint;
+    CountIncoming(Ref) -> c_uint;
+    GetIncomingValue(Ref, c_uint) -> Ref;
+    GetIncomingBlock(Ref, c_uint) -> Ref;
+    GetCalledValue(Ref) -> Ref;
+    GetNumArgOperands(Ref) -> c_uint;
+    GetNumIndices(Ref) -> c_uint;
+    GetIndices(Ref) -> *const c_uint;
+    GetNumMaskElements(Ref) -> c_uint;
+    GetMaskValue(Ref, c_uint) -> c_int;
+
+    GetMDKindIDInContext(Ref, *const u8, c_uint) -> c_uint;
+    GetMetadata(Ref, c_uint) -> Ref;
+    MetadataAsValue(Ref, Ref) -> Ref;
+    GetMDString(Ref, *mut c_uint) -> *const u8;
+    InstructionGetDebugLoc(Ref) -> Ref;
+    GetSubprogram(Ref) -> Ref;
+    DISubprogramGetLine(Ref) -> c_uint;
+    DILocationGetLine(Ref) -> c_uint;
+    DILocationGetColumn(Ref) -> c_uint;
+    DILocationGetScope(Ref) -> Ref;
+    DILocationGetInlinedAt(Ref) -> Ref;
+    DIScopeGetFile(Ref) -> Ref;
+    DIFileGetFilename(Ref, *mut c_uint) -> *const u8;
+    DIFileGetDirectory(Ref, *mut c_uint) -> *const u8;
+}
+
+static API: OnceLock<Api> = OnceLock::new();
+
+/// Loads LLVM. A process holds one, so later calls change nothing.
+pub fn load(sysroot: &Path) -> Result<(), LoadError> {
+    if API.get().is_none() {
+        let path = find_library(sysroot).ok_or_else(|| {
+            LoadError(format!("the toolchain in {} has no shared LLVM library", sysroot.display()))
+        })?;
+        let api = Api::load(&path)
+            .map_err(|error| LoadError(format!("cannot load {}: {error}", path.display())))?;
+        API.get_or_init(|| api);
+    }
+    Ok(())
+}
+
+pub fn api() -> &'static Api {
+    API.get().expect("LLVM is loaded before any handle exists")
+}
+
+/// The largest candidate: the other one is a linker script.
+fn find_library(sysroot: &Path) -> Option<PathBuf> {
+    (sysroot.join("lib").read_dir().ok()?.flatten())
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with("libLLVM"))
+        .map(|entry| entry.path())
+        .max_by_key(|path| path.metadata().map_or(0, |file| file.len()))
+}

@@ -1,0 +1,262 @@
+//! Types, constants, globals and functions.
+
+use std::ffi::CStr;
+use std::ptr;
+
+use super::api::Ref;
+use super::{Block, Opcode, borrowed, call};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Type(pub(super) Ref);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    Void,
+    Integer(u32),
+    Float(u32),
+    Pointer,
+    /// These three hold their number of members.
+    Struct(u64),
+    Array(u64),
+    Vector(u64),
+    Other,
+}
+
+impl Type {
+    pub fn kind(self) -> TypeKind {
+        match call!(GetTypeKind(self.0)) {
+            0 => TypeKind::Void,
+            1 => TypeKind::Float(16),
+            2 => TypeKind::Float(32),
+            3 => TypeKind::Float(64),
+            5 => TypeKind::Float(128),
+            8 => TypeKind::Integer(call!(GetIntTypeWidth(self.0))),
+            10 => TypeKind::Struct(call!(CountStructElementTypes(self.0)).into()),
+            11 => TypeKind::Array(call!(GetArrayLength2(self.0))),
+            12 => TypeKind::Pointer,
+            13 => TypeKind::Vector(call!(GetVectorSize(self.0)).into()),
+            _ => TypeKind::Other,
+        }
+    }
+
+    pub fn member(self, index: u64) -> Self {
+        match self.kind() {
+            TypeKind::Struct(_) => Self(call!(StructGetTypeAtIndex(self.0, index as u32))),
+            _ => Self(call!(GetElementType(self.0))),
+        }
+    }
+
+    pub(super) fn context(self) -> Ref {
+        call!(GetTypeContext(self.0))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Value(pub(super) Ref);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueKind {
+    Function,
+    Alias,
+    Variable,
+    Expression,
+    Aggregate,
+    Undefined,
+    Zero,
+    Integer,
+    Float,
+    Assembly,
+    /// An argument or an instruction.
+    Local,
+    Other,
+}
+
+/// Where on a function an attribute sits.
+#[derive(Clone, Copy)]
+pub enum Slot {
+    Function,
+    Result,
+    Parameter(u32),
+}
+
+impl Value {
+    pub(super) fn new(raw: Ref) -> Option<Self> {
+        (!raw.is_null()).then_some(Self(raw))
+    }
+
+    pub fn kind(self) -> ValueKind {
+        match call!(GetValueKind(self.0)) {
+            0 | 24 => ValueKind::Local,
+            5 => ValueKind::Function,
+            6 => ValueKind::Alias,
+            8 => ValueKind::Variable,
+            10 => ValueKind::Expression,
+            11..=13 | 16 | 17 => ValueKind::Aggregate,
+            14 | 25 => ValueKind::Undefined,
+            15 | 20 => ValueKind::Zero,
+            18 => ValueKind::Integer,
+            19 => ValueKind::Float,
+            23 => ValueKind::Assembly,
+            _ => ValueKind::Other,
+        }
+    }
+
+    pub fn ty(self) -> Type {
+        Type(call!(TypeOf(self.0)))
+    }
+
+    pub fn name(self) -> &'static str {
+        let mut len = 0;
+        let start = call!(GetValueName2(self.0, &mut len));
+        str::from_utf8(borrowed(start, len)).unwrap_or_default()
+    }
+
+    fn text(self) -> String {
+        let raw = call!(PrintValueToString(self.0));
+        // SAFETY: LLVM returns a terminated string, which is copied before it is freed.
+        let text = unsafe { CStr::from_ptr(raw) }.to_string_lossy().into_owned();
+        call!(DisposeMessage(raw));
+        text
+    }
+
+    pub fn operand_count(self) -> u32 {
+        call!(GetNumOperands(self.0)) as u32
+    }
+
+    pub fn operand(self, index: u32) -> Self {
+        Self(call!(GetOperand(self.0, index)))
+    }
+
+    pub fn users(self) -> impl Iterator<Item = Self> {
+        let first = Self::new(call!(GetFirstUse(self.0)));
+        std::iter::successors(first, |used| Self::new(call!(GetNextUse(used.0))))
+            .map(|used| Self(call!(GetUser(used.0))))
+    }
+
+    /// The bits of a scalar integer or float constant, extended to 128 in some way.
+    pub fn bits(self) -> Option<u128> {
+        match (self.kind(), self.ty().kind()) {
+            (ValueKind::Integer, TypeKind::Integer(..=64)) => {
+                Some(call!(ConstIntGetZExtValue(self.0)).into())
+            }
+            // The C API reads wider integers only as text.
+            (ValueKind::Integer, TypeKind::Integer(..=128)) => {
+                self.text().rsplit(' ').next()?.parse::<i128>().ok().map(|value| value as u128)
+            }
+            (ValueKind::Float, TypeKind::Float(width)) => {
+                let integer = call!(IntTypeInContext(self.ty().context(), width));
+                Self(call!(ConstBitCast(self.0, integer))).bits()
+            }
+            _ => None,
+        }
+    }
+
+    /// A member of any constant of aggregate or vector type.
+    pub fn element(self, index: u64) -> Option<Self> {
+        Self::new(call!(GetAggregateElement(self.0, index as u32)))
+    }
+
+    /// The contents of a constant array of bytes.
+    pub fn bytes(self) -> Option<&'static [u8]> {
+        const DATA_ARRAY: u32 = 16;
+        let mut len = 0;
+        (call!(GetValueKind(self.0)) == DATA_ARRAY && call!(IsConstantString(self.0)) != 0)
+            .then(|| call!(GetAsString(self.0, &mut len)))
+            .map(|start| borrowed(start, len))
+    }
+
+    pub fn expression_opcode(self) -> Opcode {
+        Opcode::from_code(call!(GetConstOpcode(self.0)))
+    }
+
+    pub fn assembly_text(self) -> String {
+        let mut len = 0;
+        let start = call!(GetInlineAsmAsmString(self.0, &mut len));
+        String::from_utf8_lossy(borrowed(start, len)).into_owned()
+    }
+
+    pub fn is_declaration(self) -> bool {
+        call!(IsDeclaration(self.0)) != 0
+    }
+
+    /// Whether other modules can link to this global.
+    pub fn is_exported(self) -> bool {
+        const AVAILABLE_EXTERNALLY: u32 = 1;
+        const INTERNAL: u32 = 8;
+        const PRIVATE: u32 = 9;
+        let linkage = call!(GetLinkage(self.0));
+        !self.is_declaration() && !matches!(linkage, AVAILABLE_EXTERNALLY | INTERNAL | PRIVATE)
+    }
+
+    pub fn section(self) -> String {
+        let raw = call!(GetSection(self.0));
+        if raw.is_null() {
+            return String::new();
+        }
+        // SAFETY: a section name is a terminated string that the context owns.
+        unsafe { CStr::from_ptr(raw) }.to_string_lossy().into_owned()
+    }
+
+    /// Of a variable, an alloca or a memory access.
+    pub fn alignment(self) -> u64 {
+        u64::from(call!(GetAlignment(self.0))).max(1)
+    }
+
+    pub fn initializer(self) -> Option<Self> {
+        Self::new(call!(GetInitializer(self.0)))
+    }
+
+    pub fn is_read_only(self) -> bool {
+        call!(IsGlobalConstant(self.0)) != 0
+    }
+
+    pub fn variable_type(self) -> Type {
+        Type(call!(GlobalGetValueType(self.0)))
+    }
+
+    pub fn aliasee(self) -> Self {
+        Self(call!(AliasGetAliasee(self.0)))
+    }
+
+    pub fn parameters(self) -> impl Iterator<Item = Self> {
+        (0..call!(CountParams(self.0))).map(move |index| Self(call!(GetParam(self.0, index))))
+    }
+
+    pub fn entry_block(self) -> Option<Block> {
+        Self::new(call!(GetFirstBasicBlock(self.0))).map(|block| Block(block.0))
+    }
+
+    fn attribute(self, slot: Slot, name: &str) -> Option<Ref> {
+        let index = match slot {
+            Slot::Function => u32::MAX,
+            Slot::Result => 0,
+            Slot::Parameter(index) => index + 1,
+        };
+        let kind = call!(GetEnumAttributeKindForName(name.as_ptr(), name.len()));
+        Some(call!(GetEnumAttributeAtIndex(self.0, index, kind))).filter(|raw| !raw.is_null())
+    }
+
+    pub fn has_attribute(self, slot: Slot, name: &str) -> bool {
+        self.attribute(slot, name).is_some()
+    }
+
+    pub fn integer_attribute(self, slot: Slot, name: &str) -> Option<u64> {
+        self.attribute(slot, name).map(|attribute| call!(GetEnumAttributeValue(attribute)))
+    }
+
+    /// The start and the end, which is excluded, of a `range` attribute. It may wrap.
+    pub fn range_attribute(self, slot: Slot) -> Option<(u128, u128)> {
+        // The C API has no getter, so the attribute is printed on a function of its own.
+        let attribute = self.attribute(slot, "range")?;
+        let context = self.ty().context();
+        let module = call!(ModuleCreateWithNameInContext(c"".as_ptr(), context));
+        let ty = call!(FunctionType(self.ty().0, ptr::null_mut(), 0, 0));
+        let carrier = Self(call!(AddFunction(module, c"f".as_ptr(), ty)));
+        call!(AddAttributeAtIndex(carrier.0, 0, attribute));
+        let text = carrier.text();
+        call!(DisposeModule(module));
+        let (_, limits) = text.split_once("range(")?.1.split_once(')')?.0.split_once(' ')?;
+        let (start, end) = limits.split_once(", ")?;
+        Some((start.parse::<i128>().ok()? as u128, end.parse::<i128>().ok()? as u128))
+    }
+}

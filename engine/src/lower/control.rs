@@ -1,0 +1,117 @@
+//! Branches, phis and calls.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Lanes, Lowered, Lowering, Unsupported, leaves};
+use crate::ir::{Block, BlockId, Exit, Operand, Pure, Register};
+use crate::llvm::{self, Opcode, Slot, ValueKind};
+use crate::term::{Binary, Compare};
+
+impl Lowering<'_> {
+    pub(super) fn terminator(&mut self, block: llvm::Block, source: llvm::Value) -> Lowered<()> {
+        let successors = block.successors();
+        let targets: SmallVec<[BlockId; 2]> = successors.iter().map(|to| self.starts[to]).collect();
+        let exit = match source.opcode() {
+            Opcode::Invoke => {
+                self.attempt(|this| {
+                    let result = this.call(source)?;
+                    this.values.insert(source, result);
+                    Ok(())
+                });
+                (Exit::Jump(targets[0]), Vec::new())
+            }
+            Opcode::Ret if source.operand_count() == 0 => (Exit::Return, Vec::new()),
+            Opcode::Ret => {
+                self.check_attributes(Slot::Result, source.operand(0))?;
+                (Exit::Return, self.lanes(source.operand(0))?.into_vec())
+            }
+            Opcode::Unreachable => (Exit::Unreachable, Vec::new()),
+            _ if targets.len() == 1 => (Exit::Jump(targets[0]), Vec::new()),
+            _ => {
+                let mut exit = (Exit::Branch(targets.clone()), Vec::new());
+                self.attempt(|this| this.branch(source, &targets).map(|lowered| exit = lowered));
+                exit
+            }
+        };
+        for successor in successors {
+            let is_phi = |instruction: &llvm::Value| instruction.opcode() == Opcode::Phi;
+            for phi in successor.instructions().take_while(is_phi) {
+                self.attempt(|this| this.feed_phi(phi, block));
+            }
+        }
+        self.finish_block(exit.0, exit.1);
+        Ok(())
+    }
+
+    fn branch(
+        &mut self,
+        source: llvm::Value,
+        targets: &[BlockId],
+    ) -> Lowered<(Exit, Vec<Operand>)> {
+        let tested = self.scalar(source.operand(0))?;
+        if source.opcode() == Opcode::Br {
+            return Ok((Exit::Branch(targets.into()), vec![tested]));
+        }
+        let mut arms: Vec<(BlockId, Operand)> = Vec::new();
+        for (&target, index) in targets.iter().zip(0..).filter(|(to, _)| **to != targets[0]) {
+            let case = self.scalar(source.case_value(index))?;
+            let matches = self.compare(Compare::Eq, tested, case);
+            match arms.iter().position(|(known, _)| *known == target) {
+                Some(arm) => arms[arm].1 = self.binary(Binary::Or, arms[arm].1, matches),
+                None => arms.push((target, matches)),
+            }
+        }
+        let all = arms.iter().map(|(target, _)| *target).chain([targets[0]]).collect();
+        Ok((Exit::Branch(all), arms.into_iter().map(|(_, condition)| condition).collect()))
+    }
+
+    fn phi_registers(&mut self, phi: llvm::Value) -> Lowered<SmallVec<[Register; 2]>> {
+        if !self.incoming.contains_key(&phi) {
+            let registers = leaves(self.unit, phi.ty())?.iter().map(|_| self.register()).collect();
+            self.incoming.insert(phi, registers);
+        }
+        Ok(self.incoming[&phi].clone())
+    }
+
+    fn feed_phi(&mut self, phi: llvm::Value, from: llvm::Block) -> Lowered<()> {
+        let value = phi.incoming(from).expect("a phi has a value for each predecessor");
+        for (register, lane) in self.phi_registers(phi)?.into_iter().zip(self.lanes(value)?) {
+            self.assign(register, lane);
+        }
+        Ok(())
+    }
+
+    /// A copy, since a predecessor may write the next value while this one is still in use.
+    pub(super) fn phi(&mut self, phi: llvm::Value) -> Lowered<Lanes> {
+        let registers = self.phi_registers(phi)?;
+        Ok(registers.into_iter().map(|each| self.pure(Pure::Copy, &[each.into()])).collect())
+    }
+
+    pub(super) fn call(&mut self, source: llvm::Value) -> Lowered<Lanes> {
+        let callee = source.callee();
+        let result = leaves(self.unit, source.ty())?;
+        match callee.kind() {
+            // As in `black_box`.
+            ValueKind::Assembly if callee.assembly_text().is_empty() && result.is_empty() => {
+                return Ok(smallvec![]);
+            }
+            ValueKind::Assembly => return Err(Unsupported("inline assembly".to_owned())),
+            ValueKind::Function if let Some(name) = callee.name().strip_prefix("llvm.") => {
+                return self.intrinsic(name, source);
+            }
+            _ => {}
+        }
+        let mut operands = vec![self.scalar(callee)?];
+        for argument in source.arguments() {
+            operands.extend(self.lanes(argument)?);
+        }
+        let results: SmallVec<[_; 2]> =
+            result.iter().map(|leaf| (self.register(), leaf.width)).collect();
+        let lanes = results.iter().map(|&(register, _)| register.into()).collect();
+        let next = self.blocks.len();
+        self.blocks.push(Block::new(self.origin));
+        self.finish_block(Exit::Call { results, next }, operands);
+        self.current = next;
+        Ok(lanes)
+    }
+}

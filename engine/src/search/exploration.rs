@@ -1,0 +1,160 @@
+//! One pass over every input, up to a loop bound.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use super::Search;
+use super::findings::{Reach, Stop};
+use super::world::{Offspring, Rules, World};
+use crate::exec::Occurrence;
+use crate::ir::Function;
+use crate::solver::Answer;
+use crate::{Bound, Gap};
+
+/// Blocks between looks at the clock, and looks at the clock between looks at the memory.
+const BLOCKS_PER_POLL: u32 = 16;
+const MEMORY_POLL: Duration = Duration::from_millis(100);
+
+pub struct Exploration {
+    pub rules: Rules,
+    worlds: Vec<World>,
+    /// Events that no input is yet known to reach.
+    pub open: Vec<Reach>,
+    /// Where the loop bound first stopped an input.
+    pub cut: Option<Bound>,
+}
+
+impl Exploration {
+    pub fn new(entry: Rc<Function>, rules: Rules) -> Self {
+        Self { rules, worlds: vec![World::new(entry)], open: Vec::new(), cut: None }
+    }
+
+    /// Runs states until there are none left, which gives true, or until the time has come.
+    pub fn advance(&mut self, search: &mut Search<'_>, until: Instant) -> Result<bool, Stop> {
+        let (mut offspring, mut next_memory_poll) = (Offspring::default(), Instant::now());
+        while !self.worlds.is_empty() {
+            for _ in 0..BLOCKS_PER_POLL {
+                let Some(world) = self.worlds.last_mut() else { break };
+                let is_alive = world.step(&mut search.executor, self.rules, &mut offspring);
+                if !search.executor.events.is_empty() {
+                    let events = std::mem::take(&mut search.executor.events);
+                    let reaches: Vec<Reach> = events
+                        .into_iter()
+                        .map(|event| Reach::new(event, world.callers()))
+                        .collect();
+                    reaches.into_iter().try_for_each(|reach| self.consider(search, reach))?;
+                }
+                if !is_alive {
+                    self.worlds.pop();
+                } else if !offspring.postponed.is_empty() {
+                    let below = self.worlds.len() - 1;
+                    self.worlds.splice(below..below, offspring.postponed.drain(..));
+                }
+                self.worlds.append(&mut offspring.doomed);
+            }
+            let now = Instant::now();
+            if now >= next_memory_poll {
+                search.limits.check([])?;
+                next_memory_poll = now + MEMORY_POLL;
+            }
+            if now >= until {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn wants(&self, search: &Search<'_>, reach: &Reach) -> bool {
+        match reach.event.occurrence {
+            Occurrence::Cut => self.cut.is_none(),
+            _ => search.findings.wants(reach),
+        }
+    }
+
+    fn consider(&mut self, search: &mut Search<'_>, reach: Reach) -> Result<(), Stop> {
+        match reach.event.occurrence {
+            _ if !self.wants(search, &reach) => {}
+            _ if !reach.event.example.takes_path => self.open.push(reach),
+            Occurrence::Cut => {
+                self.cut = Some(Bound::Unwind { limit: self.rules.unwind, stack: reach.frames() })
+            }
+            _ => search.record(reach)?,
+        }
+        Ok(())
+    }
+
+    /// Asks the solvers about each open event that has not yet had this much patience.
+    pub fn settle(
+        &mut self,
+        search: &mut Search<'_>,
+        patience: Duration,
+        until: Instant,
+    ) -> Result<(), Stop> {
+        let mut rest = std::mem::take(&mut self.open);
+        rest.sort_by_key(Reach::urgency);
+        let mut rest = rest.into_iter();
+        let outcome = rest.by_ref().try_for_each(|mut reach| {
+            if !self.wants(search, &reach) {
+                return Ok(());
+            } else if reach.patience >= patience || Instant::now() >= until {
+                self.open.push(reach);
+                return Ok(());
+            }
+            let (conditions, example) = (reach.event.path.conditions(), &mut reach.event.example);
+            let t0 = Instant::now();
+            let answer = search.executor.solver.decide(
+                &conditions,
+                &example.model,
+                patience,
+                &search.limits,
+            );
+            if std::env::var_os("REFUTE_TRACE").is_some() {
+                eprintln!(
+                    "settle {:?} {:?} {} {:?}",
+                    reach.event.occurrence,
+                    t0.elapsed(),
+                    match &answer {
+                        Ok(Answer::Open) => "open",
+                        Ok(Answer::Unsatisfiable) => "unsat",
+                        Ok(_) => "sat",
+                        _ => "err",
+                    },
+                    reach
+                        .event
+                        .origin
+                        .0
+                        .source_frames()
+                        .first()
+                        .map(|f| (f.function.clone(), f.line))
+                );
+            }
+            match answer {
+                Ok(Answer::Unsatisfiable) => Ok(()),
+                Ok(Answer::Satisfiable(model)) => {
+                    (example.model, example.takes_path) = (model, true);
+                    self.consider(search, reach)
+                }
+                Ok(Answer::Open) => {
+                    self.open.push(Reach { patience, ..reach });
+                    Ok(())
+                }
+                Err(gap @ (Gap::Time | Gap::Memory)) => {
+                    self.open.push(reach);
+                    Err(gap.into())
+                }
+                Err(gap) => {
+                    self.open.push(Reach { patience: Duration::MAX, trouble: Some(gap), ..reach });
+                    Ok(())
+                }
+            }
+        });
+        self.open.extend(rest);
+        outcome
+    }
+
+    /// Drops the open events that no longer matter.
+    pub fn prune(&mut self, search: &Search<'_>) {
+        let open = std::mem::take(&mut self.open);
+        self.open = open.into_iter().filter(|reach| self.wants(search, reach)).collect();
+    }
+}

@@ -1,0 +1,161 @@
+//! From events that an input really reaches to the report.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::Search;
+use crate::exec::{Event, Occurrence};
+use crate::ir::Origin;
+use crate::{Bound, Candidate, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Report};
+
+/// How many candidates for one failure are tried before giving up on it.
+const MOST_ATTEMPTS: u32 = 3;
+const MOST_FRAMES: usize = 64;
+
+/// Why a search ends early.
+pub enum Stop {
+    Failed,
+    Exhausted(Gap),
+}
+
+impl From<Gap> for Stop {
+    fn from(gap: Gap) -> Self {
+        Self::Exhausted(gap)
+    }
+}
+
+/// An event, and what has been done to learn whether an input reaches it.
+pub struct Reach {
+    pub event: Event,
+    /// Innermost first.
+    pub stack: Vec<Origin>,
+    pub patience: Duration,
+    /// Why no more patience would help.
+    pub trouble: Option<Gap>,
+}
+
+impl Reach {
+    pub fn new(event: Event, callers: impl Iterator<Item = Origin>) -> Self {
+        let stack = [event.origin].into_iter().chain(callers).take(MOST_FRAMES).collect();
+        Self { event, stack, patience: Duration::ZERO, trouble: None }
+    }
+
+    pub fn frames(&self) -> Vec<Frame> {
+        self.stack.iter().flat_map(|origin| origin.0.source_frames()).collect()
+    }
+
+    /// Lower comes first. A cut goes first because a deeper pass will ask the rest again.
+    pub fn urgency(&self) -> u8 {
+        match self.event.occurrence {
+            Occurrence::Cut => 0,
+            Occurrence::Failure(..) => 1,
+            Occurrence::Cover(_) => 3,
+            _ => 2,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub report: Report,
+    /// For each event that was reached, how many more times it is of interest.
+    chances: FxHashMap<(Occurrence, Vec<Origin>), u32>,
+    ignores_panics: bool,
+}
+
+fn key(reach: &Reach) -> (Occurrence, Vec<Origin>) {
+    let is_failure = matches!(reach.event.occurrence, Occurrence::Failure(..));
+    (reach.event.occurrence.clone(), if is_failure { reach.stack.clone() } else { Vec::new() })
+}
+
+impl Findings {
+    pub fn wants(&self, reach: &Reach) -> bool {
+        let is_panic = matches!(reach.event.occurrence, Occurrence::Failure(FailureKind::Panic, _));
+        !(is_panic && self.ignores_panics) && self.chances.get(&key(reach)) != Some(&0)
+    }
+
+    pub fn set_cover(&mut self, label: &str, status: CoverStatus) {
+        match self.report.covers.iter_mut().find(|cover| cover.label == label) {
+            Some(cover) => cover.status = status,
+            None => self.report.covers.push(Cover { label: label.to_owned(), status }),
+        }
+    }
+}
+
+impl Search<'_> {
+    /// The event's example must take its path.
+    pub(super) fn record(&mut self, reach: Reach) -> Result<(), Stop> {
+        let chances = self.findings.chances.insert(key(&reach), 0).unwrap_or(MOST_ATTEMPTS);
+        match &reach.event.occurrence {
+            Occurrence::Failure(kind, message) => {
+                // A smaller input may fail in some other way, if the path rests on a guess.
+                let draws = self.draws(&reach.event, chances == MOST_ATTEMPTS);
+                let candidate = Candidate {
+                    kind: *kind,
+                    message: message.to_string(),
+                    stack: reach.frames(),
+                    draws,
+                };
+                if self.confirm(&candidate) {
+                    return self.accept(candidate);
+                }
+                self.findings.chances.insert(key(&reach), chances - 1);
+                if chances == MOST_ATTEMPTS {
+                    self.findings.report.gaps.push(Gap::Unconfirmed(candidate));
+                }
+            }
+            Occurrence::Unsupported(what) => {
+                self.findings
+                    .report
+                    .gaps
+                    .push(Gap::Unsupported { what: what.to_string(), stack: reach.frames() });
+            }
+            Occurrence::Choice(why) => {
+                self.findings.report.bounds.push(Bound::Choice(why.to_string()))
+            }
+            Occurrence::Cover(label) => self.findings.set_cover(label, CoverStatus::Met),
+            Occurrence::End => {
+                self.findings.report.passing =
+                    Some(self.draws(&reach.event, self.request.expects_panic))
+            }
+            Occurrence::Cut => unreachable!("a cut belongs to one exploration"),
+        }
+        Ok(())
+    }
+
+    fn accept(&mut self, failure: Candidate) -> Result<(), Stop> {
+        let is_expected = self.request.expects_panic && failure.kind == FailureKind::Panic;
+        self.findings.ignores_panics |= is_expected;
+        let report = &mut self.findings.report;
+        let is_explained = |gap: &Gap| match gap {
+            Gap::Unconfirmed(other) => {
+                other.kind == failure.kind && (is_expected || other.stack == failure.stack)
+            }
+            _ => false,
+        };
+        report.gaps.retain(|gap| !is_explained(gap));
+        report.failures.push(failure);
+        if is_expected || self.request.keep_going { Ok(()) } else { Err(Stop::Failed) }
+    }
+
+    fn confirm(&mut self, candidate: &Candidate) -> bool {
+        let is_hidden =
+            candidate.kind == FailureKind::UndefinedBehavior && self.request.draws.is_none();
+        (!is_hidden || self.fails_concretely(candidate)) && self.observer.confirm(candidate)
+    }
+
+    fn draws(&mut self, event: &Event, should_shrink: bool) -> Vec<Draw> {
+        let (solver, mut model) = (&mut self.executor.solver, event.example.model.clone());
+        if should_shrink && self.request.draws.is_none() {
+            let drawn = event.draws.under(&model, &mut solver.evaluator);
+            let variables: Vec<_> = drawn.into_iter().map(|(_, variable)| variable).collect();
+            model = solver.shrink(&event.path.conditions(), model, &variables);
+        }
+        let drawn = event.draws.under(&model, &mut solver.evaluator);
+        drawn
+            .into_iter()
+            .map(|(scalar, value)| Draw { scalar, bits: solver.evaluator.value(&model, value) })
+            .collect()
+    }
+}

@@ -1,0 +1,250 @@
+//! States that run in step, so that they can merge.
+//!
+//! They share one call stack. In each function the states at the earliest block run first, and a
+//! call is over for all of them before any goes on. So states wait for each other wherever paths
+//! join, and at the end of each round of a loop.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use rustc_hash::FxHasher;
+
+use crate::exec::{Executor, Occurrence, Route};
+use crate::ir::{BlockId, Exit, Function, Origin, Register};
+use crate::state::{Group, State, merge_similar};
+
+/// A larger group is split, and the parts go their own ways.
+const LARGEST_GROUP: usize = 512;
+/// A deeper stack would overflow a real thread's.
+const DEEPEST_STACK: usize = 50_000;
+
+struct Waiting {
+    block: BlockId,
+    states: Group,
+    /// States came by more than one way, so some may merge.
+    is_join: bool,
+    /// The run of a block from which the latest state came.
+    turn: u64,
+}
+
+/// One call of a function, made by all the states within it.
+struct Activation {
+    function: Rc<Function>,
+    /// The earliest block is last.
+    waiting: Vec<Waiting>,
+    /// The block that ran last, which for a caller ends in the call.
+    at: BlockId,
+    /// States that have entered a callee at that call, by callee.
+    calls: Vec<(Rc<Function>, Group)>,
+    call_chain: u64,
+}
+
+impl Activation {
+    fn new(function: Rc<Function>, at: BlockId, call_chain: u64) -> Self {
+        Self { function, waiting: Vec::new(), at, calls: Vec::new(), call_chain }
+    }
+
+    fn place(&mut self, block: BlockId, state: Box<State>, turn: u64) {
+        match self.waiting.binary_search_by(|waiting| block.cmp(&waiting.block)) {
+            Ok(at) => {
+                let waiting = &mut self.waiting[at];
+                waiting.is_join |= std::mem::replace(&mut waiting.turn, turn) != turn;
+                waiting.states.push(state);
+            }
+            Err(at) => self.waiting.insert(
+                at,
+                Waiting { block, states: Group::from_iter([state]), is_join: false, turn },
+            ),
+        }
+    }
+
+    fn advance(&mut self, block: BlockId, mut state: Box<State>, turn: u64) {
+        Executor::enter_block(&self.function.blocks[block], &mut state);
+        self.place(block, state, turn);
+    }
+
+    /// The registers that will be read once the call is over, other than its results.
+    fn live_across_call(&self) -> Vec<Register> {
+        let Exit::Call { results, next } = &self.function.blocks[self.at].exit else {
+            unreachable!("a caller waits at a call");
+        };
+        let live = self.function.blocks[*next].live.iter().copied();
+        live.filter(|register| results.iter().all(|(result, _)| result != register)).collect()
+    }
+}
+
+pub struct World {
+    activations: Vec<Activation>,
+    turn: u64,
+}
+
+/// How a world's states are to be run.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    pub unwind: u32,
+    /// Otherwise every fork makes a new world.
+    pub merges: bool,
+}
+
+/// What running one block gave rise to, besides the executor's events.
+#[derive(Default)]
+pub struct Offspring {
+    /// Worlds whose states are about to fail. They should run first.
+    pub doomed: Vec<World>,
+    pub postponed: Vec<World>,
+}
+
+impl World {
+    pub fn new(entry: Rc<Function>) -> Self {
+        let mut state = Box::new(State::new());
+        state.enter(&entry, &[]);
+        let mut activation = Activation::new(entry, 0, 0);
+        activation.advance(0, state, 0);
+        Self { activations: vec![activation], turn: 0 }
+    }
+
+    /// The calls that led to the current function, innermost first.
+    pub fn callers(&self) -> impl Iterator<Item = Origin> {
+        let callers = self.activations.iter().rev().skip(1);
+        callers.map(|caller| caller.function.blocks[caller.at].exit_origin)
+    }
+
+    /// Where the next states to run are, and how they got there.
+    pub fn position(&self) -> Option<(u64, BlockId)> {
+        let top = self.activations.last()?;
+        Some((top.call_chain, top.waiting.last()?.block))
+    }
+
+    /// The states that are to run next.
+    pub fn next_states(&mut self) -> Option<&mut Group> {
+        Some(&mut self.activations.last_mut()?.waiting.last_mut()?.states)
+    }
+
+    /// A world with the same call stack, and only these states.
+    fn with_only(&self, block: BlockId, states: impl IntoIterator<Item = Box<State>>) -> Self {
+        let empty =
+            |each: &Activation| Activation::new(each.function.clone(), each.at, each.call_chain);
+        let mut activations: Vec<Activation> = self.activations.iter().map(empty).collect();
+        let top = activations.last_mut().expect("a block is being run");
+        states.into_iter().for_each(|state| top.place(block, state, 0));
+        Self { activations, turn: 0 }
+    }
+
+    /// Runs one block. False if no state is left.
+    pub fn step(
+        &mut self,
+        executor: &mut Executor<'_>,
+        rules: Rules,
+        offspring: &mut Offspring,
+    ) -> bool {
+        let Some(Waiting { block: id, mut states, is_join, .. }) = self.next_group() else {
+            return false;
+        };
+        let top = self.activations.last_mut().expect("the group is in an activation");
+        let function = top.function.clone();
+        let block = &function.blocks[id];
+        (top.at, executor.call_chain) = (id, top.call_chain);
+        self.turn += 1;
+
+        if rules.merges
+            && states.len() > 1
+            && (is_join || matches!(block.exit, Exit::Repeat { .. }))
+        {
+            let callers = self.activations[..self.activations.len() - 1]
+                .iter()
+                .map(Activation::live_across_call);
+            // The outermost frame of a state is an empty one, from which the harness was called.
+            let live: Vec<_> =
+                [Vec::new()].into_iter().chain(callers).chain([block.live.clone()]).collect();
+            merge_similar(&mut states, &live);
+        }
+        let largest = if rules.merges { LARGEST_GROUP } else { 1 };
+        if states.len() > largest {
+            let kept = if rules.merges { largest / 2 } else { 0 };
+            let rest: Vec<Box<State>> = states.drain(kept..).collect();
+            match rules.merges {
+                true => offspring.postponed.push(self.with_only(id, rest)),
+                false => offspring
+                    .postponed
+                    .extend(rest.into_iter().map(|state| self.with_only(id, [state]))),
+            }
+        }
+
+        executor.run(&function, block, states);
+        let mut routes = std::mem::take(&mut executor.routes);
+        for (route, state) in routes.drain(..) {
+            self.follow(route, state, executor, rules, offspring);
+        }
+        executor.routes = routes;
+        true
+    }
+
+    fn next_group(&mut self) -> Option<Waiting> {
+        loop {
+            let top = self.activations.last_mut()?;
+            if let Some((function, states)) = top.calls.pop() {
+                let mut hasher = FxHasher::default();
+                (top.call_chain, top.at, Rc::as_ptr(&function)).hash(&mut hasher);
+                let mut callee = Activation::new(function, 0, hasher.finish());
+                states.into_iter().for_each(|state| callee.advance(0, state, 0));
+                self.activations.push(callee);
+            } else if let Some(waiting) = top.waiting.pop() {
+                return Some(waiting);
+            } else {
+                self.activations.pop();
+            }
+        }
+    }
+
+    fn follow(
+        &mut self,
+        route: Route,
+        mut state: Box<State>,
+        executor: &mut Executor<'_>,
+        rules: Rules,
+        offspring: &mut Offspring,
+    ) {
+        let (turn, depth) = (self.turn, self.activations.len());
+        match route {
+            Route::Block(block) => self.activations[depth - 1].advance(block, state, turn),
+            Route::Doomed(block) => offspring.doomed.push(self.with_only(block, [state])),
+            Route::Repeat { head, number } => {
+                let rounds = state.frame.loops[number].next(&state.path);
+                state.frame.loops[number] = rounds;
+                if rounds.count > rules.unwind {
+                    return executor.note(&state, Occurrence::Cut);
+                }
+                self.activations[depth - 1].place(head, state, turn);
+            }
+            Route::Call(function) => {
+                if let Some(outer) =
+                    self.activations.iter().rposition(|each| Rc::ptr_eq(&each.function, &function))
+                {
+                    state.frame.recursion = state.callers[outer + 1].recursion.next(&state.path);
+                }
+                if state.frame.recursion.count > rules.unwind {
+                    return executor.note(&state, Occurrence::Cut);
+                } else if depth > DEEPEST_STACK {
+                    executor.fail(&state, crate::FailureKind::Abort, "the stack overflows");
+                    return;
+                }
+                let calls = &mut self.activations[depth - 1].calls;
+                match calls.iter_mut().find(|(callee, _)| Rc::ptr_eq(callee, &function)) {
+                    Some((_, states)) => states.push(state),
+                    None => calls.push((function, Group::from_iter([state]))),
+                }
+            }
+            Route::Return(_) if depth == 1 => executor.note(&state, Occurrence::End),
+            Route::Return(values) => {
+                let caller = &mut self.activations[depth - 2];
+                let Exit::Call { results, next } = &caller.function.blocks[caller.at].exit else {
+                    unreachable!("a caller waits at a call");
+                };
+                state.leave();
+                if executor.receive(&mut state, results, &values).is_ok() {
+                    caller.advance(*next, state, turn);
+                }
+            }
+        }
+    }
+}

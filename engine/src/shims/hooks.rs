@@ -1,0 +1,127 @@
+//! The hooks that a harness calls. The crate's documentation lists them.
+
+use std::rc::Rc;
+
+use super::{Model, Outcome, Shim, nothing};
+use crate::Scalar;
+use crate::exec::{Access, Executor, Occurrence, Step, Stop};
+use crate::state::{Span, State, WriteFrame};
+use crate::term::{ObjectId, Term};
+use crate::value::Value;
+
+/// By the part of its name after `__refute_`.
+pub fn named(name: &str) -> Option<Shim> {
+    let (arity, run): (usize, Model) = match name {
+        "assume" => (1, assume),
+        "cover" => (3, cover),
+        "bound" => (2, bound),
+        "unsupported" => (2, unsupported),
+        "redirect" => (2, redirect),
+        "frame_allow" => (2, frame_allow),
+        "frame_enter" => (0, frame_enter),
+        "frame_exit" => (0, frame_exit),
+        _ if name.starts_with("native_") => return Some(Shim::Skip),
+        _ => return Scalar::named(name.strip_prefix("draw_")?).map(Shim::Draw),
+    };
+    Some(Shim::Model { arity, run })
+}
+
+impl Executor<'_> {
+    pub(super) fn draw(&mut self, state: &mut State, scalar: Scalar) -> Step<Term> {
+        let (position, width) = (state.draws.count, scalar.width());
+        let value = match self.environment.given_draws.as_ref().map(|given| given.get(position)) {
+            Some(Some(draw)) if draw.scalar == scalar => Term::constant(width, draw.bits),
+            Some(_) => {
+                return Err(self.unsupported(state, "a draw that the given input does not have"));
+            }
+            None => *(self.environment.inputs.entry((position, scalar)))
+                .or_insert_with(|| Term::variable(width, scalar.is_signed())),
+        };
+        if scalar == Scalar::Char {
+            let is_surrogate = value.sub(value.like(0xD800)).ult(value.like(0x800));
+            self.assume(state, value.ule(value.like(char::MAX.into())).and(is_surrogate.not()))?;
+        }
+        state.draws.push(scalar, value);
+        Ok(value)
+    }
+
+    fn text(&mut self, state: &mut State, start: Value, len: Value) -> Step<Rc<str>> {
+        let len = self.length(state, len)?;
+        let mut bytes = Vec::new();
+        if let Some(span) = self.locate(state, start, len, 1, Access::Read)? {
+            for distance in 0..len.as_u64().unwrap_or_default() {
+                bytes.push(
+                    self.read(state, span, distance, 1)?
+                        .bits
+                        .as_u64()
+                        .map_or(b'?', |byte| byte as u8),
+                );
+            }
+        }
+        Ok(String::from_utf8_lossy(&bytes).into())
+    }
+
+    fn function(&mut self, state: &mut State, pointer: Value) -> Step<ObjectId> {
+        let target = self.provenance(state, pointer)?;
+        target
+            .map(|(id, _)| id)
+            .ok_or_else(|| self.unsupported(state, "a stub that is not a function"))
+    }
+}
+
+fn assume(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]) -> Step<Outcome> {
+    let holds = executor.defined(state, arguments[0])?;
+    executor.assume(state, holds.nonzero())?;
+    nothing()
+}
+
+fn cover(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]) -> Step<Outcome> {
+    let met = executor.defined(state, arguments[0])?;
+    let label = executor.text(state, arguments[1], arguments[2])?;
+    executor.note_where(state, met.nonzero(), Occurrence::Cover(label));
+    nothing()
+}
+
+fn bound(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]) -> Step<Outcome> {
+    let why = executor.text(state, arguments[0], arguments[1])?;
+    executor.note(state, Occurrence::Choice(why));
+    nothing()
+}
+
+fn unsupported(
+    executor: &mut Executor<'_>,
+    state: &mut State,
+    arguments: &[Value],
+) -> Step<Outcome> {
+    let what = executor.text(state, arguments[0], arguments[1])?;
+    Err::<Outcome, Stop>(executor.unsupported(state, &what))
+}
+
+fn redirect(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]) -> Step<Outcome> {
+    let pair = (executor.function(state, arguments[0])?, executor.function(state, arguments[1])?);
+    Rc::make_mut(&mut state.setup).redirects.push(pair);
+    nothing()
+}
+
+fn frame_allow(
+    executor: &mut Executor<'_>,
+    state: &mut State,
+    arguments: &[Value],
+) -> Step<Outcome> {
+    let len = executor.length(state, arguments[1])?;
+    if let Some((object, offset)) = executor.provenance(state, arguments[0])? {
+        Rc::make_mut(&mut state.setup).allowed_next.push(Span { object, offset, len });
+    }
+    nothing()
+}
+
+fn frame_enter(_: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
+    let (older, setup) = (state.memory.ids().collect(), Rc::make_mut(&mut state.setup));
+    setup.write_frames.push(WriteFrame { older, allowed: std::mem::take(&mut setup.allowed_next) });
+    nothing()
+}
+
+fn frame_exit(_: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
+    Rc::make_mut(&mut state.setup).write_frames.pop();
+    nothing()
+}

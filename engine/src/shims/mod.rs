@@ -1,0 +1,135 @@
+//! Functions that the engine runs itself: the runtime's hooks, the allocator, and the few parts of
+//! the C library and the operating system that it models.
+
+mod bytes;
+mod heap;
+mod hooks;
+mod system;
+
+use rustc_hash::FxHashMap;
+use smallvec::smallvec;
+
+use crate::exec::{Executor, Step, Values};
+use crate::ir::{MathFunction, Register};
+use crate::lower::math_function;
+use crate::state::State;
+use crate::term::{ObjectId, Term, Width};
+use crate::value::Value;
+use crate::{Draw, FailureKind, Scalar};
+
+pub enum Outcome {
+    Values(Values),
+    /// Call this function instead, with the same arguments.
+    Forward(ObjectId),
+}
+
+fn nothing() -> Step<Outcome> {
+    Ok(Outcome::Values(smallvec![]))
+}
+
+fn give(result: impl Into<Value>) -> Step<Outcome> {
+    Ok(Outcome::Values(smallvec![result.into()]))
+}
+
+/// A model of a function, given the right number of arguments.
+type Model = fn(&mut Executor<'_>, &mut State, &[Value]) -> Step<Outcome>;
+
+#[derive(Clone, Copy)]
+pub enum Shim {
+    Model {
+        arity: usize,
+        run: Model,
+    },
+    Draw(Scalar),
+    Math(MathFunction),
+    /// Does nothing, and returns zero.
+    Skip,
+    Fail(FailureKind, &'static str),
+}
+
+impl Shim {
+    /// For a function that is replaced even though its bitcode is there.
+    pub fn overriding(name: &str) -> Option<Self> {
+        match name {
+            // It subtracts addresses, which is hard on a solver when they are unknown.
+            "core::ub_checks::maybe_is_nonoverlapping::runtime" => {
+                Some(Self::Model { arity: 4, run: bytes::is_nonoverlapping })
+            }
+            _ => hooks::named(name.strip_prefix("__refute_")?),
+        }
+    }
+
+    /// For a function that the user's crates do not define.
+    pub fn external(name: &str) -> Option<Self> {
+        let math = || math_function(name).or_else(|| math_function(name.strip_suffix('f')?));
+        (heap::named(name).or_else(|| bytes::named(name)).or_else(|| system::named(name)))
+            .or_else(|| math().map(Self::Math))
+    }
+
+    /// For a function of the standard library that never returns.
+    pub fn failure(name: &str) -> Self {
+        use FailureKind::{Abort, Panic, UndefinedBehavior};
+        let (kind, message) = match name.rsplit("::").next().unwrap_or_default() {
+            "panic_misaligned_pointer_dereference" => (UndefinedBehavior, "a misaligned access"),
+            "panic_null_pointer_dereference" => {
+                (UndefinedBehavior, "an access through a null pointer")
+            }
+            "panic_invalid_enum_construction" => {
+                (UndefinedBehavior, "an enum made from an invalid value")
+            }
+            "panic_nounwind" | "panic_nounwind_fmt" => {
+                (UndefinedBehavior, "a broken precondition of an unsafe function")
+            }
+            "abort" | "abort_internal" | "handle_alloc_error" => (Abort, "the process aborts"),
+            "exit" => (Abort, "the process exits"),
+            _ => (Panic, "a panic"),
+        };
+        Self::Fail(kind, message)
+    }
+}
+
+/// What all paths of one request share. Naming things by their place in a run, not by when they were
+/// made, lets more states merge and more solver answers be used again.
+#[derive(Default)]
+pub struct Environment {
+    /// Concrete mode.
+    pub given_draws: Option<Vec<Draw>>,
+    inputs: FxHashMap<(usize, Scalar), Term>,
+    heap: FxHashMap<heap::Site, ObjectId>,
+    results: FxHashMap<(&'static str, Term, Term), Term>,
+}
+
+impl Environment {
+    pub fn new(given_draws: Option<Vec<Draw>>) -> Self {
+        Self { given_draws, ..Self::default() }
+    }
+
+    pub fn uninterpreted(&mut self, function: &'static str, a: Term, b: Term) -> Term {
+        *self.results.entry((function, a, b)).or_insert_with(|| Term::variable(a.width(), false))
+    }
+}
+
+impl Executor<'_> {
+    pub fn shim(
+        &mut self,
+        state: &mut State,
+        shim: Shim,
+        arguments: &[Value],
+        results: &[(Register, Width)],
+    ) -> Step<Outcome> {
+        match (shim, arguments) {
+            (Shim::Model { arity, run }, _) if arguments.len() >= arity => {
+                run(self, state, arguments)
+            }
+            (Shim::Draw(scalar), _) => give(self.draw(state, scalar)?),
+            (Shim::Math(function), &[a, .., b] | &[a @ b]) if matches!(a.width(), 32 | 64) => {
+                give(Value::computed(self.math(function, a.bits, b.bits), arguments))
+            }
+            (Shim::Skip, _) => Ok(Outcome::Values(
+                results.iter().map(|&(_, width)| Term::zero(width).into()).collect(),
+            )),
+            (Shim::Fail(kind, message), _) => Err(self.fail(state, kind, message)),
+            _ => Err(self.unsupported(state, "a C function declared with an unusual type")),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The little of the operating system that is modelled. Files, clocks, threads and the network
+//! are not, so code that reaches them is undecided.
+
+use smallvec::smallvec;
+
+use super::{Model, Outcome, Shim, give};
+use crate::FailureKind;
+use crate::exec::{Access, Executor, Occurrence, Step};
+use crate::state::State;
+use crate::term::{Term, WORD};
+use crate::value::Value;
+
+const PRINTING: &str = "printing succeeds";
+
+pub fn named(name: &str) -> Option<Shim> {
+    let (arity, run): (usize, Model) = match name {
+        // Destructors of thread-locals run after the harness is over.
+        "std::sys::thread_local::destructors::linux_like::register"
+        | "std::sys::thread_local::guard::key::enable"
+        | "__cxa_thread_atexit_impl" => return Some(Shim::Skip),
+        "abort" => return Some(Shim::Fail(FailureKind::Abort, "the process aborts")),
+        "exit" | "_exit" => return Some(Shim::Fail(FailureKind::Abort, "the process exits")),
+        "std::io::stdio::_print" | "std::io::stdio::_eprint" => (0, print),
+        "write" => (3, write),
+        "syscall" => (3, syscall),
+        "std::sys::random::linux::hashmap_random_keys" => (0, hash_seed),
+        "std_detect::detect::os::detect_features" => (0, |executor, state, _| {
+            executor
+                .note(state, Occurrence::Choice("a processor without optional features".into()));
+            give(Term::zero(128))
+        }),
+        _ => return None,
+    };
+    Some(Shim::Model { arity, run })
+}
+
+/// The arguments are still formatted, since that runs the user's code.
+fn print(executor: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
+    executor.assumptions.insert(PRINTING);
+    let sink = executor.image.exported("__refute_print");
+    sink.map(Outcome::Forward).ok_or_else(|| executor.unsupported(state, "printing"))
+}
+
+fn write(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {
+    if !matches!(executor.length(state, given[0])?.as_u64(), Some(1 | 2)) {
+        return Err(executor.unsupported(state, "writing to a file"));
+    }
+    executor.assumptions.insert(PRINTING);
+    let len = executor.length(state, given[2])?;
+    executor.locate(state, given[1], len, 1, Access::Read)?;
+    give(len)
+}
+
+fn syscall(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {
+    let is_futex = given[0].bits.as_u64() == Some(libc::SYS_futex as u64);
+    let wakes =
+        given[2].bits.as_u64() == Some((libc::FUTEX_WAKE | libc::FUTEX_PRIVATE_FLAG) as u64);
+    match (is_futex, wakes) {
+        (true, true) => give(Term::zero(WORD)),
+        (true, false) => Err(executor.unsupported(state, "waiting for another thread")),
+        _ => Err(executor.unsupported(state, "a system call")),
+    }
+}
+
+fn hash_seed(executor: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
+    executor.note(state, Occurrence::Choice("one seed for the standard hasher".into()));
+    let key = Value::from(Term::zero(WORD));
+    Ok(Outcome::Values(smallvec![key, key]))
+}

@@ -1,0 +1,193 @@
+//! Decides conditions in this process, by turning terms into gates.
+//!
+//! Floats and wide products are left as free inputs. So "unsatisfiable" is always right, while a
+//! model is only a guess until it has been evaluated.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::circuit::Circuit;
+use super::sat::Literal;
+use super::{Answer, Assignment};
+use crate::term::{Binary, Compare, Model, Node, Overflow, Range, Term};
+
+/// The most pairs of unknown bits that a product or quotient may combine.
+const LARGEST_PRODUCT: usize = 17 * 17;
+/// A circuit of this size is dropped, to bound memory and the lists that propagation walks.
+const MOST_GATES: usize = 1_500_000;
+
+type Word = Rc<[Literal]>;
+
+#[derive(Default)]
+pub struct Blaster {
+    circuit: Circuit,
+    words: FxHashMap<Term, Word>,
+}
+
+impl Blaster {
+    pub fn solve(&mut self, conditions: &[Term], hint: &Model, budget: u64) -> Answer<Assignment> {
+        if self.circuit.size() > MOST_GATES {
+            *self = Self::default();
+        }
+        let roots: Vec<Literal> =
+            conditions.iter().map(|&condition| self.word(condition)[0]).collect();
+        let (scope, inputs) = self.circuit.scope(&roots, hint);
+        match self.circuit.sat.solve(&roots, &scope, budget.saturating_add(8 * scope.len() as u64))
+        {
+            None => Answer::Open,
+            Some(false) => Answer::Unsatisfiable,
+            Some(true) => {
+                let is_unknown =
+                    |term: &Term| matches!(term.node(), Node::Variable { .. } | Node::Address(_));
+                let unknowns = inputs.into_iter().filter(is_unknown);
+                Answer::Satisfiable(unknowns.map(|term| (term, self.solved(term, hint))).collect())
+            }
+        }
+    }
+
+    fn solved(&self, unknown: Term, hint: &Model) -> u128 {
+        let mut value = hint.get(unknown);
+        for bit in 0..unknown.width() {
+            if let Some(is_set) = self.circuit.solved_input(unknown, bit) {
+                value = value & !(1 << bit) | u128::from(is_set) << bit;
+            }
+        }
+        // As in `address`.
+        let least = unknown.range().umin;
+        if value < least { value | least } else { value }
+    }
+
+    fn word(&mut self, term: Term) -> Word {
+        if let Some(word) = self.words.get(&term) {
+            return word.clone();
+        }
+        let range = term.range();
+        let mut bits = self.spell_out(term).unwrap_or_else(|| self.inputs(term));
+        for (position, bit) in bits.iter_mut().enumerate() {
+            match (range.zeros >> position & 1, range.ones >> position & 1) {
+                (1, _) => *bit = Literal::FALSE,
+                (_, 1) => *bit = Literal::TRUE,
+                _ => {}
+            }
+        }
+        let word: Word = bits.into();
+        self.words.insert(term, word.clone());
+        word
+    }
+
+    fn inputs(&mut self, term: Term) -> Vec<Literal> {
+        (0..term.width()).map(|bit| self.circuit.input(term, bit)).collect()
+    }
+
+    /// An address below the lowest one is moved up, so that every input means a valid address.
+    fn address(&mut self, term: Term, range: &Range) -> Vec<Literal> {
+        let mut bits = self.inputs(term);
+        let (lowest, highest) = (range.umin.ilog2() as usize, range.umax.ilog2() as usize);
+        let is_high = self.circuit.any(&bits[lowest + 1..=highest]);
+        bits[lowest] = self.circuit.or(bits[lowest], !is_high);
+        bits
+    }
+
+    fn spell_out(&mut self, term: Term) -> Option<Vec<Literal>> {
+        let width = term.width() as usize;
+        Some(match term.node() {
+            Node::Variable { .. } | Node::Float(..) => return None,
+            Node::Constant(_) => vec![Literal::FALSE; width],
+            Node::Address(_) => self.address(term, &term.range()),
+            Node::Offset(object, offset) => {
+                self.binary(Binary::Add, Term::address(object), offset)?
+            }
+            Node::Not(a) => self.word(a).iter().map(|&bit| !bit).collect(),
+            Node::Binary(op, a, b) => self.binary(op, a, b)?,
+            Node::Compare(op, a, b) => vec![self.compare(op, a, b)],
+            Node::Overflows(op, a, b) => vec![self.overflows(op, a, b)?],
+            Node::Ite(test, yes, no) => {
+                let (test, yes, no) = (self.word(test)[0], self.word(yes), self.word(no));
+                self.circuit.choose(test, &yes, &no)
+            }
+            Node::Extract(a, low) => self.word(a)[low as usize..][..width].to_vec(),
+            Node::Concat(high, low) => [self.word(low), self.word(high)].concat(),
+            Node::ZExt(a) => extended(&self.word(a), width, false),
+            Node::SExt(a) => extended(&self.word(a), width, true),
+        })
+    }
+
+    fn compare(&mut self, op: Compare, a: Term, b: Term) -> Literal {
+        let (mut a, mut b) = (self.word(a).to_vec(), self.word(b).to_vec());
+        if op == Compare::Eq {
+            return self.circuit.equal(&a, &b);
+        }
+        if op == Compare::Slt {
+            let top = a.len() - 1;
+            (a[top], b[top]) = (!a[top], !b[top]);
+        }
+        self.circuit.less(&a, &b)
+    }
+
+    fn binary(&mut self, op: Binary, left: Term, right: Term) -> Option<Vec<Literal>> {
+        use Binary::*;
+        if matches!(op, Mul | UDiv | URem | SDiv | SRem) && is_costly(left, right) {
+            return None;
+        }
+        let (a, b) = (self.word(left), self.word(right));
+        let (circuit, top) = (&mut self.circuit, a.len() - 1);
+        let pairs = a.iter().copied().zip(b.iter().copied());
+        Some(match op {
+            Add => circuit.add(&a, &b, Literal::FALSE).0,
+            Sub => circuit.subtract(&a, &b).0,
+            Mul => circuit.multiply(&a, &b),
+            UDiv => circuit.divide(&a, &b).0,
+            URem => circuit.divide(&a, &b).1,
+            SDiv | SRem => {
+                let (x, y) = (circuit.negate_if(a[top], &a), circuit.negate_if(b[top], &b));
+                let (quotient, remainder) = circuit.divide(&x, &y);
+                let signs_differ = circuit.xor(a[top], b[top]);
+                match op {
+                    SDiv => circuit.negate_if(signs_differ, &quotient),
+                    _ => circuit.negate_if(a[top], &remainder),
+                }
+            }
+            And => pairs.map(|(x, y)| circuit.and(x, y)).collect(),
+            Or => pairs.map(|(x, y)| circuit.or(x, y)).collect(),
+            Xor => pairs.map(|(x, y)| circuit.xor(x, y)).collect(),
+            LShr => circuit.shift_down(&a, &b, Literal::FALSE),
+            AShr => circuit.shift_down(&a, &b, a[top]),
+            Shl => {
+                let mirrored: Vec<Literal> = a.iter().rev().copied().collect();
+                circuit.shift_down(&mirrored, &b, Literal::FALSE).into_iter().rev().collect()
+            }
+        })
+    }
+
+    fn overflows(&mut self, op: Overflow, left: Term, right: Term) -> Option<Literal> {
+        let multiplies = op.operation() == Binary::Mul;
+        if multiplies && is_costly(left, right) {
+            return None;
+        }
+        let width = left.width() as usize;
+        let wide = if multiplies { 2 * width } else { width + 1 };
+        let [a, b] = [left, right].map(|term| extended(&self.word(term), wide, op.is_signed()));
+        let exact = match op.operation() {
+            Binary::Add => self.circuit.add(&a, &b, Literal::FALSE).0,
+            Binary::Sub => self.circuit.subtract(&a, &b).0,
+            _ => self.circuit.multiply(&a, &b),
+        };
+        Some(!self.circuit.equal(&exact, &extended(&exact[..width], wide, op.is_signed())))
+    }
+}
+
+fn is_costly(a: Term, b: Term) -> bool {
+    let open_bits = |term: Term| {
+        let range = term.range();
+        let span = (range.umax - range.umin).min(range.smax.abs_diff(range.smin));
+        (u128::BITS - span.leading_zeros()) as usize
+    };
+    open_bits(a) * open_bits(b) > LARGEST_PRODUCT
+}
+
+fn extended(bits: &[Literal], width: usize, is_signed: bool) -> Vec<Literal> {
+    let mut wide = bits.to_vec();
+    wide.resize(width, if is_signed { bits[bits.len() - 1] } else { Literal::FALSE });
+    wide
+}

@@ -1,0 +1,195 @@
+//! Whether conditions can hold together. Every model is checked by evaluation before it is used.
+
+mod activity;
+mod algebra;
+mod bitvectors;
+mod blast;
+mod circuit;
+mod guess;
+mod integers;
+mod race;
+mod sat;
+mod script;
+mod small;
+mod z3;
+
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use crate::Gap;
+use crate::limits::Limits;
+use crate::term::{Evaluator, Model, Support, Term};
+use blast::Blaster;
+use guess::Guesser;
+use race::{Encoding, Race};
+
+/// Steps of the SAT solver and of guessing, for a question that can be put off and one that cannot.
+const QUICK: Effort = Effort { solving: 400_000, guessing: 10_000 };
+const THOROUGH: Effort = Effort { solving: 4_000_000, guessing: 300_000 };
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Effort {
+    solving: u64,
+    guessing: u64,
+}
+
+type Assignment = Vec<(Term, u128)>;
+
+#[derive(Clone, Debug)]
+pub enum Answer<T> {
+    Satisfiable(T),
+    Unsatisfiable,
+    Open,
+}
+
+impl<T> Answer<T> {
+    fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
+        match self {
+            Self::Satisfiable(value) => Answer::Satisfiable(change(value)),
+            Self::Unsatisfiable => Answer::Unsatisfiable,
+            Self::Open => Answer::Open,
+        }
+    }
+}
+
+pub struct Solver {
+    pub evaluator: Evaluator,
+    blaster: Blaster,
+    guesser: Guesser,
+    race: Race,
+    answers: FxHashMap<Vec<Term>, (Answer<Assignment>, Effort)>,
+}
+
+/// The conditions that share unknowns with `seed`, directly or through others, and the rest.
+pub fn connected(conditions: &[Term], seed: Support) -> (Vec<Term>, Vec<Term>) {
+    let supports: Vec<Support> = conditions.iter().map(|condition| condition.support()).collect();
+    let mut reach = seed;
+    loop {
+        let before = reach;
+        for &support in supports.iter().rev() {
+            if support.meets(reach) {
+                reach = reach.union(support);
+            }
+        }
+        if reach == before {
+            break;
+        }
+    }
+    let mut parts = (Vec::new(), Vec::new());
+    for (&condition, support) in conditions.iter().zip(supports) {
+        if support.meets(reach) { &mut parts.0 } else { &mut parts.1 }.push(condition);
+    }
+    parts
+}
+
+impl Solver {
+    pub fn new(z3: Option<PathBuf>, seed: u64) -> Self {
+        Self {
+            evaluator: Evaluator::default(),
+            blaster: Blaster::default(),
+            guesser: Guesser::new(seed),
+            race: Race::new(z3),
+            answers: FxHashMap::default(),
+        }
+    }
+
+    /// An answer within a few milliseconds, or none. A model is `hint`, changed where it must be.
+    pub fn quick(&mut self, conditions: &[Term], hint: &Model) -> Answer<Model> {
+        self.in_process(conditions, hint, QUICK).map(|values| hint.with(values))
+    }
+
+    /// Uses every means, for up to `patience` on each independent part. Open means that it ran out.
+    pub fn decide(
+        &mut self,
+        conditions: &[Term],
+        hint: &Model,
+        patience: Duration,
+        limits: &Limits,
+    ) -> Result<Answer<Model>, Gap> {
+        let (mut model, mut rest, mut outcome) = (hint.clone(), conditions.to_vec(), None);
+        while let Some(&broken) = rest.iter().rfind(|&&each| !self.evaluator.holds(&model, each)) {
+            if broken == Term::FALSE {
+                return Ok(Answer::Unsatisfiable);
+            }
+            let part;
+            (part, rest) = connected(&rest, broken.support());
+            match self.decide_part(&part, &model, patience, limits) {
+                Ok(Answer::Satisfiable(values)) => model = model.with(values),
+                Ok(Answer::Unsatisfiable) => return Ok(Answer::Unsatisfiable),
+                undecided => outcome = Some(undecided.map(|_| Answer::Open)),
+            }
+        }
+        outcome.unwrap_or(Ok(Answer::Satisfiable(model)))
+    }
+
+    fn decide_part(
+        &mut self,
+        conditions: &[Term],
+        hint: &Model,
+        patience: Duration,
+        limits: &Limits,
+    ) -> Result<Answer<Assignment>, Gap> {
+        let answer = self.in_process(conditions, hint, THOROUGH);
+        if !matches!(answer, Answer::Open) {
+            return Ok(answer);
+        }
+        let until = (Instant::now() + patience).min(limits.deadline);
+        let evaluator = &mut self.evaluator;
+        let accept = |values: Assignment| verified(evaluator, conditions, hint, values);
+        let answer =
+            self.race.run(conditions, Encoding::suited_to(conditions), until, limits, accept)?;
+        self.answers.insert(conditions.to_vec(), (answer.clone(), THOROUGH));
+        Ok(answer)
+    }
+
+    fn in_process(
+        &mut self,
+        conditions: &[Term],
+        hint: &Model,
+        effort: Effort,
+    ) -> Answer<Assignment> {
+        match self.answers.get(conditions).cloned() {
+            Some((Answer::Open, spent)) if spent < effort => {}
+            // The values may have leant on parts of another hint.
+            Some((Answer::Satisfiable(values), _)) => {
+                if let Some(values) = verified(&mut self.evaluator, conditions, hint, values) {
+                    return Answer::Satisfiable(values);
+                }
+            }
+            Some((answer, _)) => return answer,
+            None => {}
+        }
+        let answer = match self.blaster.solve(conditions, hint, effort.solving) {
+            Answer::Unsatisfiable => Answer::Unsatisfiable,
+            rough => {
+                let start = match rough {
+                    Answer::Satisfiable(values) => {
+                        verified(&mut self.evaluator, conditions, hint, values)
+                    }
+                    _ => None,
+                };
+                let guess =
+                    || self.guesser.guess(conditions, hint, &mut self.evaluator, effort.guessing);
+                start.or_else(guess).map_or(Answer::Open, Answer::Satisfiable)
+            }
+        };
+        self.answers.insert(conditions.to_vec(), (answer.clone(), effort));
+        answer
+    }
+}
+
+fn verified(
+    evaluator: &mut Evaluator,
+    conditions: &[Term],
+    hint: &Model,
+    values: Assignment,
+) -> Option<Assignment> {
+    let is_possible = values.iter().all(|&(unknown, value)| unknown.range().contains(value));
+    (is_possible && evaluator.all_hold(&hint.with(values.iter().copied()), conditions))
+        .then_some(values)
+}

@@ -1,0 +1,90 @@
+//! Z3 as a child process, so that it can be timed out, capped and killed.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+const END_OF_REPLY: &str = "end of reply";
+
+/// What a process printed for one query, or nothing if it died first.
+pub struct Reply {
+    pub process: u32,
+    pub text: Option<String>,
+}
+
+pub struct Z3 {
+    child: Child,
+    queries: Sender<String>,
+}
+
+impl Z3 {
+    pub fn start(program: &Path, memory_limit: u64, replies: Sender<Reply>) -> io::Result<Self> {
+        let mut command = Command::new(program);
+        command.args(["-in", "-smt2"]).arg(format!("-memory:{}", (memory_limit >> 20).max(1)));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        die_with_parent(&mut command);
+        let mut child = command.spawn()?;
+        let (mut input, output) =
+            child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+
+        // A solver that stops reading must not block the search.
+        let (queries, unsent) = mpsc::channel::<String>();
+        thread::spawn(move || {
+            unsent.iter().try_for_each(|query| input.write_all(query.as_bytes()))
+        });
+        let process = child.id();
+        thread::spawn(move || {
+            let mut text = String::new();
+            for line in BufReader::new(output).lines().map_while(Result::ok) {
+                if line == END_OF_REPLY {
+                    let _ = replies.send(Reply { process, text: Some(std::mem::take(&mut text)) });
+                } else {
+                    text.extend([&line, "\n"]);
+                }
+            }
+            let _ = replies.send(Reply { process, text: None });
+        });
+        Ok(Self { child, queries })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// Each query meets a fresh solver: Z3's incremental mode is much slower on hard arithmetic.
+    pub fn ask(&self, query: &str) {
+        let _ = self.queries.send(format!("{query}(echo \"{END_OF_REPLY}\")\n(reset)\n"));
+    }
+
+    /// Whether the process, having died, says that it ran out of memory.
+    pub fn ran_out_of_memory(&mut self) -> bool {
+        const MEMORY_OUT: i32 = 101;
+        let _ = self.child.kill();
+        self.child.wait().is_ok_and(|status| status.code() == Some(MEMORY_OUT))
+    }
+}
+
+impl Drop for Z3 {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn die_with_parent(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `prctl` is a plain system call, so it may run between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            Ok(())
+        });
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn die_with_parent(_command: &mut Command) {}

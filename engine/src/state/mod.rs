@@ -1,0 +1,137 @@
+//! The machine on one path, or on several that were merged.
+
+mod draws;
+mod merge;
+mod path;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use draws::Draws;
+pub use merge::merge_similar;
+pub use path::{Fork, Path, Role};
+
+use crate::facts::Facts;
+use crate::ir::{Function, Operand};
+use crate::memory::Memory;
+use crate::term::{Model, ObjectId, Term};
+use crate::value::Value;
+
+/// States at one point of the program. They are boxed because they move about a lot.
+pub type Group = SmallVec<[Box<State>; 2]>;
+
+/// How often a loop or a recursion has gone round after a branch on the input.
+#[derive(Clone, Copy, Default)]
+pub struct Rounds {
+    pub count: u32,
+    pub since: Fork,
+}
+
+impl Rounds {
+    pub fn start(path: &Path) -> Self {
+        Self { count: 0, since: path.last_fork() }
+    }
+
+    pub fn next(self, path: &Path) -> Self {
+        let since = path.last_fork();
+        Self { count: self.count + u32::from(since != self.since), since }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub registers: Vec<Value>,
+    pub loops: SmallVec<[Rounds; 1]>,
+    /// Of the calls of this function that are on the stack.
+    pub recursion: Rounds,
+    /// The number of stack objects that belong to callers.
+    pub stack_height: usize,
+}
+
+/// Bytes of one object.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Span {
+    pub object: ObjectId,
+    pub offset: Term,
+    pub len: Term,
+}
+
+/// What a function under contract may write, besides objects that it makes itself.
+#[derive(Clone, PartialEq, Eq)]
+pub struct WriteFrame {
+    pub older: Vec<ObjectId>,
+    pub allowed: Vec<Span>,
+}
+
+/// What the harness has set up through hooks.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Setup {
+    pub redirects: Vec<(ObjectId, ObjectId)>,
+    pub write_frames: Vec<WriteFrame>,
+    pub allowed_next: Vec<Span>,
+}
+
+/// An input that takes a path, or the nearest to one that is known.
+#[derive(Clone)]
+pub struct Example {
+    pub model: Model,
+    pub takes_path: bool,
+}
+
+#[derive(Clone)]
+pub struct State {
+    pub frame: Frame,
+    pub callers: Vec<Rc<Frame>>,
+    pub memory: Memory,
+    pub path: Path,
+    pub facts: Facts,
+    pub example: Example,
+    pub draws: Draws,
+    pub setup: Rc<Setup>,
+    /// How many objects each chain of calls has allocated.
+    pub allocations: Rc<FxHashMap<u64, u32>>,
+}
+
+impl State {
+    pub fn new() -> Self {
+        Self {
+            frame: Frame::default(),
+            callers: Vec::new(),
+            memory: Memory::default(),
+            path: Path::default(),
+            facts: Facts::default(),
+            example: Example { model: Model::default(), takes_path: true },
+            draws: Draws::default(),
+            setup: Rc::default(),
+            allocations: Rc::default(),
+        }
+    }
+
+    #[inline]
+    pub fn read(&self, operand: Operand) -> Value {
+        match operand {
+            Operand::Register(register) => self.frame.registers[register.0 as usize],
+            Operand::Constant(value) => value,
+        }
+    }
+
+    pub fn enter(&mut self, function: &Function, arguments: &[Value]) {
+        let mut registers = Vec::with_capacity(function.registers);
+        registers.extend_from_slice(arguments);
+        registers.resize(function.registers, Term::FALSE.into());
+        let frame = Frame {
+            registers,
+            loops: SmallVec::from_elem(Rounds::default(), function.loops),
+            recursion: Rounds::start(&self.path),
+            stack_height: self.memory.stack_height(),
+        };
+        self.callers.push(Rc::new(std::mem::replace(&mut self.frame, frame)));
+    }
+
+    pub fn leave(&mut self) {
+        self.memory.pop_locals(self.frame.stack_height);
+        self.frame = Rc::unwrap_or_clone(self.callers.pop().expect("each frame was entered"));
+    }
+}

@@ -1,0 +1,91 @@
+//! The conditions under which execution got here. Paths share their common beginning.
+
+use std::rc::Rc;
+
+use crate::term::Term;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Another state took the other side. The branch conditions of any two states that can meet
+    /// exclude each other, so they can choose between the states' values.
+    Branch,
+    /// An assumption or a passed check: the other side never comes back.
+    Given,
+}
+
+struct Link {
+    condition: Term,
+    role: Role,
+    before: Path,
+    len: usize,
+    fork: Fork,
+}
+
+/// Tells whether a path has branched since some earlier point, without having merged back.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Fork(u32, Option<Term>);
+
+#[derive(Clone, Default)]
+pub struct Path(Option<Rc<Link>>);
+
+impl Path {
+    pub fn len(&self) -> usize {
+        self.0.as_ref().map_or(0, |link| link.len)
+    }
+
+    pub fn last_fork(&self) -> Fork {
+        self.0.as_ref().map(|link| link.fork).unwrap_or_default()
+    }
+
+    pub fn push(&mut self, condition: Term, role: Role) {
+        if condition != Term::TRUE {
+            let before = self.last_fork();
+            let fork =
+                if role == Role::Branch { Fork(before.0 + 1, Some(condition)) } else { before };
+            let len = self.len() + 1;
+            self.0 =
+                Some(Rc::new(Link { condition, role, before: std::mem::take(self), len, fork }));
+        }
+    }
+
+    fn links(&self) -> impl Iterator<Item = &Link> {
+        std::iter::successors(self.0.as_deref(), |link| link.before.0.as_deref())
+    }
+
+    /// Oldest first.
+    pub fn conditions(&self) -> Vec<Term> {
+        let mut all: Vec<Term> = self.links().map(|link| link.condition).collect();
+        all.reverse();
+        all
+    }
+
+    pub fn common<'a>(&'a self, mut other: &'a Self) -> &'a Self {
+        let mut this = self;
+        loop {
+            match (&this.0, &other.0) {
+                (Some(a), Some(b)) if Rc::ptr_eq(a, b) => return this,
+                (Some(a), Some(b)) if a.len >= b.len => this = &a.before,
+                (Some(_), Some(b)) => other = &b.before,
+                (None, _) => return this,
+                (_, None) => return other,
+            }
+        }
+    }
+
+    /// The path of the inputs of both, and a condition that holds for just those of `self`.
+    pub fn merge(&self, other: &Self) -> (Self, Term) {
+        let mut merged = self.common(other).clone();
+        let shared = merged.len();
+        let [ours, theirs] = [self, other].map(|path| {
+            let all = |role: Role| {
+                let links = path.links().take(path.len() - shared).filter(|link| link.role == role);
+                Term::all(links.map(|link| link.condition))
+            };
+            let guard = all(Role::Branch);
+            merged.push(guard.implies(all(Role::Given)), Role::Given);
+            guard
+        });
+        merged.push(ours.or(theirs), Role::Branch);
+        (merged, ours)
+    }
+}

@@ -1,0 +1,120 @@
+//! Finds the definition of a symbol among the user's crates and the standard library's rlibs.
+
+use std::cell::OnceCell;
+use std::fs::File;
+use std::path::Path;
+use std::rc::Rc;
+
+use memmap2::Mmap;
+use object::read::archive::{ArchiveFile, ArchiveOffset};
+use object::{Object, ObjectSection};
+use rustc_hash::FxHashMap;
+
+use crate::llvm::{self, Module, Value};
+use crate::{LoadError, Sources};
+
+pub fn demangle(symbol: &str) -> String {
+    format!("{:#}", rustc_demangle::demangle(symbol))
+}
+
+/// A module, and how its promises are to be read.
+#[derive(Clone, Copy)]
+pub struct Unit {
+    pub module: Module,
+    /// Optimised code may compute poison that it never uses. Unoptimised code never does.
+    pub is_optimised: bool,
+}
+
+/// One object file of an rlib, whose bitcode is read on first use.
+struct Member {
+    archive: Rc<Mmap>,
+    offset: ArchiveOffset,
+    module: OnceCell<Option<Module>>,
+}
+
+impl Member {
+    fn module(&self) -> Option<Module> {
+        *self.module.get_or_init(|| {
+            let data = &self.archive[..];
+            let member = ArchiveFile::parse(data).ok()?.member(self.offset).ok()?;
+            let file = object::File::parse(member.data(data).ok()?).ok()?;
+            Module::parse(file.section_by_name(".llvmbc")?.data().ok()?)
+        })
+    }
+}
+
+pub struct Symbols {
+    crates: Vec<Module>,
+    library: FxHashMap<Box<[u8]>, Rc<Member>>,
+}
+
+impl Symbols {
+    pub fn open(sources: &Sources) -> Result<Self, LoadError> {
+        llvm::load(&sources.sysroot)?;
+        let unreadable = |path: &Path, why: &dyn std::fmt::Display| {
+            LoadError(format!("cannot read {}: {why}", path.display()))
+        };
+        let mut symbols = Self { crates: Vec::new(), library: FxHashMap::default() };
+        for path in &sources.crates {
+            let bitcode = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
+            let module = Module::parse(&bitcode)
+                .ok_or_else(|| unreadable(path, &"it is not bitcode of this toolchain"))?;
+            symbols.crates.push(module);
+        }
+        let folder = &sources.target_libdir;
+        let entries = folder.read_dir().map_err(|error| unreadable(folder, &error))?;
+        let mut rlibs: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        rlibs.retain(|path| path.extension().is_some_and(|extension| extension == "rlib"));
+        rlibs.sort();
+        for path in &rlibs {
+            symbols.index(path).map_err(|error| unreadable(path, &error))?;
+        }
+        Ok(symbols)
+    }
+
+    #[allow(unsafe_code)]
+    fn index(&mut self, rlib: &Path) -> Result<(), Box<dyn std::error::Error>> {
+        // SAFETY: nothing writes to an installed toolchain's files while it is in use.
+        let archive = Rc::new(unsafe { Mmap::map(&File::open(rlib)?)? });
+        let mut members: FxHashMap<u64, Rc<Member>> = FxHashMap::default();
+        for symbol in ArchiveFile::parse(&archive[..])?.symbols()?.into_iter().flatten() {
+            let symbol = symbol?;
+            // The rest are C functions such as `memcpy`, which the engine models or refuses.
+            if symbol.name().starts_with(b"_R")
+                || symbol.name().starts_with(b"_ZN")
+                || symbol.name().starts_with(b"anon.")
+                || symbol.name().starts_with(b"__rust")
+            {
+                let offset = symbol.offset();
+                let member = members.entry(offset.0).or_insert_with(|| {
+                    Rc::new(Member { archive: archive.clone(), offset, module: OnceCell::new() })
+                });
+                self.library.entry(symbol.name().into()).or_insert_with(|| member.clone());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn crates(&self) -> impl Iterator<Item = Unit> {
+        self.crates.iter().map(|&module| Unit { module, is_optimised: false })
+    }
+
+    pub fn in_crates(&self, symbol: &str) -> Option<(Unit, Value)> {
+        self.crates().find_map(|unit| exported(unit, symbol))
+    }
+
+    pub fn is_in_library(&self, symbol: &str) -> bool {
+        self.library.contains_key(symbol.as_bytes())
+    }
+
+    pub fn definition(&self, symbol: &str) -> Option<(Unit, Value)> {
+        self.in_crates(symbol).or_else(|| {
+            let module = self.library.get(symbol.as_bytes())?.module()?;
+            exported(Unit { module, is_optimised: true }, symbol)
+        })
+    }
+}
+
+fn exported(unit: Unit, symbol: &str) -> Option<(Unit, Value)> {
+    unit.module.global(symbol).filter(|global| global.is_exported()).map(|global| (unit, global))
+}
