@@ -162,7 +162,7 @@ fn add(
         for (pattern, (type_name, value)) in patterns.iter().zip(parts) {
             add(pattern.as_ref(), parent, type_name, value, out);
         }
-    } else {
+    } else if type_name != "()" {
         out.push(Input { name: full_name(pattern, parent), type_name, value });
     }
 }

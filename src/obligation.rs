@@ -26,7 +26,7 @@ impl<'a> Obligation<'a> {
         for target in &build.targets {
             let mut seen: HashMap<String, usize> = HashMap::new();
             for harness in &target.harnesses {
-                // Harnesses within function bodies can share a path.
+                // Harnesses in separate blocks of one function share a path.
                 let count = seen.entry(harness.name()).and_modify(|count| *count += 1).or_insert(1);
                 let name = if *count == 1 {
                     harness.name()

@@ -11,7 +11,7 @@ mod wire;
 pub use binding::{Approach, Binding, BindingKey, BindingKind, Located, Plan};
 pub use expand::{Compilation, serve};
 pub use names::{Namer, Pattern, split_tuple};
-pub use record::{Harness, RECORD_SECTION, read_records};
+pub use record::{Harness, RECORD_SECTION};
 pub use source::{Edits, SourceTree};
 
 /// A hash that is the same in every process.

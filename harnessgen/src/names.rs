@@ -131,6 +131,14 @@ impl Visit<'_> for FileIndex {
         self.parameters.entry(signature.ident.to_string()).or_insert_with(|| parameters.collect());
     }
 
+    /// A draw that a function returns at once, as a stub does, is named after the function.
+    fn visit_item_fn(&mut self, function: &syn::ItemFn) {
+        if let Some(syn::Stmt::Expr(result, None)) = function.block.stmts.last() {
+            self.give(result, named(format!("{}()", function.sig.ident)));
+        }
+        visit::visit_item_fn(self, function);
+    }
+
     fn visit_local(&mut self, local: &syn::Local) {
         if let Some(init) = &local.init {
             self.give(&init.expr, pattern(&local.pat).map(Receiver::Pattern));

@@ -6,15 +6,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::Binding;
 
-/// Holds one line for each harness: its module's path, a space, and a [`Harness`] as JSON.
+/// Holds one static for each harness, whose bytes are a [`Harness`] as JSON.
 pub const RECORD_SECTION: &str = "refute_records";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Harness {
     /// The compilation that made it.
     pub unit: String,
-    /// Starts with the crate's name. Only the compiler knows it, so the macro leaves it empty.
-    pub module: String,
+    /// Unique in that compilation, as names and lines are not.
+    pub ordinal: usize,
+    /// The path of the module or function around it, without the crate. Only the compiler knows
+    /// this, so it comes from the record's symbol.
+    #[serde(skip)]
+    pub scope: Vec<String>,
     pub function: String,
     pub file: PathBuf,
     pub line: u32,
@@ -24,28 +28,29 @@ pub struct Harness {
 }
 
 impl Harness {
+    /// `symbol` is the demangled path of the static that holds `record`.
+    pub fn read(symbol: &str, record: &[u8]) -> serde_json::Result<Self> {
+        // `<name::Stack<_> as Trait>::push` becomes `name::Stack::push`.
+        let path = match symbol.strip_prefix('<').and_then(|path| path.rsplit_once(">::")) {
+            Some((owner, rest)) => {
+                format!("{}::{rest}", owner.split(['<', ' ']).next().unwrap_or(owner))
+            }
+            None => symbol.to_owned(),
+        };
+        let is_named = |segment: &&str| *segment != "_" && !segment.starts_with(['{', '<']);
+        let mut scope: Vec<_> =
+            path.split("::").skip(1).filter(is_named).map(str::to_owned).collect();
+        scope.pop();
+        Ok(Self { scope, ..serde_json::from_slice(record)? })
+    }
+
     /// The Rust path, without the crate.
     pub fn name(&self) -> String {
-        let modules = self.module.split("::").skip(1);
-        modules.chain([self.function.as_str()]).collect::<Vec<_>>().join("::")
+        [&self.scope[..], std::slice::from_ref(&self.function)].concat().join("::")
     }
 
     /// The symbol of the function that sets up its stubs and runs it.
     pub fn entry(&self) -> String {
-        self.entry_prefix() + &self.module
+        format!("refute_harness.{}.{}.{}", self.unit, self.ordinal, self.function)
     }
-
-    pub(crate) fn entry_prefix(&self) -> String {
-        format!("refute_harness.{}.{}.{}.", self.unit, self.function, self.line)
-    }
-}
-
-pub fn read_records(section: &[u8]) -> serde_json::Result<Vec<Harness>> {
-    let text = String::from_utf8_lossy(section);
-    let lines = text.lines().filter_map(|line| line.trim_start_matches('\0').split_once(' '));
-    lines
-        .map(|(module, json)| {
-            Ok(Harness { module: module.to_owned(), ..serde_json::from_str(json)? })
-        })
-        .collect()
 }

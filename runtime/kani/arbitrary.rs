@@ -64,6 +64,7 @@ macro_rules! integers {
             impl[] NonZero<$type> = {
                 let value = $draw();
                 __refute_assume(value != 0);
+                #[expect(clippy::transmute_int_to_non_zero, reason = "`new_unchecked` branches")]
                 // SAFETY: zero was just left out.
                 unsafe { std::mem::transmute::<$type, Self>(value) }
             }, |value, out| out.text("NonZero::new(").value(&value.get()).text(").unwrap()");

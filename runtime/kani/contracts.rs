@@ -148,7 +148,7 @@ impl Call {
         }
     }
 
-    /// Lets the body write to a place, such as one of its own parameters.
+    /// Lets the body write to a place, such as its own `mut self`.
     pub fn owns<T: ?Sized>(&self, place: &T) {
         if let Role::Check = self.role {
             __refute_frame_allow(place as *const T as *const u8, size_of_val(place));
@@ -156,8 +156,9 @@ impl Call {
     }
 
     /// Has a native run compare the bytes behind a mutable argument before and after the body.
-    pub fn watch<T: ?Sized>(&self, place: *const T, name: &'static str) {
+    pub fn watch<P: Pointer>(&self, argument: &P, name: &'static str) {
         if let Role::Check = self.role {
+            let place = argument.address();
             // SAFETY: only the pointer's metadata is read.
             let size = unsafe { std::intrinsics::size_of_val(place) };
             __refute_native_watch(place as *const u8, size, name);

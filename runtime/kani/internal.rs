@@ -20,11 +20,6 @@ pub fn unsupported(what: &str) -> ! {
     unreachable!("neither the engine nor a native run goes past an unsupported operation")
 }
 
-/// A harness's record, as bytes that can sit in a section of their own.
-pub const fn record<const N: usize>(text: &str) -> [u8; N] {
-    *text.as_bytes().first_chunk().expect("N is the length of the text")
-}
-
 /// A quantifier is a loop without an early exit, so that its paths rejoin in each round.
 pub fn some_index_gives<I: Copy + PartialOrd + AddAssign + From<bool>>(
     wanted: bool,

@@ -12,8 +12,15 @@ macro_rules! cover {
     ($condition:expr, $message:expr $(,)?) => {{
         // The place keeps apart covers with the same text. The hook's arguments are constants, so
         // that the engine can list covers that it never reaches.
-        const LABEL: &str =
-            ::core::concat!($message, " (", ::core::file!(), ":", ::core::line!(), ")");
+        const LABEL: &str = ::core::concat!(
+            $message,
+            "\0",
+            ::core::file!(),
+            ":",
+            ::core::line!(),
+            ":",
+            ::core::column!()
+        );
         $crate::internal::__refute_cover(
             $condition,
             const { LABEL.as_ptr() },

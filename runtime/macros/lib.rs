@@ -40,7 +40,12 @@ pub fn invariant(item: TokenStream) -> TokenStream {
 }
 
 fn expand(name: &str, arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let mut request = format!("{name} {}", hex(&Span::call_site().file()));
+    // A function's name is in the user's file even when a macro from elsewhere wrote the rest.
+    let is_keyword =
+        |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word.to_string() == "fn");
+    let function = item.clone().into_iter().skip_while(|token| !is_keyword(token)).nth(1);
+    let file = function.map_or_else(Span::call_site, |name| name.span()).file();
+    let mut request = format!("{name} {}", hex(&file));
     let mut originals = Vec::new();
     let groups = [arguments, item].map(|part| TokenTree::from(Group::new(Delimiter::Brace, part)));
     encode(groups.into_iter().collect(), &mut request, &mut originals);

@@ -218,7 +218,7 @@ fn own_harnesses(artifact: &Artifact, units: &Path) -> Result<Option<(Unit, Vec<
         libraries.clone().find(|file| file.extension() == Some("rlib")).or(libraries.next());
     let Some(file) = artifact.executable.as_ref().or(library) else { return Ok(None) };
     let mut harnesses = objects::harnesses(file.as_std_path())?;
-    harnesses.sort_by(|a, b| (&a.unit, &a.file, a.line).cmp(&(&b.unit, &b.file, b.line)));
+    harnesses.sort_by(|a, b| (&a.unit, a.ordinal).cmp(&(&b.unit, b.ordinal)));
     for of_one_unit in harnesses.chunk_by(|a, b| a.unit == b.unit) {
         let unit = Unit::load(units, &of_one_unit[0].unit)?;
         if unit.is_executable == artifact.executable.is_some() {

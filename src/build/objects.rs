@@ -1,11 +1,12 @@
 //! Reads what the compiler wrote: an rlib or an executable.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
-use refute_harnessgen::{Harness, RECORD_SECTION, read_records};
+use refute_harnessgen::{Harness, RECORD_SECTION};
 
 fn each_object(path: &Path, mut visit: impl FnMut(&object::File) -> Result<()>) -> Result<()> {
     let mut read = || {
@@ -28,22 +29,37 @@ fn each_object(path: &Path, mut visit: impl FnMut(&object::File) -> Result<()>) 
 pub fn harnesses(path: &Path) -> Result<Vec<Harness>> {
     let mut harnesses = Vec::new();
     each_object(path, |object| {
-        for section in object.sections().filter(|section| section.name() == Ok(RECORD_SECTION)) {
-            harnesses.extend(read_records(section.data()?)?);
+        let sections = object.sections().filter(|section| section.name() == Ok(RECORD_SECTION));
+        let sections: HashMap<_, _> = sections.map(|section| (section.index(), section)).collect();
+        for symbol in object.symbols().filter(|symbol| symbol.kind() == SymbolKind::Data) {
+            let Some(section) = symbol.section_index().and_then(|index| sections.get(&index))
+            else {
+                continue;
+            };
+            let record = section
+                .data_range(symbol.address(), symbol.size())?
+                .context("a record is cut short")?;
+            harnesses.push(Harness::read(&demangle(symbol.name()?), record)?);
         }
+        // A linker that strips symbols would otherwise make harnesses vanish.
+        ensure!(sections.is_empty() || !harnesses.is_empty(), "its symbols have been stripped");
         Ok(())
     })?;
     Ok(harnesses)
 }
 
-/// The mangled names of the functions that are defined.
+/// The paths of the functions that are defined, once for each copy.
 pub fn functions(path: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
     each_object(path, |object| {
         let defined =
             object.symbols().filter(|s| s.kind() == SymbolKind::Text && s.is_definition());
-        names.extend(defined.filter_map(|symbol| symbol.name().ok().map(str::to_owned)));
+        names.extend(defined.filter_map(|symbol| symbol.name().ok().map(demangle)));
         Ok(())
     })?;
     Ok(names)
+}
+
+fn demangle(symbol: &str) -> String {
+    format!("{:#}", rustc_demangle::demangle(symbol))
 }

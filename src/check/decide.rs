@@ -140,7 +140,7 @@ fn conclude(mut report: Report, has_panicked: bool, confirmer: &mut Confirmer) -
         time: Default::default(),
         findings,
         assumptions: report.assumptions,
-        covers,
+        covers: covers.into_iter().map(Into::into).collect(),
         contracts,
     }
 }

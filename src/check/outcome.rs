@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refute_engine::Cover;
+use refute_engine::CoverStatus;
 use refute_witnesses::{Place, Witness};
 use serde::Serialize;
 
@@ -47,6 +47,21 @@ pub struct Outcome {
     pub assumptions: Vec<String>,
     pub covers: Vec<Cover>,
     pub contracts: ContractUse,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cover {
+    pub message: String,
+    pub location: Option<Place>,
+    pub status: CoverStatus,
+}
+
+impl From<refute_engine::Cover> for Cover {
+    /// `cover!` puts its place after its message.
+    fn from(refute_engine::Cover { label, status }: refute_engine::Cover) -> Self {
+        let (message, place) = label.rsplit_once('\0').unwrap_or((&label, ""));
+        Self { message: message.to_owned(), location: place.to_owned().try_into().ok(), status }
+    }
 }
 
 /// Instances of functions with contracts, by their full paths.

@@ -71,11 +71,13 @@ impl<'a> Human<'a> {
             shown.for_each(|assumption| note(&format!("assuming: {assumption}")));
         }
         for cover in &outcome.covers {
-            match cover.status {
-                CoverStatus::Met => note(&format!("cover met: {}", cover.label)),
-                CoverStatus::Unmet => note(&format!("cover NOT met: {}", cover.label)),
-                CoverStatus::Undecided => note(&format!("cover undecided: {}", cover.label)),
-            }
+            let status = match cover.status {
+                CoverStatus::Met => "met",
+                CoverStatus::Unmet => "NOT met",
+                CoverStatus::Undecided => "undecided",
+            };
+            let place = cover.location.as_ref().map(|place| format!(" at {place}"));
+            note(&format!("cover {status}: {}{}", cover.message, place.unwrap_or_default()));
         }
         Some(text)
     }

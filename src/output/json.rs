@@ -6,7 +6,7 @@ use refute_witnesses::{Input, Kind, Place};
 use serde::Serialize;
 
 use super::{declared_at, from_here};
-use crate::check::{Call, Finding, Outcome, Verdict};
+use crate::check::{self, Call, Finding, Outcome, Verdict};
 use crate::commands::{Replayed, Status};
 use crate::obligation::Obligation;
 use crate::project::Project;
@@ -88,18 +88,19 @@ impl<'a> From<&'a Finding> for Witness<'a> {
 
 #[derive(Serialize)]
 struct Cover<'a> {
-    label: &'a str,
+    message: &'a str,
+    location: Option<&'a Place>,
     status: &'static str,
 }
 
-impl<'a> From<&'a refute_engine::Cover> for Cover<'a> {
-    fn from(cover: &'a refute_engine::Cover) -> Self {
+impl<'a> From<&'a check::Cover> for Cover<'a> {
+    fn from(cover: &'a check::Cover) -> Self {
         let status = match cover.status {
             CoverStatus::Met => "met",
             CoverStatus::Unmet => "unmet",
             CoverStatus::Undecided => "undecided",
         };
-        Self { label: &cover.label, status }
+        Self { message: &cover.message, location: cover.location.as_ref(), status }
     }
 }
 

@@ -36,16 +36,16 @@ fn split_instance(path: &str) -> Option<(&str, &str)> {
 
 impl Functions {
     pub fn of(unit: &Unit) -> Result<Self> {
-        let mut symbols = BTreeSet::new();
-        for unit in unit.with_dependencies()? {
-            // A `dylib` has no rlib.
-            if unit.output().is_file() {
-                symbols.extend(objects::functions(&unit.output())?);
-            }
+        // An executable already holds its dependencies.
+        let units = if unit.is_executable { vec![unit.clone()] } else { unit.with_dependencies()? };
+        let mut symbols = Vec::new();
+        // A `dylib` has no rlib.
+        for file in units.iter().map(Unit::output).filter(|file| file.is_file()) {
+            symbols.extend(objects::functions(&file)?);
         }
         let mut copies = BTreeMap::new();
         for symbol in symbols {
-            *copies.entry(format!("{:#}", rustc_demangle::demangle(&symbol))).or_default() += 1;
+            *copies.entry(symbol).or_default() += 1;
         }
         let crate_name = unit.stem.split('-').next().unwrap_or_default().to_owned();
         Ok(Self { crate_name, copies })

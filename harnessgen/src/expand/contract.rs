@@ -7,7 +7,11 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Expr, FnArg, Pat, PointerMutability, ReceiverKind, ReturnType, Signature, Token, Type};
+use syn::visit::Visit;
+use syn::{
+    Expr, FnArg, Item, Pat, PointerMutability, ReceiverKind, ReturnType, Signature, Stmt, Token,
+    Type,
+};
 
 use super::{Clause, Function, Invocation, site};
 use crate::compact;
@@ -25,6 +29,11 @@ pub(super) fn expand(
     if signature.asyncness.is_some() || body.to_string() == ";" {
         return Ok(quote!(#function));
     }
+    // The body of a `const fn` is written twice, but the items in it must exist only once.
+    let (items, body) = match signature.constness {
+        Some(_) => hoist_items(syn::parse2(body.clone())?),
+        None => (Vec::new(), body.clone()),
+    };
     let name = &signature.ident;
     let named = |name: &'static str| clauses.iter().filter(move |clause| clause.name == name);
     let site = site(&invocation.file, invocation.origins.line(name.span()), name);
@@ -37,9 +46,11 @@ pub(super) fn expand(
     });
     let mut history = Vec::new();
     let mut ensures = Vec::new();
+    let mut speaks_of_self = false;
     for Clause { arguments, .. } in named("ensures") {
         let known = history.len();
         let condition = take_history(arguments.clone(), &mut history);
+        speaks_of_self |= mentions(condition.clone(), "self");
         let old = history[known..].iter().map(|(variable, _)| variable);
         let method = Ident::new("ensures", start_of(arguments));
         let message = format!("the postcondition of `{name}` does not hold");
@@ -59,9 +70,20 @@ pub(super) fn expand(
         let parse_places = Punctuated::<Expr, Token![,]>::parse_terminated;
         places.extend(parse_places.parse2(clause.arguments.clone())?);
     }
-    let (frame, rebindings) = (frame(signature, &places), rebindings(signature));
+    let (mut frame, mut rebindings) = (frame(signature, &places), rebindings(signature));
+    let mut own_body = body.clone();
+    // `self` cannot be bound again, so its copy takes another name, but only where that matters.
+    if let Some(receiver) = signature.receiver().filter(|receiver| receiver.mutability.is_some()) {
+        let (original, copy) = (&receiver.self_token, format_ident!("__refute_self"));
+        if speaks_of_self {
+            rebindings.extend(quote!(let mut #copy = #original;));
+            own_body = rename_self(own_body, &copy);
+        } else {
+            frame.extend(quote!(__refute_call.owns(&#original);));
+        }
+    }
     let output = match &signature.output {
-        ReturnType::Type(_, output) if !mentions_impl(quote!(#output)) => quote!(-> #output),
+        ReturnType::Type(_, output) if !mentions(quote!(#output), "impl") => quote!(-> #output),
         _ => quote!(),
     };
     let (run, result) = (Ident::new("run", name.span()), format!("{name}()"));
@@ -70,13 +92,14 @@ pub(super) fn expand(
         #(#requires)*
         #(#history)*
         if __refute_call.has_frame() { #frame }
-        let __refute_result = __refute_call.#run(#result, || #output { #rebindings #body });
+        let __refute_result = __refute_call.#run(#result, || #output { #rebindings #own_body });
         #(#ensures)*
         __refute_result
     };
     function.body = match signature.constness {
         None => quote!({ let __refute_marker = || (); #checked }),
         Some(_) => quote!({
+            #(#items)*
             if !::kani::contracts::at_run_time() {
                 return #body;
             }
@@ -87,15 +110,30 @@ pub(super) fn expand(
     Ok(quote!(#function))
 }
 
+/// Macros stay where they are, because their scope is textual.
+fn hoist_items(mut block: syn::Block) -> (Vec<Stmt>, TokenStream) {
+    let is_item = |statement: &mut Stmt| matches!(statement, Stmt::Item(item) if !matches!(item, Item::Macro(_)));
+    let items = block.stmts.extract_if(.., is_item).collect();
+    (items, quote!(#block))
+}
+
 fn start_of(tokens: &TokenStream) -> Span {
     tokens.clone().into_iter().next().map_or_else(Span::call_site, |token| token.span())
 }
 
-fn mentions_impl(tokens: TokenStream) -> bool {
+fn mentions(tokens: TokenStream, word: &str) -> bool {
     tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions_impl(group.stream()),
-        other => other.to_string() == "impl",
+        TokenTree::Group(group) => mentions(group.stream(), word),
+        TokenTree::Ident(ident) => ident == word,
+        _ => false,
     })
+}
+
+/// A group with other contents.
+fn refill(group: &Group, contents: TokenStream) -> TokenTree {
+    let mut refilled = Group::new(group.delimiter(), contents);
+    refilled.set_span(group.span());
+    refilled.into()
 }
 
 /// Replaces each `old(value)` by a variable, which is added to `history`. This works on tokens, so
@@ -113,9 +151,7 @@ fn take_history(tokens: TokenStream, history: &mut Vec<(Ident, TokenStream)>) ->
             out.push(variable.clone().into());
             history.push((variable, group.stream()));
         } else {
-            let mut rebuilt = Group::new(group.delimiter(), take_history(group.stream(), history));
-            rebuilt.set_span(group.span());
-            out.push(rebuilt.into());
+            out.push(refill(&group, take_history(group.stream(), history)));
         }
     }
     out.into_iter().collect()
@@ -150,8 +186,7 @@ fn frame(signature: &Signature, places: &[Expr]) -> TokenStream {
             },
         };
         let label = name.to_string();
-        let watch = lends.then(|| quote!(__refute_call.watch(&raw const *#name, #label);));
-        Some(quote!(__refute_call.owns(&#name); #watch))
+        lends.then(|| quote!(__refute_call.watch(&#name, #label);))
     });
     // All the places are found before any is overwritten.
     let variables: Vec<_> =
@@ -179,14 +214,44 @@ fn is_mutable_pointer(ty: &Type) -> bool {
 /// The body gets its own copy of each `mut` parameter, so that a postcondition speaks of the
 /// argument that the caller passed, both when it is checked and when it is assumed.
 fn rebindings(signature: &Signature) -> TokenStream {
-    let rebinding = |input: &FnArg| {
-        let FnArg::Typed(typed) = input else { return None };
-        let Pat::Ident(pattern) = &*typed.pat else { return None };
-        let name = &pattern.ident;
-        pattern.mutability.map(|_| match &*typed.ty {
-            Type::Reference(to) if to.mutability.is_some() => quote!(let mut #name = &mut *#name;),
-            _ => quote!(let mut #name = #name;),
-        })
-    };
-    signature.inputs.iter().filter_map(rebinding).collect()
+    struct Rebindings(TokenStream);
+    impl Visit<'_> for Rebindings {
+        fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+            let name = &pattern.ident;
+            if pattern.mutability.is_some() && pattern.by_ref.is_none() {
+                self.0.extend(quote!(let mut #name = #name;));
+            }
+        }
+
+        fn visit_pat_type(&mut self, typed: &syn::PatType) {
+            match (&*typed.pat, &*typed.ty) {
+                // Moving a mutable reference would hide it from the postcondition.
+                (
+                    Pat::Ident(syn::PatIdent { ident, mutability: Some(_), .. }),
+                    Type::Reference(to),
+                ) if to.mutability.is_some() => {
+                    self.0.extend(quote!(let mut #ident = &mut *#ident;));
+                }
+                (pattern, _) => self.visit_pat(pattern),
+            }
+        }
+    }
+    let mut rebindings = Rebindings(TokenStream::new());
+    rebindings.visit_signature(signature);
+    rebindings.0
+}
+
+fn rename_self(tokens: TokenStream, name: &Ident) -> TokenStream {
+    let mut tokens = tokens.into_iter().peekable();
+    let mut out = TokenStream::new();
+    while let Some(token) = tokens.next() {
+        let starts_path =
+            matches!(tokens.peek(), Some(TokenTree::Punct(next)) if next.as_char() == ':');
+        out.extend([match token {
+            TokenTree::Group(group) => refill(&group, rename_self(group.stream(), name)),
+            TokenTree::Ident(word) if word == "self" && !starts_path => name.clone().into(),
+            other => other,
+        }]);
+    }
+    out
 }

@@ -1,6 +1,6 @@
 //! `proof`, `proof_for_contract` and the attributes that go with them.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
@@ -80,7 +80,8 @@ fn entry(
     let name = &function.signature.ident;
     let mut harness = Harness {
         unit: unit.to_owned(),
-        module: String::new(),
+        ordinal: invocation.ordinal,
+        scope: Vec::new(),
         function: name.unraw().to_string(),
         file: invocation.file.clone(),
         line: invocation.origins.line(name.span()),
@@ -111,9 +112,9 @@ fn entry(
         (Some(_), None) => quote!(::kani::block_on(#name())),
         (Some(_), Some(schedule)) => quote!(::kani::block_on_with_spawn(#name(), #schedule)),
     };
-    let prefix = harness.entry_prefix();
-    let symbol = quote!(::core::concat!(#prefix, ::core::module_path!()));
-    let json = serde_json::to_string(&harness).map_err(|error| Error::new(name.span(), error))?;
+    let symbol = harness.entry();
+    let json = serde_json::to_vec(&harness).map_err(|error| Error::new(name.span(), error))?;
+    let (record, length) = (Literal::byte_string(&json), json.len());
     Ok(quote! {
         const _: () = {
             #[unsafe(export_name = #symbol)]
@@ -125,10 +126,9 @@ fn entry(
             #[unsafe(link_section = "refute_harnesses")]
             static __REFUTE_HARNESS: ::kani::internal::Harness =
                 ::kani::internal::Harness { symbol: #symbol, entry: __refute_entry };
-            const __REFUTE_TEXT: &str = ::core::concat!(::core::module_path!(), " ", #json, "\n");
             #[used]
             #[unsafe(link_section = #RECORD_SECTION)]
-            static __REFUTE_RECORD: [u8; __REFUTE_TEXT.len()] = ::kani::internal::record(__REFUTE_TEXT);
+            static __REFUTE_RECORD: [u8; #length] = *#record;
         };
     })
 }

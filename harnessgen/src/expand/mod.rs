@@ -27,6 +27,8 @@ pub struct Compilation {
 /// One use of a macro.
 struct Invocation<'a> {
     compilation: &'a Compilation,
+    /// Its number among the uses in this compilation.
+    ordinal: usize,
     file: PathBuf,
     origins: Origins,
 }
@@ -37,7 +39,7 @@ pub fn serve(
     input: impl BufRead,
     mut out: impl Write,
 ) -> io::Result<()> {
-    for request in input.lines() {
+    for (ordinal, request) in input.lines().enumerate() {
         let request = request?;
         let words: Vec<&str> = request.split(' ').collect();
         let [name, file, words @ ..] = &words[..] else {
@@ -51,8 +53,12 @@ pub fn serve(
         let (arguments, item) =
             (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
         let file = PathBuf::from(wire::unhex(file));
-        let invocation =
-            Invocation { compilation, file: std::path::absolute(&file).unwrap_or(file), origins };
+        let invocation = Invocation {
+            compilation,
+            ordinal,
+            file: std::path::absolute(&file).unwrap_or(file),
+            origins,
+        };
         let mut answer = String::new();
         let expansion = expand(&invocation, name, arguments, item);
         wire::encode(expansion.unwrap_or_else(syn::Error::into_compile_error), &mut answer);

@@ -1,0 +1,128 @@
+//! Whatever goes wrong with one obligation or process, the rest go on and nothing is left running.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{Crate, Run, assert_contains};
+
+/// The first harness counts for longer than any test lasts.
+const ENDLESS: &str = "
+#[kani::proof]
+fn a_counts() {
+    let mut count = 0u64;
+    while std::hint::black_box(count) != u64::MAX {
+        count += 1;
+    }
+}
+
+#[kani::proof]
+fn b_holds() {}
+";
+
+/// The limit only keeps a broken test from hanging.
+#[track_caller]
+fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
+    let mut tries = (0..30_000).map(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        look()
+    });
+    tries.find_map(|found| found).expect("it never happened")
+}
+
+/// The state and parent of a process.
+fn status(pid: Pid) -> Option<(String, u32)> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    let mut fields = stat.rsplit_once(") ")?.1.split(' ');
+    Some((fields.next()?.to_owned(), fields.next()?.parse().ok()?))
+}
+
+/// A running check of [`ENDLESS`], and its one worker.
+fn start(sample: &Crate, timeout: u32) -> (Child, Pid) {
+    let mut command = sample.command(&format!("--format json -j 1 --timeout {timeout}"));
+    let check = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let is_worker = |pid: &Pid| {
+        status(*pid).is_some_and(|(_, parent)| parent == check.id())
+            && std::fs::read(format!("/proc/{pid}/cmdline"))
+                .is_ok_and(|line| line.ends_with(b"\0worker\0"))
+    };
+    let worker = eventually(|| {
+        let names = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
+        names.filter_map(|name| Pid::from_raw(name.to_str()?.parse().ok()?)).find(is_worker)
+    });
+    (check, worker)
+}
+
+fn assert_only_the_first_is_unknown(run: Run, reason: &str) {
+    let run = run.exits(3);
+    assert_eq!(run.column("verdict"), ["unknown", "proved"]);
+    run.assert_reason("a_counts", reason);
+}
+
+#[test]
+fn ctrl_c_leaves_no_worker() {
+    let sample = Crate::with_source(ENDLESS);
+    let (mut check, worker) = start(&sample, 3600);
+    // A terminal would signal the worker too. This is the harder case.
+    kill_process(Pid::from_child(&check), Signal::INT).unwrap();
+    assert!(!check.wait().unwrap().success());
+    eventually(|| status(worker).is_none_or(|(state, _)| state == "Z").then_some(()));
+}
+
+#[test]
+fn a_crash_costs_one_obligation() {
+    let sample = Crate::with_source(ENDLESS);
+    let (check, worker) = start(&sample, 3600);
+    kill_process(worker, Signal::KILL).unwrap();
+    assert_only_the_first_is_unknown(
+        check.wait_with_output().unwrap().into(),
+        "the engine crashed",
+    );
+}
+
+#[test]
+fn a_hang_costs_one_obligation() {
+    let sample = Crate::with_source(ENDLESS);
+    let (check, worker) = start(&sample, 3);
+    kill_process(worker, Signal::STOP).unwrap();
+    assert_only_the_first_is_unknown(check.wait_with_output().unwrap().into(), "time limit of 3 s");
+}
+
+#[test]
+fn the_memory_limit_is_kept() {
+    let run = Crate::with_source(ENDLESS).json("a_counts --memory 2MiB --timeout 600").exits(3);
+    run.assert_reason("a_counts", "memory limit of 2.0 MiB");
+}
+
+#[test]
+fn concurrent_runs_share_an_empty_cache_and_do_without_z3() {
+    let (cache, sample) = (Crate::empty(), Crate::with_source("#[kani::proof] fn holds() {}"));
+    // Too old to be used, and it hides any other on the path.
+    cache.write("bin/z3", "#!/bin/sh\necho 'Z3 version 4.8.12 - 64 bit'\n");
+    std::fs::set_permissions(cache.path("bin/z3"), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", cache.path("bin").display(), std::env::var("PATH").unwrap());
+    let run = |arguments| {
+        let mut command = sample.command(arguments);
+        Run::of(
+            command
+                .env("REFUTE_CACHE", cache.path("cache"))
+                .env("PATH", &path)
+                .env_remove("REFUTE_Z3"),
+        )
+    };
+    let runs = std::thread::scope(|scope| {
+        [(); 2]
+            .map(|()| scope.spawn(|| run("--offline")))
+            .map(|thread| thread.join().unwrap().exits(0))
+    });
+    assert_eq!(runs.iter().filter(|run| run.stderr.contains("Preparing")).count(), 1);
+    assert_contains(&runs[0].stderr, "--offline forbids fetching it");
+    assert_contains(&run("setup --offline").exits(2).stderr, "no Z3 4.13 or later");
+}
+
+#[test]
+fn setup_says_what_it_will_use() {
+    assert_contains(&Crate::empty().run("setup").exits(0).stdout, "\nZ3 ");
+}

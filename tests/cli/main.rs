@@ -1,0 +1,11 @@
+//! The command as a user runs it, on copies of small crates.
+
+mod bad_input;
+mod contracts;
+mod facade;
+mod faults;
+mod replay;
+mod settings;
+mod stubs;
+mod support;
+mod workspaces;

@@ -1,0 +1,204 @@
+//! Crates in temporary folders, and the command's results on them.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Crate(TempDir);
+
+impl Crate {
+    /// The folder's name has a space and a non-ASCII letter, as users' do.
+    pub fn empty() -> Self {
+        Self(tempfile::Builder::new().prefix("réfute test ").tempdir().unwrap())
+    }
+
+    /// A copy of a folder in `tests/fixtures`.
+    pub fn fixture(name: &str) -> Self {
+        let copy = Self::empty();
+        copy_folder(
+            &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name),
+            copy.0.path(),
+        );
+        copy
+    }
+
+    /// A library named `sample`.
+    pub fn with_source(source: &str) -> Self {
+        let library = Self::empty();
+        library.set_manifest_tail("");
+        library.write("src/lib.rs", source);
+        library
+    }
+
+    pub fn set_manifest_tail(&self, tail: &str) {
+        let head = "[workspace]\n[package]\nname = \"sample\"\nedition = \"2021\"\n";
+        self.write("Cargo.toml", &format!("{head}{tail}"));
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.0.path().join(relative)
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        std::fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn write(&self, relative: &str, text: &str) {
+        let path = self.path(relative);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    pub fn edit(&self, relative: &str, from: &str, to: &str) {
+        let text = self.read(relative);
+        assert!(text.contains(from), "{relative} has no `{from}`");
+        self.write(relative, &text.replace(from, to));
+    }
+
+    /// `arguments` are separated by spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-refute"));
+        command.arg("refute").args(arguments.split_whitespace()).current_dir(self.0.path());
+        for inherited in
+            ["CARGO_TARGET_DIR", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CLICOLOR_FORCE"]
+        {
+            command.env_remove(inherited);
+        }
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+
+    pub fn json(&self, arguments: &str) -> Run {
+        self.run(&format!("{arguments} --format json"))
+    }
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        let (source, copy) = (entry.path(), to.join(entry.file_name()));
+        if source.is_file() {
+            std::fs::copy(source, copy).unwrap();
+        } else if !["target", "refute"].iter().any(|made| source.ends_with(made)) {
+            copy_folder(&source, &copy);
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "{}{}", self.stderr, self.stdout);
+        self
+    }
+
+    /// Exit status 2, with nothing on standard output.
+    #[track_caller]
+    pub fn complains(self, words: &str) {
+        let run = self.exits(2);
+        assert_contains(&run.stderr, words);
+        assert_eq!(run.stdout, "");
+    }
+
+    #[track_caller]
+    pub fn results(&self) -> Vec<Value> {
+        let document: Value =
+            serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("{}", self.stderr));
+        assert_eq!(document["format"], 1);
+        document["results"].as_array().unwrap().clone()
+    }
+
+    /// One text field of every result.
+    #[track_caller]
+    pub fn column(&self, field: &str) -> Vec<String> {
+        self.results().iter().map(|result| text(&result[field]).to_owned()).collect()
+    }
+
+    /// The result whose name ends so.
+    #[track_caller]
+    pub fn result(&self, name: &str) -> Value {
+        let found = self.results().into_iter().find(|result| text(&result["name"]).ends_with(name));
+        found.unwrap_or_else(|| panic!("no result for {name}"))
+    }
+
+    #[track_caller]
+    pub fn witness(&self, name: &str) -> Value {
+        let result = self.result(name);
+        assert_eq!(result["verdict"], "refuted", "{result:#}");
+        result["witnesses"][0].clone()
+    }
+
+    /// Each input of a witness, as `name: type = value`.
+    #[track_caller]
+    pub fn inputs(&self, name: &str) -> Vec<String> {
+        let show = |input: &Value| {
+            format!(
+                "{}: {} = {}",
+                text(&input["name"]),
+                text(&input["type"]),
+                text(&input["value"])
+            )
+        };
+        self.witness(name)["inputs"].as_array().unwrap().iter().map(show).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_reason(&self, name: &str, words: &str) {
+        assert_contains(text(&self.result(name)["reason"]), words);
+    }
+
+    /// There are `count` results, and each one's verdict is the first word of its function's name.
+    #[track_caller]
+    pub fn assert_named_verdicts(&self, count: usize) {
+        let is_right = |result: &&Value| {
+            let function = text(&result["name"]).rsplit("::").next().unwrap();
+            let is_confirmed =
+                result["verdict"] != "refuted" || result["witnesses"][0]["replayed"] == true;
+            function.starts_with(text(&result["verdict"])) && is_confirmed
+        };
+        let results = self.results();
+        let show = |result: &Value| {
+            format!("{} is {}: {}", result["name"], result["verdict"], result["reason"])
+        };
+        let wrong: Vec<_> = results.iter().filter(|result| !is_right(result)).map(show).collect();
+        assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+        assert_eq!(results.len(), count, "{:?}", self.column("id"));
+    }
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, words: &str) {
+    assert!(text.contains(words), "`{words}` is not in:\n{text}");
+}
