@@ -116,7 +116,7 @@ impl Binding {
                 unsafe { #internal::__refute_redirect(from as *const (), to as *const ()) };
             }
         };
-        self.key.traced(match (&self.approach, stub) {
+        let code = match (&self.approach, stub) {
             (Approach::Refused(_), _) => quote!(),
             (Approach::Locate, _) => {
                 let json = serde_json::to_string(self).expect("a binding is plain data");
@@ -148,6 +148,15 @@ impl Binding {
                 let name = ::core::any::type_name_of_val(&#target);
                 #contracts::select(#contracts::Target::Instance(name), #role);
             },
-        })
+        };
+        let declared = self.undeclared_crate();
+        self.key.traced(quote!(#declared #code))
+    }
+
+    /// Kani follows a path such as `alloc::fmt::format` in a crate that never declares `alloc`.
+    fn undeclared_crate(&self) -> Option<TokenStream> {
+        let modules = "alloc borrow boxed collections fmt rc slice str string sync vec";
+        let (module, _) = self.target.strip_prefix("alloc::")?.split_once("::")?;
+        modules.split(' ').any(|known| known == module).then(|| quote! { extern crate alloc; })
     }
 }

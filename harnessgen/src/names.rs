@@ -155,7 +155,11 @@ impl Visit<'_> for FileIndex {
         match expr {
             Expr::Assign(assign) => self.give(&assign.right, named(compact(&assign.left))),
             Expr::If(branch) => self.give(&branch.cond, named("condition".to_owned())),
-            Expr::MethodCall(call) => self.give_arguments(&call.method, &call.args),
+            Expr::MethodCall(call) => {
+                let (function, from_end) = (call.method.to_string(), call.args.len());
+                self.give(&call.receiver, Some(Receiver::Parameter { function, from_end }));
+                self.give_arguments(&call.method, &call.args);
+            }
             Expr::Call(call) => {
                 if let Expr::Path(callee) = &*call.func
                     && let Some(last) = callee.path.segments.last()

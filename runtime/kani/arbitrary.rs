@@ -57,9 +57,14 @@ macro_rules! integers {
             impl[] $type = $draw(), |&value, out| match value {
                 // Bytes read better as numbers.
                 _ if $type::BITS == 8 => out.debug(&value),
-                $type::MAX => out.text(concat!(stringify!($type), "::MAX")),
-                $type::MIN if value != 0 => out.text(concat!(stringify!($type), "::MIN")),
-                _ => out.debug(&value),
+                _ => match ($type::MAX.abs_diff(value), $type::MIN.abs_diff(value)) {
+                    (0, _) => out.text(concat!(stringify!($type), "::MAX")),
+                    (below @ ..10, _) => out.text(concat!(stringify!($type), "::MAX - ")).debug(&below),
+                    _ if $type::MIN == 0 => out.debug(&value),
+                    (_, 0) => out.text(concat!(stringify!($type), "::MIN")),
+                    (_, above @ ..10) => out.text(concat!(stringify!($type), "::MIN + ")).debug(&above),
+                    _ => out.debug(&value),
+                },
             };
             impl[] NonZero<$type> = {
                 let value = $draw();

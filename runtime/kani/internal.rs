@@ -25,7 +25,7 @@ pub fn some_index_gives<I: Copy + PartialOrd + AddAssign + From<bool>>(
     wanted: bool,
     low: I,
     high: I,
-    condition: impl Fn(I) -> bool,
+    mut condition: impl FnMut(I) -> bool,
 ) -> bool {
     let (mut index, mut found) = (low, false);
     while index < high {
@@ -35,6 +35,6 @@ pub fn some_index_gives<I: Copy + PartialOrd + AddAssign + From<bool>>(
     found
 }
 
-pub fn unbounded_quantifier(_condition: impl Fn(usize) -> bool) -> bool {
+pub fn unbounded_quantifier(_condition: impl FnMut(usize) -> bool) -> bool {
     unsupported("a quantifier without a range")
 }

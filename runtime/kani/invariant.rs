@@ -15,3 +15,4 @@ macro_rules! always_safe {
 }
 
 always_safe!(() u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char);
+always_safe!(std::time::Duration);

@@ -57,7 +57,7 @@ macro_rules! exists {
 #[macro_export]
 macro_rules! __some_index_gives {
     ($wanted:literal, |$index:ident in ($low:expr, $high:expr)| $condition:expr) => {
-        $crate::internal::some_index_gives($wanted, $low, $high, |$index| $condition)
+        $crate::internal::some_index_gives::<usize>($wanted, $low, $high, |$index| $condition)
     };
     ($wanted:literal, |$index:ident : $type:tt in ($low:expr, $high:expr)| $condition:expr) => {
         $crate::internal::some_index_gives::<$type>($wanted, $low, $high, |$index| $condition)

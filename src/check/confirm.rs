@@ -152,5 +152,25 @@ fn calls(project: &Project, stack: &[Frame]) -> Vec<Call> {
             location: Place { file, line: frame.line, column: frame.column },
         }
     };
-    stack.iter().filter(|frame| !is_machinery(frame)).map(call).collect()
+    let mut calls: Vec<Call> = Vec::new();
+    let mut is_in_contract = false;
+    for frame in stack {
+        if is_machinery(frame) {
+            is_in_contract |= frame.function.contains("kani::contracts::");
+            continue;
+        }
+        // A contract makes its function's body a closure, which the user did not write.
+        let is_body_of = |inner: &&mut Call| {
+            inner
+                .function
+                .strip_prefix(&frame.function)
+                .is_some_and(|rest| rest.starts_with("::{closure"))
+        };
+        match calls.last_mut().filter(is_body_of) {
+            Some(body) if is_in_contract => body.function.clone_from(&frame.function),
+            _ => calls.push(call(frame)),
+        }
+        is_in_contract = false;
+    }
+    calls
 }

@@ -242,10 +242,27 @@ fn call_chain(calls: &[Call]) -> String {
     for (index, Call { function, location }) in calls.iter().enumerate() {
         let left_out = MOST_CALLS / 2..calls.len().saturating_sub(MOST_CALLS / 2);
         if !left_out.contains(&index) {
-            let _ = write!(text, "\n  {function} at {}", short_place(location));
+            let _ = write!(text, "\n  {} at {}", short_function(function), short_place(location));
         } else if index == left_out.start {
             let _ = write!(text, "\n  ({} more)", left_out.len());
         }
+    }
+    text
+}
+
+/// `<Iter<u8> as Iterator>::sum`, without the modules of types or the function's own type arguments.
+fn short_function(path: &str) -> String {
+    let (mut text, mut skipped_depth) = (String::new(), 0);
+    for piece in path.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_' && c != ':') {
+        if skipped_depth > 0 {
+            // The arrow of a function type closes nothing, so its dash makes up for it.
+            skipped_depth +=
+                i32::from(piece.ends_with(['<', '-'])) - i32::from(piece.ends_with('>'));
+            continue;
+        }
+        let kept = piece.strip_suffix("::<").inspect(|_| skipped_depth = 1).unwrap_or(piece);
+        let mut segments = kept.match_indices("::").map(|(at, _)| &kept[at + 2..]);
+        text += segments.find(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(kept);
     }
     text
 }
@@ -265,4 +282,15 @@ fn printable(text: &str) -> String {
         if c.is_control() && c != '\n' { c.escape_debug().to_string() } else { c.to_string() }
     };
     text.chars().map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_function_keeps_only_what_identifies_it() {
+        let sum =
+            "<core::slice::Iter<u8> as core::iter::Iterator>::sum::<fn() -> a::B<u8>>::{closure#0}";
+        assert_eq!(super::short_function(sum), "<Iter<u8> as Iterator>::sum::{closure#0}");
+        assert_eq!(super::short_function("sample::parse::digits"), "sample::parse::digits");
+    }
 }

@@ -7,7 +7,7 @@ static CHECKED: LazyLock<Run> =
 
 #[test]
 fn contracts_are_checked_asserted_and_relied_on() {
-    CHECKED.assert_named_verdicts(26);
+    CHECKED.assert_named_verdicts(29);
 }
 
 #[test]
@@ -23,6 +23,7 @@ fn a_write_outside_the_frame_is_confirmed_natively() {
     let witness = CHECKED.witness("refuted_write_outside_the_frame");
     assert_eq!(witness["kind"], "contract");
     assert_eq!(witness["location"], "src/frames.rs:18:9");
+    assert_eq!(witness["calls"][0]["function"], "<contracts::frames::Account>::close");
 }
 
 #[test]

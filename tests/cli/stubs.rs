@@ -6,7 +6,7 @@ static CHECKED: LazyLock<Run> = LazyLock::new(|| Crate::fixture("stubs").json("c
 
 #[test]
 fn stubs_apply_in_the_engine_and_natively() {
-    CHECKED.assert_named_verdicts(18);
+    CHECKED.assert_named_verdicts(19);
 }
 
 #[test]

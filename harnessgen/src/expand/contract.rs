@@ -197,7 +197,7 @@ fn frame(signature: &Signature, places: &[Expr]) -> TokenStream {
     });
     quote! {
         #(#parameters)*
-        #(let #variables = ::kani::contracts::Pointer::address(&(#places));)*
+        #(let #variables = unsafe { ::kani::contracts::Pointer::address(&(#places)) };)*
         #(unsafe { __refute_call.modifies(#variables, #labels) };)*
     }
 }
@@ -226,10 +226,9 @@ fn rebindings(signature: &Signature) -> TokenStream {
         fn visit_pat_type(&mut self, typed: &syn::PatType) {
             match (&*typed.pat, &*typed.ty) {
                 // Moving a mutable reference would hide it from the postcondition.
-                (
-                    Pat::Ident(syn::PatIdent { ident, mutability: Some(_), .. }),
-                    Type::Reference(to),
-                ) if to.mutability.is_some() => {
+                (Pat::Ident(syn::PatIdent { ident, by_ref: None, .. }), Type::Reference(to))
+                    if to.mutability.is_some() =>
+                {
                     self.0.extend(quote!(let mut #ident = &mut *#ident;));
                 }
                 (pattern, _) => self.visit_pat(pattern),
