@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use refute_engine::Draw;
-use refute_harnessgen::{Namer, Pattern, SourceTree, split_tuple};
+use refute_harnessgen::{Namer, Pattern, SourceTree};
 use refute_witnesses::{Drawn, Ending, Failure, Input, Kind, Limits, Origin, Run, run_natively};
 
 use crate::obligation::Obligation;
@@ -94,7 +94,8 @@ impl<'a> Replayer<'a> {
         let run = run.context("cannot run the replay binary")?;
         let mut inputs = Vec::new();
         for drawn in &run.drawn {
-            self.flatten(obligation, drawn, None, &mut inputs);
+            let pattern = self.pattern(obligation, drawn);
+            self.flatten(obligation, drawn, pattern, None, &mut inputs);
         }
         // A draw in a loop has the same name each time.
         let mut seen: HashMap<String, usize> = HashMap::new();
@@ -108,15 +109,8 @@ impl<'a> Replayer<'a> {
         Ok(Replay { run, inputs })
     }
 
-    /// Lists a value whole if it can be written as an expression, and by its parts otherwise.
-    fn flatten(
-        &mut self,
-        obligation: &Obligation,
-        drawn: &Drawn,
-        parent: Option<&str>,
-        out: &mut Vec<Input>,
-    ) {
-        let pattern = match &drawn.origin {
+    fn pattern(&mut self, obligation: &Obligation, drawn: &Drawn) -> Option<Pattern> {
+        match &drawn.origin {
             Origin::Label(label) => Some(Pattern::Name(label.clone())),
             Origin::Bare => None,
             Origin::Call(place) => {
@@ -132,38 +126,40 @@ impl<'a> Replayer<'a> {
                     files,
                 )
             }
-        };
-        match &drawn.value {
-            Some(value) => {
-                add(pattern.as_ref(), parent, short_type(&drawn.type_name), value.clone(), out)
-            }
-            None => {
-                let name = full_name(pattern.as_ref(), parent);
-                drawn
-                    .parts
-                    .iter()
-                    .for_each(|part| self.flatten(obligation, part, Some(&name), out));
-            }
         }
     }
-}
 
-fn add(
-    pattern: Option<&Pattern>,
-    parent: Option<&str>,
-    type_name: String,
-    value: String,
-    out: &mut Vec<Input>,
-) {
-    if let Some(Pattern::Tuple(patterns)) = pattern
-        && let Some(parts) =
-            split_tuple(&type_name, &value).filter(|parts| parts.len() == patterns.len())
-    {
-        for (pattern, (type_name, value)) in patterns.iter().zip(parts) {
-            add(pattern.as_ref(), parent, type_name, value, out);
+    /// Lists a value whole, unless the source takes it apart or it cannot be written as an expression.
+    fn flatten(
+        &mut self,
+        obligation: &Obligation,
+        drawn: &Drawn,
+        pattern: Option<Pattern>,
+        parent: Option<&str>,
+        out: &mut Vec<Input>,
+    ) {
+        let name = full_name(pattern.as_ref(), parent);
+        match (pattern, &drawn.value) {
+            (Some(Pattern::Tuple(patterns)), _) if patterns.len() == drawn.parts.len() => {
+                for (part, pattern) in drawn.parts.iter().zip(patterns) {
+                    self.flatten(obligation, part, pattern, parent, out);
+                }
+            }
+            (_, Some(_)) if drawn.type_name == "()" => {}
+            (_, Some(value)) => {
+                out.push(Input {
+                    name,
+                    type_name: short_type(&drawn.type_name),
+                    value: value.clone(),
+                });
+            }
+            (_, None) => {
+                for part in &drawn.parts {
+                    let pattern = self.pattern(obligation, part);
+                    self.flatten(obligation, part, pattern, Some(&name), out);
+                }
+            }
         }
-    } else if type_name != "()" {
-        out.push(Input { name: full_name(pattern, parent), type_name, value });
     }
 }
 

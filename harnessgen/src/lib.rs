@@ -10,7 +10,7 @@ mod wire;
 
 pub use binding::{Approach, Binding, BindingKey, BindingKind, Located, Plan};
 pub use expand::{Compilation, serve};
-pub use names::{Namer, Pattern, split_tuple};
+pub use names::{Namer, Pattern};
 pub use record::{Harness, RECORD_SECTION};
 pub use source::{Edits, SourceTree};
 

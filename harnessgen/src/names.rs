@@ -178,12 +178,3 @@ impl Visit<'_> for FileIndex {
         arguments.iter().flatten().for_each(|argument| self.visit_expr(argument));
     }
 }
-
-/// The type and value of each part of a tuple, given both as source text.
-pub fn split_tuple(ty: &str, value: &str) -> Option<Vec<(String, String)>> {
-    let types = syn::parse_str::<syn::TypeTuple>(ty).ok()?.elems;
-    let values = syn::parse_str::<syn::ExprTuple>(value).ok()?.elems;
-    let part =
-        |(ty, value): (&syn::Type, &Expr)| ty.span().source_text().zip(value.span().source_text());
-    types.iter().zip(&values).map(part).collect()
-}

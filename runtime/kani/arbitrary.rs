@@ -187,19 +187,20 @@ arbitrary! {
     };
 }
 
+/// Each element is a part, so that a pattern which takes the tuple apart can name it.
 macro_rules! tuples {
-    ([$($type:ident $value:ident)*]) => {};
-    ([$($type:ident $value:ident)*] $last_type:ident $last:ident $($rest:tt)*) => {
+    ([$($type:ident $index:tt)*]) => {};
+    ([$($type:ident $index:tt)*] $last_type:ident $last:tt $($rest:tt)*) => {
         arbitrary! {
             impl[$($type: Arbitrary,)* $last_type: Arbitrary] ($($type,)* $last_type,) =
-                ($($type::any(),)* $last_type::any(),),
-                |($($value,)* $last,), out| {
-                    let end = if stringify!($($value)*).is_empty() { ",)" } else { ")" };
-                    out.text("(")$(.value($value).text(", "))*.value($last).text(end)
+                ($(part(stringify!($index)),)* part(stringify!($last)),),
+                |tuple, out| {
+                    let end = if stringify!($last) == "0" { ",)" } else { ")" };
+                    out.text("(")$(.value(&tuple.$index).text(", "))*.value(&tuple.$last).text(end)
                 };
         }
-        tuples!([$($type $value)* $last_type $last] $($rest)*);
+        tuples!([$($type $index)* $last_type $last] $($rest)*);
     };
 }
 
-tuples!([] A a B b C c D d E e F f G g H h I i J j K k L l);
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);

@@ -14,6 +14,8 @@ use crate::project::Project;
 /// A run with undefined behaviour only supplies the inputs' names, and might never end.
 pub const NAMING_TIME: Duration = Duration::from_secs(3);
 
+const MOST_NUDGES: usize = 64;
+
 pub struct Confirmer<'a, 'p> {
     pub project: &'p Project,
     pub obligation: &'a Obligation<'a>,
@@ -62,17 +64,37 @@ impl Confirmer<'_, '_> {
             });
         }
         let replay = self.run(draws)?;
-        let stray_write = replay.run.stray_write.clone().filter(|_| *kind == FailureKind::Frame);
-        // The engine knows the line of the write, where a native run knows only the function.
-        let stray_write = stray_write.map(|failure| Failure { place: None, ..failure });
-        let failure = stray_write.or_else(|| replay.failure());
-        let failure = failure.ok_or_else(|| format!("the native run {}", replay.ending()))?;
+        if *kind == FailureKind::Frame
+            && let Some(finding) = self.stray_write(candidate)
+        {
+            return Ok(finding);
+        }
+        let failure =
+            replay.failure().ok_or_else(|| format!("the native run {}", replay.ending()))?;
         Ok(self.finding(
             failure,
             replay.inputs,
             &draws[..replay.run.draws_taken.min(draws.len())],
             stack,
         ))
+    }
+
+    /// A native run sees a write only if it changes a byte, and the solver's small values are often
+    /// just what is written. So inputs that differ in one bit are tried as well.
+    fn stray_write(&mut self, Candidate { stack, draws, .. }: &Candidate) -> Option<Finding> {
+        let nudged = |index: usize| {
+            let mut draws = draws.clone();
+            draws[index].bits ^= 1;
+            draws
+        };
+        let nearby = (0..draws.len().min(MOST_NUDGES)).map(nudged);
+        [draws.clone()].into_iter().chain(nearby).find_map(|draws| {
+            let Replay { run, inputs } =
+                self.replayer.run(self.obligation, &draws, NAMING_TIME).ok()?;
+            // The engine knows the line of the write, where a native run knows only the function.
+            let failure = Failure { place: None, ..run.stray_write? };
+            Some(self.finding(failure, inputs, &draws, stack))
+        })
     }
 
     /// The finding that a harness which should panic runs to its end on these draws.

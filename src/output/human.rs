@@ -21,6 +21,7 @@ use crate::project::Project;
 const INDENT: &str = "           ";
 /// The witness's file has them all.
 const MOST_INPUTS: usize = 40;
+const LONGEST_VALUE: usize = 300;
 const MOST_CALLS: usize = 12;
 
 pub struct Human<'a> {
@@ -228,13 +229,24 @@ pub fn replayed(Replayed { path, witness, status, detail }: &Replayed) -> String
 }
 
 fn inputs(inputs: &[Input]) -> String {
-    let mut shown: Vec<_> =
-        inputs.iter().take(MOST_INPUTS).map(|i| format!("{} = {}", i.name, i.value)).collect();
+    let mut shown: Vec<_> = inputs
+        .iter()
+        .take(MOST_INPUTS)
+        .map(|i| format!("{} = {}", i.name, abridged(&i.value)))
+        .collect();
     shown.extend(
         (inputs.len() > MOST_INPUTS).then(|| format!("and {} more", inputs.len() - MOST_INPUTS)),
     );
     let fits_a_line = shown.iter().map(String::len).sum::<usize>() < 80;
     shown.join(if fits_a_line { ", " } else { ",\n       " })
+}
+
+fn abridged(value: &str) -> String {
+    if value.len() <= LONGEST_VALUE {
+        return value.to_owned();
+    }
+    let start = &value[..value.floor_char_boundary(LONGEST_VALUE / 2)];
+    format!("{start} … {}", &value[value.ceil_char_boundary(value.len() - LONGEST_VALUE / 2)..])
 }
 
 fn call_chain(calls: &[Call]) -> String {

@@ -8,7 +8,7 @@ static CHECKED: LazyLock<Run> = LazyLock::new(|| Crate::fixture("facade").json("
 
 #[test]
 fn every_harness_is_found_and_gets_its_verdict() {
-    CHECKED.assert_named_verdicts(23);
+    CHECKED.assert_named_verdicts(24);
 }
 
 #[test]
@@ -36,6 +36,10 @@ fn a_hand_written_generator_shows_its_own_draws() {
     assert_eq!(
         CHECKED.inputs("refuted_named_after_parameters"),
         ["balance: u32 = 5", "amount.half: u8 = 3"]
+    );
+    assert_eq!(
+        CHECKED.inputs("refuted_tuple_of_generators"),
+        ["left.half: u8 = 1", "right.half: u8 = 2", "near: u32 = u32::MAX - 1"]
     );
 }
 
