@@ -31,7 +31,7 @@ pub fn is_switched_on(module: &'static str, key: u64) -> bool {
     false
 }
 
-/// Does nothing. The symbol of each instance tells the tool exactly which function was redirected.
+/// Does nothing. The symbol of each instance tells the tool that a stub is in place, and on what.
 pub fn redirected<const KEY: u64, Target>(_: &Target) {}
 
 /// A Rust function that can stand in for a C function.

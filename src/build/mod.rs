@@ -100,7 +100,7 @@ impl<'a> Build<'a> {
         for artifact in artifacts(cargo)? {
             let package = project.packages.iter().find(|package| package.id == artifact.package_id);
             let Some((package, label)) = package.zip(label(&artifact)) else { continue };
-            let is_wanted = artifact.profile.test == tests;
+            let is_wanted = artifact.profile.test == (tests && artifact.target.test);
             let Some((unit, harnesses)) =
                 is_wanted.then(|| own_harnesses(&artifact, &units)).transpose()?.flatten()
             else {

@@ -48,13 +48,29 @@ pub fn harnesses(path: &Path) -> Result<Vec<Harness>> {
     Ok(harnesses)
 }
 
-/// The paths of the functions that are defined, once for each copy.
+/// The paths of the functions that are defined, once for each copy. The private copies that an
+/// executable gets from the standard library and the runtime are left out.
 pub fn functions(path: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
     each_object(path, |object| {
-        let defined =
-            object.symbols().filter(|s| s.kind() == SymbolKind::Text && s.is_definition());
-        names.extend(defined.filter_map(|symbol| symbol.name().ok().map(demangle)));
+        let mut is_precompiled = false;
+        for symbol in object.symbols() {
+            match symbol.kind() {
+                // Local symbols follow the name of their object, which starts with its crate's.
+                SymbolKind::File => {
+                    is_precompiled = matches!(
+                        symbol.name()?.split_once('.'),
+                        Some(("core" | "alloc" | "std" | "test" | "kani", _))
+                    );
+                }
+                SymbolKind::Text
+                    if symbol.is_definition() && !(is_precompiled && symbol.is_local()) =>
+                {
+                    names.push(demangle(symbol.name()?));
+                }
+                _ => {}
+            }
+        }
         Ok(())
     })?;
     Ok(names)

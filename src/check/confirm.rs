@@ -31,8 +31,9 @@ impl Observer for Confirmer<'_, '_> {
     fn confirm(&mut self, candidate: &Candidate) -> bool {
         match self.examine(candidate) {
             Ok(finding) => {
-                let place =
-                    |finding: &Finding| (finding.witness.kind, finding.witness.location.clone());
+                let place = |finding: &Finding| {
+                    (finding.witness.kind, finding.witness.location.clone(), finding.route())
+                };
                 if self.findings.iter().all(|known| place(known) != place(&finding)) {
                     self.findings.push(finding);
                 }

@@ -99,7 +99,7 @@ impl<'a> Schedule<'a> {
 fn save_witnesses(obligation: &Obligation, outcome: &mut Outcome) {
     let folder = obligation.package.witness_folder();
     for finding in &mut outcome.findings {
-        match finding.witness.save(&folder) {
+        match finding.witness.save(&folder, &finding.route()) {
             Ok(path) => finding.path = Some(path),
             Err(error) => {
                 console::warning(&format!("cannot save a witness in {}: {error}", folder.display()))

@@ -85,6 +85,15 @@ pub struct Finding {
     pub calls: Vec<Call>,
 }
 
+impl Finding {
+    /// The lines in other crates that lie between the user's line and the failure. They tell apart
+    /// failures that the user's code reaches from one place.
+    pub fn route(&self) -> String {
+        let foreign = self.calls.iter().take_while(|call| call.location.file.is_absolute());
+        foreign.map(|call| format!("{}:{} ", call.function, call.location.line)).collect()
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Call {
     pub function: String,

@@ -178,9 +178,7 @@ impl<'a> Bindings<'a> {
                 if !instances.is_empty() {
                     self.plan.insert(key, Approach::Instances(instances));
                 }
-            } else if let Some(flaw) =
-                functions.flaw(key, matches!(binding.approach, Approach::Instances(_)))
-            {
+            } else if let Some(flaw) = functions.flaw(key, &binding.approach) {
                 self.complaints.insert(key, flaw.clone());
                 self.advance(key, flaw);
             }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use refute_harnessgen::BindingKey;
+use refute_harnessgen::{Approach, BindingKey};
 
 use crate::build::{Unit, objects};
 
@@ -71,12 +71,18 @@ impl Functions {
             .collect()
     }
 
-    /// Why some calls would escape this binding's redirections, if any would.
-    pub fn flaw(&self, key: BindingKey, must_cover_all_instances: bool) -> Option<String> {
+    /// Why some calls would escape this stub, if any would.
+    pub fn flaw(&self, key: BindingKey, approach: &Approach) -> Option<String> {
+        if matches!(approach, Approach::Foreign | Approach::Refused(_)) {
+            return None;
+        }
+        let must_cover_all_instances = matches!(approach, Approach::Instances(_));
         let marks = self.copies.keys().filter_map(|symbol| BindingKey::of_mark(symbol));
         let targets: BTreeSet<_> =
             marks.filter(|(own, _)| *own == key).map(|(_, path)| without_turbofish(path)).collect();
-        let first = targets.first()?;
+        let Some(first) = targets.first() else {
+            return Some("the definition that was found in the source is not compiled".to_owned());
+        };
         let generic =
             split_instance(first).filter(|_| must_cover_all_instances).map(|(path, _)| path);
         self.copies.iter().find_map(|(path, &copies)| {

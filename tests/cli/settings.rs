@@ -71,3 +71,12 @@ fn an_excluded_obligation_runs_only_when_named() {
     assert_eq!(sample.json("list").column("name"), ["halves"]);
     assert_eq!(sample.json("list halves_wrongly").column("name"), ["halves_wrongly"]);
 }
+
+#[test]
+fn keep_going_tells_apart_failures_behind_one_line() {
+    let sample = Crate::with_source(
+        "#[kani::proof] fn rounds() { kani::any::<u8>().next_multiple_of(kani::any()); }",
+    );
+    sample.run("--keep-going").exits(1);
+    assert_eq!(sample.json("replay").exits(1).column("status"), ["fails", "fails"]);
+}

@@ -6,7 +6,7 @@ static CHECKED: LazyLock<Run> = LazyLock::new(|| Crate::fixture("stubs").json("c
 
 #[test]
 fn stubs_apply_in_the_engine_and_natively() {
-    CHECKED.assert_named_verdicts(19);
+    CHECKED.assert_named_verdicts(20);
 }
 
 #[test]
@@ -18,6 +18,7 @@ fn a_stub_is_listed_as_an_assumption() {
 #[test]
 fn a_stub_that_cannot_be_applied_says_why() {
     CHECKED.assert_reason("unknown_missing_target", "cannot find value `no_such_function`");
+    CHECKED.assert_reason("unknown_private_function_made_by_a_macro", "is not compiled");
     CHECKED.assert_reason("unknown_signatures_differ", "takes 0 arguments");
     CHECKED.assert_reason("unknown_inline_function_with_two_copies", "#[inline]");
     CHECKED.assert_reason("unknown_track_caller_of_a_dependency", "#[track_caller]");
@@ -39,4 +40,9 @@ fn edits_to_a_stubbed_file_are_seen_and_the_file_is_left_alone() {
     let run = stubs.run("list").exits(2);
     assert_contains(&run.stderr, "cannot find value `misspelt`");
     assert!(!run.stderr.contains("__refute"), "{}", run.stderr);
+}
+
+#[test]
+fn stubs_apply_in_a_test_binary_too() {
+    Crate::fixture("stubs").json("--tests").exits(1).assert_named_verdicts(20);
 }

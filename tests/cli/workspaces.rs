@@ -14,14 +14,14 @@ fn only_the_chosen_packages_harnesses_run() {
         ]
     );
     assert_eq!(run.witness("in_a_dependency")["location"], "old/src/lib.rs:5:5");
-    assert_eq!(workspace.json("-p old").exits(0).column("name"), ["proved_in_the_2015_edition"]);
+    assert_eq!(workspace.json("-p old").exits(0).column("package"), ["old"; 2]);
     assert_eq!(workspace.json("list --manifest-path bare/Cargo.toml").column("package"), ["bare"]);
 }
 
 #[test]
 fn every_kind_of_crate_is_checked_and_replayed() {
     let workspace = Crate::fixture("workspace");
-    workspace.json("--workspace").exits(1).assert_named_verdicts(6);
+    workspace.json("--workspace").exits(1).assert_named_verdicts(7);
     assert_eq!(workspace.json("replay --workspace").exits(1).column("status"), ["fails"; 4]);
     assert!(!workspace.run("list --workspace").exits(0).stderr.contains("Compiling"));
 }

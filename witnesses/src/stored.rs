@@ -128,10 +128,10 @@ impl Witness {
     }
 
     /// Writes the witness into `folder`, whole or not at all, and returns its path. A later witness
-    /// of the same failure takes its place.
-    pub fn save(&self, folder: &Path) -> io::Result<PathBuf> {
+    /// takes its place if its obligation, kind, location and `route` are the same.
+    pub fn save(&self, folder: &Path, route: &str) -> io::Result<PathBuf> {
         std::fs::create_dir_all(folder)?;
-        let path = folder.join(self.file_name());
+        let path = folder.join(self.file_name(route));
         if let Err(newer @ WitnessError::Newer { .. }) = Self::load(&path) {
             return Err(io::Error::other(newer));
         }
@@ -163,11 +163,11 @@ impl Witness {
         format!("{:016x}", fingerprint(inputs.chain(scalars.iter().map(String::as_str))))
     }
 
-    fn file_name(&self) -> String {
+    fn file_name(&self, route: &str) -> String {
         let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
         let name: String = self.name().replace("::", "-").chars().map(safe).take(120).collect();
         let place = self.location.as_ref().map(Place::to_string).unwrap_or_default();
-        let failure = fingerprint([&*self.obligation, &format!("{:?}", self.kind), &place]);
+        let failure = fingerprint([&*self.obligation, &format!("{:?}", self.kind), &place, route]);
         format!("{name}-{:08x}.json", failure as u32)
     }
 }

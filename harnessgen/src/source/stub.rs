@@ -55,17 +55,21 @@ impl<'a> Edits<'a> {
         for target in targets {
             let call = call(&target, &path, stubs.last())?;
             let key = binding.key.0;
-            let mut condition = quote!(::kani::internal::is_switched_on(#module, #key));
+            let mut condition = quote!(__refute_kani::internal::is_switched_on(#module, #key));
             let mut call = quote!(unsafe { #call });
             if target.signature.constness.is_some() {
-                let run = quote!(::kani::contracts::call_at_run_time);
-                condition = quote!(::kani::contracts::at_run_time() && #run(|| #condition));
+                let run = quote!(__refute_kani::contracts::call_at_run_time);
+                condition = quote!(__refute_kani::contracts::at_run_time() && #run(|| #condition));
                 call = quote!(#run(move || #call));
             }
-            // The 2015 edition has no `::kani` unless it is declared.
-            let code =
-                quote!(if #condition { return #call; }).to_string().replace(":: kani", "kani");
-            let code = binding.key.traced(code.parse().unwrap_or_default());
+            // Declaring the crate works in every edition, and beside a module named `kani`.
+            // The static leaves a mark in the object file if the target is compiled at all.
+            let code = binding.key.traced(quote! {
+                extern crate kani as __refute_kani;
+                #[used]
+                static __REFUTE_MARK: fn(&()) = __refute_kani::internal::redirected::<#key, ()>;
+                if #condition { return #call; }
+            });
             let place = (target.module.file, target.signature.ident.span().byte_range().start);
             self.targets.entry(place).or_insert((target, Vec::new())).1.push(code);
         }
