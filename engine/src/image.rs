@@ -13,6 +13,9 @@ use crate::symbols::{Symbols, Unit, demangle};
 use crate::term::{ObjectId, Region, Term};
 use crate::{lower, survey};
 
+/// Enough that a reference to a static that cannot be read is not taken for a misaligned one.
+const FOREIGN_ALIGN: u64 = 4096;
+
 #[derive(Clone)]
 pub enum Callee {
     Body(Rc<Function>),
@@ -79,7 +82,14 @@ impl<'a> Image<'a> {
             let is_variable = value.kind() == ValueKind::Variable;
             let region =
                 if is_variable && value.is_read_only() { Region::Constant } else { Region::Static };
-            ObjectId::new(region, if is_variable { value.alignment() } else { 1 })
+            ObjectId::new(
+                region,
+                if is_variable && !value.is_declaration() {
+                    value.alignment()
+                } else {
+                    FOREIGN_ALIGN
+                },
+            )
         };
         let global = Global { unit, value, callee: OnceCell::new(), contents: OnceCell::new() };
         self.globals.borrow_mut().insert(id, Rc::new(global));

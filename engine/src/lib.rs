@@ -13,10 +13,11 @@
 //! | `__refute_redirect(from: *const (), to: *const ())` | from now on, calls of one function go to the other |
 //! | `__refute_frame_allow(start: *const u8, len: usize)` | the next frame may write here |
 //! | `__refute_frame_enter()`, `__refute_frame_exit()` | in between, older memory is read-only unless allowed, or a static named `__refute_*` |
+//! | `__refute_is_utf8(start: *const u8, len: usize, error: &mut [usize; 2]) -> bool` | validates text without branching |
 //! | `__refute_native_*(..)` | skipped; a result, if any, is zero |
 //!
-//! One function goes the other way. In place of `print!` and `eprint!` the engine calls the
-//! runtime's `__refute_print(fmt::Arguments)`, which formats into nothing.
+//! Two functions go the other way. The engine calls the runtime's `__refute_print` in place of
+//! printing, and its `__refute_from_utf8` in place of `str::from_utf8`.
 //!
 //! Terms are walked recursively, so the engine needs a thread with a stack of hundreds of megabytes.
 

@@ -2,10 +2,12 @@
 
 mod bad_input;
 mod contracts;
+mod exchange;
 mod facade;
 mod faults;
 mod replay;
 mod settings;
 mod stubs;
 mod support;
+mod verdicts;
 mod workspaces;

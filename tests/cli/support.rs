@@ -16,11 +16,13 @@ impl Crate {
 
     /// A copy of a folder in `tests/fixtures`.
     pub fn fixture(name: &str) -> Self {
+        Self::copy_of(&format!("tests/fixtures/{name}"))
+    }
+
+    /// A copy of a folder of this repository.
+    pub fn copy_of(folder: &str) -> Self {
         let copy = Self::empty();
-        copy_folder(
-            &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name),
-            copy.0.path(),
-        );
+        copy_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), copy.0.path());
         copy
     }
 
@@ -84,7 +86,7 @@ fn copy_folder(from: &Path, to: &Path) {
         let (source, copy) = (entry.path(), to.join(entry.file_name()));
         if source.is_file() {
             std::fs::copy(source, copy).unwrap();
-        } else if !["target", "refute"].iter().any(|made| source.ends_with(made)) {
+        } else if !["target", "witnesses"].iter().any(|made| source.ends_with(made)) {
             copy_folder(&source, &copy);
         }
     }
@@ -174,14 +176,25 @@ impl Run {
         assert_contains(text(&self.result(name)["reason"]), words);
     }
 
-    /// There are `count` results, and each one's verdict is the first word of its function's name.
+    /// There are `count` results, and the first word of each one's function gives its verdict.
     #[track_caller]
     pub fn assert_named_verdicts(&self, count: usize) {
         let is_right = |result: &&Value| {
             let function = text(&result["name"]).rsplit("::").next().unwrap();
-            let is_confirmed =
-                result["verdict"] != "refuted" || result["witnesses"][0]["replayed"] == true;
-            function.starts_with(text(&result["verdict"])) && is_confirmed
+            let expected = function.split('_').next().unwrap();
+            let allowed: &[&str] = match expected {
+                "ub" => &["refuted"],
+                "unproved" => &["refuted", "unknown"],
+                "partial" => &["refuted", "unknown", "bounded"],
+                "unrefuted" => &["proved", "unknown"],
+                _ => &[expected],
+            };
+            let witness = &result["witnesses"][0];
+            let is_confirmed = match expected {
+                "ub" => witness["kind"] == "undefined-behavior",
+                _ => result["verdict"] != "refuted" || witness["replayed"] == true,
+            };
+            allowed.contains(&text(&result["verdict"])) && is_confirmed
         };
         let results = self.results();
         let show = |result: &Value| {

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::{Executor, Step, Stop};
+use super::{Executor, Occurrence, Step, Stop};
 use crate::FailureKind;
 use crate::memory::{Contents, Object};
 use crate::state::{Span, State};
+use crate::symbols::demangle;
 use crate::term::{Node, ObjectId, Region, Term, Width};
 use crate::value::Value;
 
@@ -136,8 +137,12 @@ impl Executor<'_> {
             self.require(state, is_aligned, "a misaligned access")?;
         }
         let span = Span { object: id, offset, len };
-        if access == Access::Write {
-            self.prepare_write(state, span)?;
+        match access {
+            Access::Write => self.prepare_write(state, span)?,
+            Access::Read if !state.setup.write_frames.is_empty() => {
+                self.check_contract_read(state, id)
+            }
+            _ => {}
         }
         Ok(Some(span))
     }
@@ -155,6 +160,22 @@ impl Executor<'_> {
             state.memory.insert_lasting(span.object, object);
         }
         Ok(())
+    }
+
+    /// A contract is used at any call, so a proof of it must not lean on what a static starts as.
+    fn check_contract_read(&mut self, state: &State, id: ObjectId) {
+        let is_set_by_harness =
+            state.setup.write_frames.iter().all(|frame| frame.older.contains(&id));
+        if id.region() == Region::Static
+            && !is_set_by_harness
+            && let Some(name) = self.image.symbol(id).map(demangle)
+            && !["__refute_", "std::", "<std::"].iter().any(|prefix| name.starts_with(prefix))
+        {
+            self.note(
+                state,
+                Occurrence::Choice(format!("the first value of the static `{name}`").into()),
+            );
+        }
     }
 
     pub fn check_write_frames(&mut self, state: &mut State, span: Span) -> Step {

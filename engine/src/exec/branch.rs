@@ -42,6 +42,17 @@ impl Executor<'_> {
         if likely { [other, unlikely] } else { [unlikely, other] }
     }
 
+    fn examples_for(&mut self, state: &State, condition: Term, role: Role) -> [Option<Example>; 2] {
+        if !self.follows_example || role == Role::Given {
+            return self.examples(state, condition);
+        }
+        let Example { model, takes_path } = &state.example;
+        let holds = self.solver.evaluator.holds(model, condition);
+        [holds, !holds].map(|is_taken| {
+            Some(Example { model: model.clone(), takes_path: *takes_path && is_taken })
+        })
+    }
+
     /// The state where the condition holds and where it does not, each with its role if both exist.
     pub(super) fn fork(
         &mut self,
@@ -56,7 +67,7 @@ impl Executor<'_> {
         match state.facts.decide(condition) {
             Some(true) => [Some(state), None],
             Some(false) => [None, Some(state)],
-            None => match self.examples(&state, condition) {
+            None => match self.examples_for(&state, condition, roles[0]) {
                 [Some(yes), Some(no)] => [
                     side(state.clone(), condition, Some(roles[0]), yes),
                     side(state, condition.not(), Some(roles[1]), no),

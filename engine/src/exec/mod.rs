@@ -79,6 +79,8 @@ pub struct Executor<'a> {
     /// A hash of the calls that led to the current function.
     pub call_chain: u64,
     pub origin: Origin,
+    /// Forks ask no solver: the side that the example does not take is left without one.
+    pub follows_example: bool,
     /// A group's states get the same new locals, or they could never merge.
     new_locals: FxHashMap<*const Instruction, ObjectId>,
 }
@@ -98,6 +100,7 @@ impl<'a> Executor<'a> {
             routes: Vec::new(),
             events: Vec::new(),
             call_chain: 0,
+            follows_example: false,
             origin,
             new_locals: FxHashMap::default(),
         }

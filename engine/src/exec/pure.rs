@@ -4,7 +4,7 @@ use super::{Executor, Step};
 use crate::facts::Facts;
 use crate::ir::{MathFunction, Pure};
 use crate::state::State;
-use crate::term::{Binary, Compare, Node, ObjectId, Region, Term, from_f64, mask, to_f64};
+use crate::term::{Binary, Compare, ObjectId, Region, Term, from_f64, to_f64};
 use crate::value::Value;
 
 impl Executor<'_> {
@@ -45,8 +45,8 @@ impl Executor<'_> {
             Pure::Extract { low, width } => return Ok(a.extract(low, width)),
             Pure::Concat => return Ok(a.concat(operands[1])),
             Pure::Reverse { part } => return Ok(a.rearranged(|term| term.reverse(part))),
-            Pure::ZExt(width) => return Ok(a.rearranged(|term| widened(term, width, false, facts))),
-            Pure::SExt(width) => return Ok(a.rearranged(|term| widened(term, width, true, facts))),
+            Pure::ZExt(width) => return Ok(a.rearranged(|term| term.zext(width))),
+            Pure::SExt(width) => return Ok(a.rearranged(|term| term.sext(width))),
             Pure::FunnelLeft | Pure::FunnelRight => {
                 let shift = if matches!(operation, Pure::FunnelLeft) {
                     Term::funnel_left
@@ -137,23 +137,6 @@ fn unsigned_if_possible(op: Binary, a: Term, b: Term, facts: &Facts) -> Binary {
         Binary::SRem if is_natural(a) && is_natural(b) => Binary::URem,
         _ => op,
     }
-}
-
-/// Undoes a truncation that is known to have lost nothing, as after `try_from`.
-#[inline]
-fn widened(term: Term, width: u32, is_signed: bool, facts: &Facts) -> Term {
-    if term.index().is_some()
-        && term.width() > 1
-        && let Node::Extract(whole, 0) = term.node()
-    {
-        let range = facts.range(whole);
-        if is_signed && range.fits_signed(term.width()) {
-            return whole.resize_signed(width);
-        } else if !is_signed && range.umax <= mask(term.width()) {
-            return whole.resize(width);
-        }
-    }
-    if is_signed { term.sext(width) } else { term.zext(width) }
 }
 
 fn float_extreme(a: Term, b: Term, is_max: bool) -> Term {

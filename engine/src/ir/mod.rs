@@ -7,8 +7,10 @@ mod liveness;
 mod order;
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::llvm;
@@ -210,6 +212,8 @@ impl Block {
 
 pub struct Function {
     pub name: Rc<str>,
+    /// A hash of the name, which is the same in every run.
+    pub number: u64,
     /// The arguments arrive in the first registers.
     pub parameters: Vec<Width>,
     pub registers: usize,
@@ -226,7 +230,8 @@ impl Function {
         blocks: Vec<Block>,
     ) -> Self {
         let (blocks, loops) = order::arrange(blocks);
-        let mut function = Self { name, parameters, registers, loops, blocks };
+        let number = FxBuildHasher.hash_one(&name);
+        let mut function = Self { name, number, parameters, registers, loops, blocks };
         liveness::analyse(&mut function);
         function
     }

@@ -79,6 +79,7 @@ impl Lowering<'_> {
                 self.effect(Operation::RequireDefined, &holds);
                 let broken = "an invalid value, or an unchecked assumption that is false";
                 self.effect(Operation::Require(broken), &holds);
+                self.check_assumed_char(arguments[0])?;
             }
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
                 let mut operands = scalars(self, 3)?;

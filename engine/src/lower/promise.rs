@@ -2,8 +2,10 @@
 
 use super::{Lowered, Lowering, Unsupported};
 use crate::ir::{Operand, Operation, Pure};
-use crate::llvm::{self, Slot};
+use crate::llvm::{self, Opcode, Slot, ValueKind};
 use crate::term::{Binary, Compare, Term, WORD};
+
+const CHAR_END: u128 = char::MAX as u128 + 1;
 
 /// What an attribute list or a load's metadata says of one value.
 struct Validity {
@@ -59,7 +61,37 @@ impl Lowering<'_> {
             align: load.metadata("align").and_then(|all| all.first().copied()).unwrap_or(1) as u64,
             ranges: limits.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect(),
         };
+        if validity.is_defined
+            && validity.ranges == [(0, CHAR_END)]
+            && !self.locals.is_promoted(load.operand(0))
+        {
+            self.check_char(load, lane)?;
+        }
         self.check_validity(lane, load, &validity)
+    }
+
+    /// What rustc assumes of a `char` that it gets from a `transmute` or gives to a cast.
+    pub(super) fn check_assumed_char(&mut self, condition: llvm::Value) -> Lowered<()> {
+        const AT_MOST: u32 = 37;
+        if condition.kind() == ValueKind::Local
+            && condition.opcode() == Opcode::ICmp
+            && condition.predicate() == AT_MOST
+            && condition.operand(1).bits() == Some(CHAR_END - 1)
+        {
+            self.check_char(condition.operand(0), self.scalar(condition.operand(0))?)?;
+        }
+        Ok(())
+    }
+
+    /// LLVM is told only the range of a `char`, which no other type has, and not of the gap in it.
+    fn check_char(&mut self, value: llvm::Value, lane: Operand) -> Lowered<()> {
+        if !self.unit.is_optimised && self.width(value)? == 32 {
+            let block = self.pure(Pure::Extract { low: 11, width: 21 }, &[lane]);
+            let is_surrogate = self.compare(Compare::Eq, block, Term::constant(21, 0xD800 >> 11));
+            let is_valid = self.not(is_surrogate);
+            self.effect(Operation::Require("a surrogate as a `char`"), &[is_valid]);
+        }
+        Ok(())
     }
 
     fn check_validity(

@@ -11,8 +11,7 @@ use crate::ir::Function;
 use crate::solver::Answer;
 use crate::{Bound, Gap};
 
-/// Blocks between looks at the clock, and looks at the clock between looks at the memory.
-const BLOCKS_PER_POLL: u32 = 16;
+const BLOCKS_PER_POLL: u32 = 4;
 const MEMORY_POLL: Duration = Duration::from_millis(100);
 
 pub struct Exploration {
@@ -52,6 +51,7 @@ impl Exploration {
                 }
                 self.worlds.append(&mut offspring.doomed);
             }
+            search.share_time()?;
             let now = Instant::now();
             if now >= next_memory_poll {
                 search.limits.check([])?;
@@ -94,6 +94,10 @@ impl Exploration {
         rest.sort_by_key(Reach::urgency);
         let mut rest = rest.into_iter();
         let outcome = rest.by_ref().try_for_each(|mut reach| {
+            if let Err(stop) = search.share_time() {
+                self.open.push(reach);
+                return Err(stop);
+            }
             if !self.wants(search, &reach) {
                 return Ok(());
             } else if reach.patience >= patience || Instant::now() >= until {
@@ -101,33 +105,13 @@ impl Exploration {
                 return Ok(());
             }
             let (conditions, example) = (reach.event.path.conditions(), &mut reach.event.example);
-            let t0 = Instant::now();
+
             let answer = search.executor.solver.decide(
                 &conditions,
                 &example.model,
                 patience,
                 &search.limits,
             );
-            if std::env::var_os("REFUTE_TRACE").is_some() {
-                eprintln!(
-                    "settle {:?} {:?} {} {:?}",
-                    reach.event.occurrence,
-                    t0.elapsed(),
-                    match &answer {
-                        Ok(Answer::Open) => "open",
-                        Ok(Answer::Unsatisfiable) => "unsat",
-                        Ok(_) => "sat",
-                        _ => "err",
-                    },
-                    reach
-                        .event
-                        .origin
-                        .0
-                        .source_frames()
-                        .first()
-                        .map(|f| (f.function.clone(), f.line))
-                );
-            }
             match answer {
                 Ok(Answer::Unsatisfiable) => Ok(()),
                 Ok(Answer::Satisfiable(model)) => {

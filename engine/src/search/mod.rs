@@ -2,6 +2,7 @@
 
 mod exploration;
 mod findings;
+mod hunt;
 mod world;
 
 use std::rc::Rc;
@@ -16,12 +17,16 @@ use crate::solver::Solver;
 use crate::{Candidate, CoverStatus, Gap, Observer, Report, Request, survey};
 use exploration::Exploration;
 use findings::{Findings, Stop};
+use hunt::Hunt;
 use world::Rules;
 
 const FIRST_BOUND: u32 = 4;
 const BOUND_GROWTH: u32 = 4;
 /// How long states run before open events get a first look.
 const SLICE: Duration = Duration::from_millis(1500);
+const TURN: Duration = Duration::from_millis(300);
+/// The exhaustive search gets this many times as long as the hunt.
+const HUNT_SHARE: u32 = 2;
 const FIRST_PATIENCE: Duration = Duration::from_millis(1000);
 const PATIENCE_GROWTH: u32 = 4;
 
@@ -32,6 +37,10 @@ struct Search<'a> {
     executor: Executor<'a>,
     findings: Findings,
     limits: Limits,
+    /// Taken out while it runs.
+    hunt: Option<Hunt>,
+    /// When the hunt last had a turn.
+    hunted: Instant,
 }
 
 pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> Report {
@@ -50,13 +59,16 @@ pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) ->
     let solver = Solver::new(request.z3.clone(), request.seed);
     let environment = Environment::new(request.draws.clone());
     let executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
-    let mut search =
-        Search { request, observer, entry, executor, findings: Findings::default(), limits };
+    let hunt =
+        request.draws.is_none().then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
+    let (findings, hunted) = (Findings::default(), Instant::now());
+    let mut search = Search { request, observer, entry, executor, findings, limits, hunt, hunted };
     for label in survey::cover_labels(image.symbols, &request.entry) {
         search.findings.set_cover(&label, CoverStatus::Undecided);
     }
 
     let outcome = search.deepen();
+
     let Search { findings: Findings { mut report, .. }, executor, .. } = search;
     if let Err(Stop::Exhausted(gap)) = outcome {
         report.gaps.push(gap);
@@ -75,14 +87,6 @@ impl Search<'_> {
             while !exploration.advance(self, Instant::now() + SLICE)? {
                 exploration.settle(self, FIRST_PATIENCE / 4, Instant::now() + SLICE / 3)?;
             }
-            if std::env::var_os("REFUTE_TRACE").is_some() {
-                eprintln!(
-                    "bound {unwind}: {:?} left, open {} cut {}",
-                    self.limits.deadline - Instant::now(),
-                    exploration.open.len(),
-                    exploration.cut.is_some()
-                );
-            }
             self.finish(&mut exploration)?;
             if exploration
                 .open
@@ -99,6 +103,16 @@ impl Search<'_> {
             unwind = unwind.saturating_mul(BOUND_GROWTH).min(cap);
             self.observer.deepening(unwind);
         }
+    }
+
+    /// Gives the hunt its share of the time, if the exhaustive search has had a turn's worth.
+    fn share_time(&mut self) -> Result<(), Stop> {
+        let waited = self.hunted.elapsed();
+        let Some(mut hunt) = self.hunt.take_if(|_| waited >= TURN) else { return Ok(()) };
+        let left = self.limits.deadline.saturating_duration_since(Instant::now());
+        hunt.advance(self, (waited / HUNT_SHARE).min(left))?;
+        (self.hunt, self.hunted) = (Some(hunt), Instant::now());
+        Ok(())
     }
 
     /// Settles the open events. A pass that a deeper one will replace gets only a little time.

@@ -73,6 +73,14 @@ impl Activation {
     }
 }
 
+/// A block, told apart by the calls that led to it and by how far the loops around it have got.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    rounds: u32,
+    call_chain: u64,
+    block: BlockId,
+}
+
 pub struct World {
     activations: Vec<Activation>,
     turn: u64,
@@ -109,15 +117,17 @@ impl World {
         callers.map(|caller| caller.function.blocks[caller.at].exit_origin)
     }
 
-    /// Where the next states to run are, and how they got there.
-    pub fn position(&self) -> Option<(u64, BlockId)> {
-        let top = self.activations.last()?;
-        Some((top.call_chain, top.waiting.last()?.block))
-    }
-
-    /// The states that are to run next.
-    pub fn next_states(&mut self) -> Option<&mut Group> {
-        Some(&mut self.activations.last_mut()?.waiting.last_mut()?.states)
+    /// The state that is to run next in a world without merging, and where it is.
+    pub fn lone_state(&mut self) -> Option<(Place, &mut State)> {
+        let top = self.activations.last_mut()?;
+        let waiting = top.waiting.last_mut()?;
+        let state = waiting.states.first_mut()?;
+        let frames = state.callers.iter().map(|frame| &**frame).chain([&state.frame]);
+        let rounds = frames.flat_map(|frame| &frame.loops).map(|rounds| rounds.count).max();
+        Some((
+            Place { rounds: rounds.unwrap_or(0), call_chain: top.call_chain, block: waiting.block },
+            state,
+        ))
     }
 
     /// A world with the same call stack, and only these states.
@@ -137,7 +147,10 @@ impl World {
         rules: Rules,
         offspring: &mut Offspring,
     ) -> bool {
-        let Some(Waiting { block: id, mut states, is_join, .. }) = self.next_group() else {
+        self.resume();
+        let Some(Waiting { block: id, mut states, is_join, .. }) =
+            self.activations.last_mut().and_then(|top| top.waiting.pop())
+        else {
             return false;
         };
         let top = self.activations.last_mut().expect("the group is in an activation");
@@ -158,40 +171,44 @@ impl World {
                 [Vec::new()].into_iter().chain(callers).chain([block.live.clone()]).collect();
             merge_similar(&mut states, &live);
         }
-        let largest = if rules.merges { LARGEST_GROUP } else { 1 };
-        if states.len() > largest {
-            let kept = if rules.merges { largest / 2 } else { 0 };
-            let rest: Vec<Box<State>> = states.drain(kept..).collect();
-            match rules.merges {
-                true => offspring.postponed.push(self.with_only(id, rest)),
-                false => offspring
-                    .postponed
-                    .extend(rest.into_iter().map(|state| self.with_only(id, [state]))),
-            }
+        if states.len() > LARGEST_GROUP {
+            offspring.postponed.push(self.with_only(id, states.drain(LARGEST_GROUP / 2..)));
         }
 
         executor.run(&function, block, states);
         let mut routes = std::mem::take(&mut executor.routes);
+        let is_fork =
+            routes.iter().filter(|(route, _)| !matches!(route, Route::Doomed(_))).count() > 1;
         for (route, state) in routes.drain(..) {
-            self.follow(route, state, executor, rules, offspring);
+            match route {
+                Route::Block(_) | Route::Call(_) | Route::Return(_) | Route::Repeat { .. }
+                    if !rules.merges && !state.example.takes_path && is_fork =>
+                {
+                    let mut apart = self.with_only(id, []);
+                    apart.follow(route, state, executor, rules, offspring);
+                    apart.resume();
+                    offspring.postponed.push(apart);
+                }
+                _ => self.follow(route, state, executor, rules, offspring),
+            }
         }
         executor.routes = routes;
         true
     }
 
-    fn next_group(&mut self) -> Option<Waiting> {
-        loop {
-            let top = self.activations.last_mut()?;
+    /// Enters or leaves calls until some states are ready to run.
+    fn resume(&mut self) {
+        while let Some(top) = self.activations.last_mut() {
             if let Some((function, states)) = top.calls.pop() {
                 let mut hasher = FxHasher::default();
-                (top.call_chain, top.at, Rc::as_ptr(&function)).hash(&mut hasher);
+                (top.call_chain, top.at, function.number).hash(&mut hasher);
                 let mut callee = Activation::new(function, 0, hasher.finish());
                 states.into_iter().for_each(|state| callee.advance(0, state, 0));
                 self.activations.push(callee);
-            } else if let Some(waiting) = top.waiting.pop() {
-                return Some(waiting);
-            } else {
+            } else if top.waiting.is_empty() {
                 self.activations.pop();
+            } else {
+                return;
             }
         }
     }

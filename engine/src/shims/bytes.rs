@@ -33,7 +33,7 @@ pub fn named(name: &str) -> Option<Shim> {
 
 impl Executor<'_> {
     /// Each byte that may be in the spans, which have one length, and the condition that it is.
-    fn scan<const N: usize>(
+    pub(super) fn scan<const N: usize>(
         &mut self,
         state: &mut State,
         spans: [Span; N],

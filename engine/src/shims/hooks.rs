@@ -20,6 +20,7 @@ pub fn named(name: &str) -> Option<Shim> {
         "frame_allow" => (2, frame_allow),
         "frame_enter" => (0, frame_enter),
         "frame_exit" => (0, frame_exit),
+        "is_utf8" => (3, super::utf8::is_utf8),
         _ if name.starts_with("native_") => return Some(Shim::Skip),
         _ => return Scalar::named(name.strip_prefix("draw_")?).map(Shim::Draw),
     };
@@ -38,7 +39,7 @@ impl Executor<'_> {
                 .or_insert_with(|| Term::variable(width, scalar.is_signed())),
         };
         if scalar == Scalar::Char {
-            let is_surrogate = value.sub(value.like(0xD800)).ult(value.like(0x800));
+            let is_surrogate = value.extract(11, 21).equals(Term::constant(21, 0xD800 >> 11));
             self.assume(state, value.ule(value.like(char::MAX.into())).and(is_surrogate.not()))?;
         }
         state.draws.push(scalar, value);

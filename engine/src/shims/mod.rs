@@ -5,6 +5,7 @@ mod bytes;
 mod heap;
 mod hooks;
 mod system;
+mod utf8;
 
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
@@ -110,6 +111,14 @@ impl Environment {
 }
 
 impl Executor<'_> {
+    fn forward(&mut self, state: &State, symbol: &str) -> Step<Outcome> {
+        let missing = || format!("a harness whose runtime lacks `{symbol}`");
+        self.image
+            .exported(symbol)
+            .map(Outcome::Forward)
+            .ok_or_else(|| self.unsupported(state, &missing()))
+    }
+
     pub fn shim(
         &mut self,
         state: &mut State,

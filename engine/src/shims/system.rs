@@ -21,6 +21,9 @@ pub fn named(name: &str) -> Option<Shim> {
         "abort" => return Some(Shim::Fail(FailureKind::Abort, "the process aborts")),
         "exit" | "_exit" => return Some(Shim::Fail(FailureKind::Abort, "the process exits")),
         "std::io::stdio::_print" | "std::io::stdio::_eprint" => (0, print),
+        "core::str::converts::from_utf8" => {
+            (0, |executor, state, _| executor.forward(state, "__refute_from_utf8"))
+        }
         "write" => (3, write),
         "syscall" => (3, syscall),
         "std::sys::random::linux::hashmap_random_keys" => (0, hash_seed),
@@ -37,8 +40,7 @@ pub fn named(name: &str) -> Option<Shim> {
 /// The arguments are still formatted, since that runs the user's code.
 fn print(executor: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
     executor.assumptions.insert(PRINTING);
-    let sink = executor.image.exported("__refute_print");
-    sink.map(Outcome::Forward).ok_or_else(|| executor.unsupported(state, "printing"))
+    executor.forward(state, "__refute_print")
 }
 
 fn write(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {

@@ -10,11 +10,19 @@ pub struct Activity {
     heap: Vec<u32>,
     positions: Vec<u32>,
     increment: f64,
+    /// The variables with a score.
+    scored: Vec<usize>,
 }
 
 impl Default for Activity {
     fn default() -> Self {
-        Self { scores: Vec::new(), heap: Vec::new(), positions: Vec::new(), increment: 1.0 }
+        Self {
+            scores: Vec::new(),
+            heap: Vec::new(),
+            positions: Vec::new(),
+            increment: 1.0,
+            scored: Vec::new(),
+        }
     }
 }
 
@@ -24,20 +32,26 @@ impl Activity {
         self.positions.push(ABSENT);
     }
 
-    pub fn insert(&mut self, variable: usize) {
-        if self.positions[variable] == ABSENT {
+    /// Makes a variable a candidate again, if it has been in a conflict.
+    pub fn restore(&mut self, variable: usize) {
+        if self.scores[variable] > 0.0 && self.positions[variable] == ABSENT {
             self.heap.push(variable as u32);
             self.rise(self.heap.len() - 1);
         }
     }
 
     pub fn clear(&mut self) {
+        self.scored.drain(..).for_each(|variable| self.scores[variable] = 0.0);
+        self.increment = 1.0;
         for variable in self.heap.drain(..) {
             self.positions[variable as usize] = ABSENT;
         }
     }
 
     pub fn bump(&mut self, variable: usize) {
+        if self.scores[variable] == 0.0 {
+            self.scored.push(variable);
+        }
         self.scores[variable] += self.increment;
         if self.positions[variable] != ABSENT {
             self.rise(self.positions[variable] as usize);
@@ -47,7 +61,7 @@ impl Activity {
     pub fn decay(&mut self) {
         self.increment /= DECAY;
         if self.increment > RESCALE_AT {
-            self.scores.iter_mut().for_each(|score| *score /= RESCALE_AT);
+            self.scored.iter().for_each(|&variable| self.scores[variable] /= RESCALE_AT);
             self.increment /= RESCALE_AT;
         }
     }

@@ -14,7 +14,8 @@ use crate::term::{Binary, Compare, Model, Node, Overflow, Range, Term};
 
 /// The most pairs of unknown bits that a product or quotient may combine.
 const LARGEST_PRODUCT: usize = 17 * 17;
-/// A circuit of this size is dropped, to bound memory and the lists that propagation walks.
+const STEPS_TO_BUILD_A_GATE: u64 = 1000;
+/// A circuit of this size is dropped, to bound memory.
 const MOST_GATES: usize = 1_500_000;
 
 type Word = Rc<[Literal]>;
@@ -23,18 +24,26 @@ type Word = Rc<[Literal]>;
 pub struct Blaster {
     circuit: Circuit,
     words: FxHashMap<Term, Word>,
+    /// Gates of old questions slow down new ones. Once they have cost this much, they are dropped.
+    rebuilding_cost: u64,
 }
 
 impl Blaster {
     pub fn solve(&mut self, conditions: &[Term], hint: &Model, budget: u64) -> Answer<Assignment> {
-        if self.circuit.size() > MOST_GATES {
+        if self.circuit.size() > MOST_GATES || self.circuit.sat.wasted > self.rebuilding_cost {
             *self = Self::default();
         }
         let roots: Vec<Literal> =
             conditions.iter().map(|&condition| self.word(condition)[0]).collect();
         let (scope, inputs) = self.circuit.scope(&roots, hint);
-        match self.circuit.sat.solve(&roots, &scope, budget.saturating_add(8 * scope.len() as u64))
-        {
+
+        self.rebuilding_cost =
+            self.rebuilding_cost.max(STEPS_TO_BUILD_A_GATE * (scope.gates.len() as u64 + 1000));
+        match self.circuit.sat.solve(
+            &roots,
+            &scope,
+            budget.saturating_add(8 * scope.gates.len() as u64),
+        ) {
             None => Answer::Open,
             Some(false) => Answer::Unsatisfiable,
             Some(true) => {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::sat::{Literal, Sat};
+use super::sat::{Literal, Sat, Scope};
 use crate::term::{Model, Term};
 
 const FALSE: Literal = Literal::FALSE;
@@ -216,9 +216,9 @@ impl Circuit {
 
     /// The gates that the roots depend on, and the terms among their inputs. The SAT solver is told
     /// each gate's value under `hint`.
-    pub fn scope(&mut self, roots: &[Literal], hint: &Model) -> (Vec<usize>, Vec<Term>) {
+    pub fn scope(&mut self, roots: &[Literal], hint: &Model) -> (Scope, Vec<Term>) {
         self.visit += 1;
-        let (mut scope, mut inputs) = (Vec::new(), Vec::new());
+        let (mut scope, mut inputs) = (Scope::default(), Vec::new());
         let mut pending: Vec<(usize, bool)> =
             roots.iter().map(|root| (root.variable(), false)).collect();
         while let Some((variable, is_ready)) = pending.pop() {
@@ -240,6 +240,7 @@ impl Circuit {
                 Gate::Truth => true,
                 Gate::Input(term, bit) => {
                     inputs.push(term);
+                    scope.inputs.push(variable);
                     hint.get(term) >> bit & 1 == 1
                 }
                 Gate::And(a, b) => value(a) && value(b),
@@ -248,7 +249,7 @@ impl Circuit {
                 Gate::Majority(a, b, c) => value(if value(a) == value(b) { a } else { c }),
             };
             self.sat.suggest(variable, expected);
-            scope.push(variable);
+            scope.gates.push(variable);
         }
         inputs.sort_unstable();
         inputs.dedup();

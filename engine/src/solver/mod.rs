@@ -23,19 +23,28 @@ use rustc_hash::FxHashMap;
 
 use crate::Gap;
 use crate::limits::Limits;
-use crate::term::{Evaluator, Model, Support, Term};
+use crate::term::{Evaluator, Model, Support, Term, Theories};
 use blast::Blaster;
 use guess::Guesser;
 use race::{Encoding, Race};
 
 /// Steps of the SAT solver and of guessing, for a question that can be put off and one that cannot.
-const QUICK: Effort = Effort { solving: 400_000, guessing: 10_000 };
+const QUICK: Effort = Effort { solving: 2_000_000, guessing: 10_000 };
+/// If gates do not settle arithmetic at once, they are unlikely to at all.
+const QUICK_ARITHMETIC: Effort = Effort { solving: 150_000, guessing: 10_000 };
 const THOROUGH: Effort = Effort { solving: 4_000_000, guessing: 300_000 };
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Effort {
     solving: u64,
     guessing: u64,
+}
+
+impl Effort {
+    fn quick(conditions: &[Term]) -> Self {
+        let is_arithmetic = conditions.iter().any(|each| each.theories() != Theories::default());
+        if is_arithmetic { QUICK_ARITHMETIC } else { QUICK }
+    }
 }
 
 type Assignment = Vec<(Term, u128)>;
@@ -100,7 +109,15 @@ impl Solver {
 
     /// An answer within a few milliseconds, or none. A model is `hint`, changed where it must be.
     pub fn quick(&mut self, conditions: &[Term], hint: &Model) -> Answer<Model> {
-        self.in_process(conditions, hint, QUICK).map(|values| hint.with(values))
+        self.in_process(conditions, hint, Effort::quick(conditions)).map(|values| hint.with(values))
+    }
+
+    /// The same for conditions that may fall into independent parts, most of which `hint` meets.
+    pub fn repair(&mut self, conditions: &[Term], hint: &Model) -> Answer<Model> {
+        let quickly = |this: &mut Self, part: &[Term], hint: &Model| {
+            Ok(this.in_process(part, hint, Effort::quick(part)))
+        };
+        self.by_parts(conditions, hint, quickly).unwrap_or(Answer::Open)
     }
 
     /// Uses every means, for up to `patience` on each independent part. Open means that it ran out.
@@ -111,6 +128,17 @@ impl Solver {
         patience: Duration,
         limits: &Limits,
     ) -> Result<Answer<Model>, Gap> {
+        self.by_parts(conditions, hint, |this, part, hint| {
+            this.decide_part(part, hint, patience, limits)
+        })
+    }
+
+    fn by_parts(
+        &mut self,
+        conditions: &[Term],
+        hint: &Model,
+        mut solve: impl FnMut(&mut Self, &[Term], &Model) -> Result<Answer<Assignment>, Gap>,
+    ) -> Result<Answer<Model>, Gap> {
         let (mut model, mut rest, mut outcome) = (hint.clone(), conditions.to_vec(), None);
         while let Some(&broken) = rest.iter().rfind(|&&each| !self.evaluator.holds(&model, each)) {
             if broken == Term::FALSE {
@@ -118,7 +146,7 @@ impl Solver {
             }
             let part;
             (part, rest) = connected(&rest, broken.support());
-            match self.decide_part(&part, &model, patience, limits) {
+            match solve(self, &part, &model) {
                 Ok(Answer::Satisfiable(values)) => model = model.with(values),
                 Ok(Answer::Unsatisfiable) => return Ok(Answer::Unsatisfiable),
                 undecided => outcome = Some(undecided.map(|_| Answer::Open)),
@@ -163,6 +191,9 @@ impl Solver {
             }
             Some((answer, _)) => return answer,
             None => {}
+        }
+        if let Some(values) = guess::nudge(conditions, hint, &mut self.evaluator) {
+            return Answer::Satisfiable(values);
         }
         let answer = match self.blaster.solve(conditions, hint, effort.solving) {
             Answer::Unsatisfiable => Answer::Unsatisfiable,

@@ -74,16 +74,6 @@ impl Race {
             if running.is_empty() || Instant::now() >= next_start {
                 if let Some(encoding) = waiting.next() {
                     let (z3, (script, text)) = (self.solver(limits)?, encoding.query(conditions));
-                    if let Ok(dir) = std::env::var("REFUTE_DUMP") {
-                        std::fs::write(
-                            format!(
-                                "{dir}/{}-{encoding:?}.smt2",
-                                std::time::UNIX_EPOCH.elapsed().unwrap().as_millis()
-                            ),
-                            &text,
-                        )
-                        .unwrap();
-                    }
                     z3.ask(&text);
                     running.push((z3, script));
                     next_start = Instant::now() + HEAD_START;

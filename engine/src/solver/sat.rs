@@ -52,6 +52,17 @@ struct Clause {
 struct Watch {
     clause: u32,
     blocker: Literal,
+    /// The clause's newest variable: for a gate's clause, its output.
+    owner: u32,
+}
+
+/// What one question depends on.
+#[derive(Default)]
+pub struct Scope {
+    /// The assumptions' variables and, for each gate among these, the gate's operands.
+    pub gates: Vec<usize>,
+    /// Those of them that are not defined by others.
+    pub inputs: Vec<usize>,
 }
 
 const NO_REASON: u32 = u32::MAX;
@@ -75,7 +86,9 @@ pub struct Sat {
     propagated: usize,
     learnt: usize,
     /// Clauses visited: a measure of work that does not depend on the clock.
-    pub steps: u64,
+    steps: u64,
+    /// Clauses passed over because they belong to other questions.
+    pub wasted: u64,
 }
 
 impl Sat {
@@ -123,8 +136,9 @@ impl Sat {
             glue,
         });
         self.literals.extend_from_slice(clause);
-        self.watches[clause[0].index()].push(Watch { clause: id, blocker: clause[1] });
-        self.watches[clause[1].index()].push(Watch { clause: id, blocker: clause[0] });
+        let owner = clause.iter().map(|literal| literal.variable() as u32).max().unwrap_or(0);
+        self.watches[clause[0].index()].push(Watch { clause: id, blocker: clause[1], owner });
+        self.watches[clause[1].index()].push(Watch { clause: id, blocker: clause[0], owner });
         self.learnt += usize::from(glue > 0);
         id
     }
@@ -154,33 +168,30 @@ impl Sat {
     }
 
     /// Whether the assumptions can all hold, or none if that takes more than `budget` steps.
-    /// `scope` must hold their variables and, for each gate in it, the gate's inputs.
-    pub fn solve(&mut self, assumptions: &[Literal], scope: &[usize], budget: u64) -> Option<bool> {
-        for &variable in scope {
-            self.in_scope[variable] = true;
-            self.activity.insert(variable);
-        }
-        let answer = self.search(assumptions, self.steps.saturating_add(budget));
-        self.activity.clear();
-        for &variable in scope {
-            self.in_scope[variable] = false;
-        }
+    pub fn solve(&mut self, assumptions: &[Literal], scope: &Scope, budget: u64) -> Option<bool> {
+        scope.gates.iter().for_each(|&variable| self.in_scope[variable] = true);
+        let answer = self.search(assumptions, scope, self.steps.saturating_add(budget));
+        scope.gates.iter().for_each(|&variable| self.in_scope[variable] = false);
         self.backtrack(0);
+        self.activity.clear();
         self.propagate();
         answer
     }
 
-    fn search(&mut self, assumptions: &[Literal], last_step: u64) -> Option<bool> {
+    /// Decides the variables of this question's conflicts first, then the inputs, which settle
+    /// every other gate.
+    fn search(&mut self, assumptions: &[Literal], scope: &Scope, last_step: u64) -> Option<bool> {
+        let mut inputs = scope.inputs.iter().copied();
         let (mut restarts, mut conflicts) = (1u64, 0);
         loop {
             if let Some(conflict) = self.propagate() {
                 assert!(!self.level_starts.is_empty(), "gate definitions cannot conflict");
                 self.learn(conflict);
-                conflicts += 1;
+                (conflicts, inputs) = (conflicts + 1, scope.inputs.iter().copied());
             } else if self.steps > last_step {
                 return None;
             } else if conflicts >= RESTART_UNIT << restarts.trailing_zeros() {
-                (restarts, conflicts) = (restarts + 1, 0);
+                (restarts, conflicts, inputs) = (restarts + 1, 0, scope.inputs.iter().copied());
                 let is_crowded = self.learnt > 4000 + self.clauses.len() / 4;
                 self.backtrack(if is_crowded { 0 } else { assumptions.len() });
                 if is_crowded {
@@ -195,7 +206,8 @@ impl Sat {
                 }
             } else {
                 let is_open = |variable: &usize| self.values[2 * variable].is_none();
-                let Some(variable) = std::iter::from_fn(|| self.activity.pop()).find(is_open)
+                let Some(variable) =
+                    std::iter::from_fn(|| self.activity.pop()).chain(&mut inputs).find(is_open)
                 else {
                     return Some(true);
                 };
@@ -211,15 +223,16 @@ impl Sat {
             self.propagated += 1;
             let falsified = !assigned;
             let mut watches = std::mem::take(&mut self.watches[falsified.index()]);
-            self.steps += 1 + watches.len() as u64;
+            self.steps += 1;
             let (mut at, mut conflict) = (0, None);
-            while let Some(&Watch { clause, blocker }) = watches.get(at) {
+            while let Some(&Watch { clause, blocker, owner }) = watches.get(at) {
                 at += 1;
-                if self.value(blocker) == Some(true)
-                    || !(is_root
-                        || self.in_scope[blocker.variable()]
-                        || self.value(blocker).is_some())
-                {
+                if !is_root && !self.in_scope[owner as usize] {
+                    self.wasted += 1;
+                    continue;
+                }
+                self.steps += 1;
+                if self.value(blocker) == Some(true) {
                     continue;
                 }
                 let Clause { start, len, .. } = self.clauses[clause as usize];
@@ -236,7 +249,7 @@ impl Sat {
                     (2..literals.len()).find(|&k| values[literals[k].index()] != Some(false))
                 {
                     literals.swap(1, free);
-                    self.watches[literals[1].index()].push(Watch { clause, blocker: first });
+                    self.watches[literals[1].index()].push(Watch { clause, blocker: first, owner });
                     at -= 1;
                     watches.swap_remove(at);
                 } else if values[first.index()] == Some(false) {
@@ -325,7 +338,7 @@ impl Sat {
         for literal in self.trail.drain(start..) {
             (self.values[literal.index()], self.values[(!literal).index()]) = (None, None);
             if self.in_scope[literal.variable()] {
-                self.activity.insert(literal.variable());
+                self.activity.restore(literal.variable());
             }
         }
         self.level_starts.truncate(level);

@@ -1,1 +1,221 @@
+//! Each way of deciding conditions, against evaluation. The one answer that is never checked at run
+//! time is "unsatisfiable", so these look hardest at that.
 
+use std::path::PathBuf;
+
+use super::*;
+use crate::term::testing::Generator;
+use crate::term::{FloatOp, Rounding, from_f64, mask};
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+/// The command knows how to find or fetch Z3. `cargo test --workspace` builds it.
+fn z3() -> PathBuf {
+    let command = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("cargo-refute");
+    let output = std::process::Command::new(command).arg("setup").output();
+    let text = String::from_utf8(output.expect("run `cargo build` first").stdout).unwrap();
+    let line = text.lines().find(|line| line.starts_with("Z3")).expect("setup names Z3");
+    line.split_once(": ").unwrap().1.into()
+}
+
+fn ask(
+    race: &mut Race,
+    encoding: Encoding,
+    conditions: &[Term],
+) -> Result<Answer<Assignment>, Gap> {
+    let limits = Limits { deadline: Instant::now() + MINUTE, memory: u64::MAX };
+    race.run(conditions, &[encoding], limits.deadline, &limits, Some)
+}
+
+/// A few conditions with random signs, so that about half of the sets have no model.
+fn question(generator: &mut Generator) -> Vec<Term> {
+    (0..12).for_each(|_| _ = generator.grow());
+    let mut conditions = generator.truths();
+    generator.random.shuffle(&mut conditions);
+    conditions.truncate(5);
+    conditions
+        .into_iter()
+        .map(|each| if generator.random.u8(..3) == 0 { each.not() } else { each })
+        .collect()
+}
+
+fn has_model(conditions: &[Term], variables: &[Term]) -> bool {
+    let mut evaluator = Evaluator::default();
+    (0..1u128 << variables.iter().map(|each| each.width()).sum::<u32>()).any(|mut code| {
+        let values = variables.iter().map(|&variable| {
+            let value = code & mask(variable.width());
+            code >>= variable.width();
+            (variable, value)
+        });
+        evaluator.all_hold(&Model::default().with(values), conditions)
+    })
+}
+
+fn assert_exact(answer: Answer<Assignment>, conditions: &[Term], generator: &Generator, seed: u64) {
+    match answer {
+        Answer::Satisfiable(values) => {
+            let verified =
+                verified(&mut Evaluator::default(), conditions, &generator.model, values);
+            assert!(verified.is_some(), "seed {seed}: a false model of {conditions:?}");
+        }
+        Answer::Unsatisfiable => {
+            assert!(!has_model(conditions, &generator.variables), "seed {seed}: {conditions:?}")
+        }
+        Answer::Open => panic!("seed {seed}: no answer"),
+    }
+}
+
+#[test]
+fn gates_decide_a_series_of_small_questions_exactly() {
+    for seed in 0..400 {
+        let (mut generator, mut blaster) = (Generator::new(seed, &[1, 2, 4]), Blaster::default());
+        for _ in 0..12 {
+            let conditions = question(&mut generator);
+            assert_exact(
+                blaster.solve(&conditions, &generator.model, u64::MAX),
+                &conditions,
+                &generator,
+                seed,
+            );
+        }
+    }
+}
+
+#[test]
+fn gates_survive_a_long_search() {
+    let (a, b) = (Term::variable(7, false), Term::variable(7, false));
+    let mut blaster = Blaster::default();
+    let differs = a.mul(b.add(a)).equals(a.mul(b).add(a.mul(a))).not();
+    assert!(matches!(
+        blaster.solve(&[differs], &Model::default(), u64::MAX),
+        Answer::Unsatisfiable
+    ));
+    let factors = [a.zext(14).mul(b.zext(14)).equals(Term::constant(14, 113 * 127)), a.ult(b)];
+    let Answer::Satisfiable(values) = blaster.solve(&factors, &Model::default(), u64::MAX) else {
+        panic!()
+    };
+    assert_eq!(values, [(a, 113), (b, 127)]);
+}
+
+#[test]
+fn both_encodings_decide_small_questions_exactly() {
+    let mut race = Race::new(Some(z3()));
+    for seed in 0..150 {
+        let mut generator = Generator::new(seed, &[1, 2, 4]);
+        for _ in 0..3 {
+            let conditions = question(&mut generator);
+            for encoding in [Encoding::BitVectors, Encoding::Integers] {
+                assert_exact(
+                    ask(&mut race, encoding, &conditions).unwrap(),
+                    &conditions,
+                    &generator,
+                    seed,
+                );
+            }
+        }
+    }
+}
+
+/// With the unknowns fixed behind the simplifier's back, every term must be allowed its true value.
+#[test]
+fn no_encoding_excludes_a_true_value_at_full_width() {
+    let mut race = Race::new(Some(z3()));
+    for seed in 0..400 {
+        let mut generator =
+            Generator::new(seed, [&[1, 8, 32, 64][..], &[1, 64, 128]][seed as usize % 2]);
+        (0..25).for_each(|_| _ = generator.grow());
+        let mut conditions = generator.truths();
+        for made in generator.made.iter().filter(|made| made.term.width() > 1) {
+            let is_unknown = Term::unknowns(&[made.term]) == [made.term];
+            // Half of the time, in a form from which no interval follows.
+            let disguise = if seed % 4 < 2 && is_unknown {
+                made.term.mul(made.term.like(3))
+            } else {
+                made.term
+            };
+            let value = Evaluator::default().value(&generator.model, disguise);
+            conditions.push(disguise.equals(disguise.like(value)));
+        }
+        let gates = Blaster::default().solve(&conditions, &generator.model, 1_000_000);
+        assert!(!matches!(gates, Answer::Unsatisfiable), "seed {seed}: gates");
+        for encoding in [Encoding::BitVectors, Encoding::Integers] {
+            let limits =
+                Limits { deadline: Instant::now() + Duration::from_millis(500), memory: u64::MAX };
+            let answer = race.run(&conditions, &[encoding], limits.deadline, &limits, Some);
+            assert!(
+                matches!(answer, Ok(Answer::Satisfiable(_) | Answer::Open) | Err(Gap::Time)),
+                "seed {seed}: {encoding:?} {answer:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn z3_and_the_processor_agree_on_floats() {
+    use FloatOp::*;
+    let numbers = [
+        0.0,
+        -0.0,
+        0.5,
+        -1.5,
+        2.5,
+        0.1,
+        255.5,
+        -129.0,
+        3e9,
+        1e-45,
+        3.4e38,
+        f64::INFINITY,
+        f64::NAN,
+    ];
+    let roundings = [
+        Rounding::Down,
+        Rounding::Up,
+        Rounding::TowardZero,
+        Rounding::NearestAway,
+        Rounding::NearestEven,
+    ];
+    let same_width = [Add, Sub, Mul, Div, Sqrt, MulAdd, FromSigned, FromUnsigned]
+        .into_iter()
+        .chain(roundings.map(Round));
+    let (mut race, mut random) = (Race::new(Some(z3())), fastrand::Rng::with_seed(0));
+    for (op, to) in same_width.map(|op| (op, 32)).chain([
+        (Convert, 64),
+        (ToSigned, 8),
+        (ToUnsigned, 8),
+        (ToSigned, 32),
+        (ToUnsigned, 128),
+    ]) {
+        for first in numbers {
+            let variables = [(); 3].map(|()| Term::variable(32, false));
+            let values =
+                [first, *random.choice(&numbers).unwrap(), *random.choice(&numbers).unwrap()]
+                    .map(|x| from_f64(32, x));
+            let (result, expected) = (
+                Term::float(op, to, &variables[..op.arity()]),
+                Term::constant(to, op.apply(32, to, values)),
+            );
+            let agrees = if op.gives_float() && expected.is_nan() == Term::TRUE {
+                result.is_nan()
+            } else {
+                result.equals(expected)
+            };
+            let fixed = variables
+                .into_iter()
+                .zip(values)
+                .map(|(variable, value)| variable.equals(variable.like(value)));
+            let conditions: Vec<Term> = fixed.chain([agrees.not()]).collect();
+            let answer = ask(&mut race, Encoding::BitVectors, &conditions);
+            assert!(matches!(answer, Ok(Answer::Unsatisfiable)), "{op:?} {values:x?} {answer:?}");
+        }
+    }
+}
+
+#[test]
+fn shrinking_finds_the_values_nearest_zero() {
+    let (a, b) = (Term::variable(32, true), Term::variable(64, false));
+    let conditions = [a.slt(a.like(-1000i128 as u128)), b.like(70_000).ult(b)];
+    let large = Model::default().with([(a, 1 << 31), (b, u64::MAX.into())]);
+    let small = Solver::new(None, 0).shrink(&conditions, large, &[a, b]);
+    assert_eq!((small.get(a) as i32, small.get(b)), (-1001, 70_001));
+}

@@ -6,6 +6,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
+/// Z3 refuses a limit that does not fit its own integers.
+const MOST_MEGABYTES: u64 = 1 << 24;
 const END_OF_REPLY: &str = "end of reply";
 
 /// What a process printed for one query, or nothing if it died first.
@@ -22,7 +24,9 @@ pub struct Z3 {
 impl Z3 {
     pub fn start(program: &Path, memory_limit: u64, replies: Sender<Reply>) -> io::Result<Self> {
         let mut command = Command::new(program);
-        command.args(["-in", "-smt2"]).arg(format!("-memory:{}", (memory_limit >> 20).max(1)));
+        command
+            .args(["-in", "-smt2"])
+            .arg(format!("-memory:{}", (memory_limit >> 20).clamp(1, MOST_MEGABYTES)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         die_with_parent(&mut command);
         let mut child = command.spawn()?;

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use rustc_hash::FxHasher;
 
 use super::{Frame, Group, State};
+use crate::facts::Facts;
 use crate::ir::Register;
 use crate::memory::is_pointer;
 use crate::term::WORD;
@@ -26,26 +27,35 @@ enum Difference {
     SmallConstants,
     /// Two constant words, which may well be lengths or indices.
     Words,
+    /// Constants, along with something that only one side has: two variants of an enum. Their
+    /// payloads overlap, and a mixture of them is hard on a solver.
+    Variants,
     Pointers,
 }
 
 /// Each kind of difference is merged away once more than this many states would be left.
-const TOLERANCES: [(Difference, usize); 3] =
-    [(Difference::Data, 1), (Difference::SmallConstants, 8), (Difference::Words, 40)];
+const TOLERANCES: [(Difference, usize); 4] = [
+    (Difference::Data, 1),
+    (Difference::SmallConstants, 8),
+    (Difference::Words, 40),
+    (Difference::Variants, 56),
+];
 
 impl Difference {
-    fn between(a: Value, b: Value) -> Self {
+    fn between((a, ours): (Value, &Facts), (b, theirs): (Value, &Facts)) -> Self {
         if a.is_garbage() || b.is_garbage() || a.bits == b.bits {
-            Self::Data
+            return Self::Data;
         } else if is_pointer(a) || is_pointer(b) {
-            Self::Pointers
-        } else if !(a.bits.is_constant() && b.bits.is_constant()) {
-            Self::Data
-        } else if a.width() == WORD {
-            Self::Words
-        } else {
-            Self::SmallConstants
+            return Self::Pointers;
         }
+        // A constant that the other side cannot have is likely an enum's tag in a niche.
+        let stands_out = match (a.bits.as_constant(), b.bits.as_constant()) {
+            (Some(_), Some(_)) if a.width() == WORD => return Self::Words,
+            (Some(constant), _) => !theirs.range(b.bits).contains(constant),
+            (_, Some(constant)) => !ours.range(a.bits).contains(constant),
+            _ => false,
+        };
+        if stands_out { Self::SmallConstants } else { Self::Data }
     }
 }
 
@@ -113,8 +123,15 @@ impl State {
     }
 
     fn can_merge(&self, other: &Self, live: &LiveRegisters, tolerated: Difference) -> bool {
-        let mut accept =
-            |a: Value, b: Value| a.width() == b.width() && Difference::between(a, b) <= tolerated;
+        let (mut worst, mut is_lopsided) = (Difference::Data, false);
+        let mut accept = |a: Value, b: Value| {
+            is_lopsided |= a.is_garbage() != b.is_garbage();
+            worst = worst.max(Difference::between((a, &self.facts), (b, &other.facts)));
+            if is_lopsided && worst > Difference::Data {
+                worst = worst.max(Difference::Variants);
+            }
+            a.width() == b.width() && worst <= tolerated
+        };
         let mut frames = self.frames().rev().zip(other.frames().rev()).zip(live.iter().rev());
         frames.all(|((ours, theirs), registers)| {
             std::ptr::eq(ours, theirs)

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::term::Term;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     /// Another state took the other side. The branch conditions of any two states that can meet
     /// exclude each other, so they can choose between the states' values.
@@ -75,11 +77,22 @@ impl Path {
     /// The path of the inputs of both, and a condition that holds for just those of `self`.
     pub fn merge(&self, other: &Self) -> (Self, Term) {
         let mut merged = self.common(other).clone();
-        let shared = merged.len();
-        let [ours, theirs] = [self, other].map(|path| {
-            let all = |role: Role| {
-                let links = path.links().take(path.len() - shared).filter(|link| link.role == role);
-                Term::all(links.map(|link| link.condition))
+        let [mut ours, mut theirs] = [self, other].map(|path| {
+            let links = path.links().take(path.len() - merged.len());
+            links.map(|link| (link.condition, link.role)).collect::<Vec<_>>()
+        });
+        // What both went through separately stays a plain fact, where a solver sees it at once.
+        let shared: FxHashSet<_> = {
+            let ours: FxHashSet<_> = ours.iter().collect();
+            theirs.iter().filter(|link| ours.contains(link)).copied().collect()
+        };
+        for &(condition, role) in ours.iter().rev().filter(|link| shared.contains(link)) {
+            merged.push(condition, role);
+        }
+        let [ours, theirs] = [&mut ours, &mut theirs].map(|links| {
+            links.retain(|link| !shared.contains(link));
+            let all = |wanted: Role| {
+                Term::all(links.iter().filter(|(_, role)| *role == wanted).map(|link| link.0))
             };
             let guard = all(Role::Branch);
             merged.push(guard.implies(all(Role::Given)), Role::Given);

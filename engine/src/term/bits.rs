@@ -186,8 +186,27 @@ impl Term {
         positions.enumerate().rev().fold(count(self.width() as usize), choose).zext(self.width())
     }
 
+    /// One stage for each bit of the amount, in an order such that opposite rotations cancel.
+    fn rotate(self, amount: Self, is_rightwards: bool) -> Self {
+        let (width, stages) = (self.width(), self.width().ilog2());
+        (0..stages).fold(self, |word, index| {
+            let stage = if is_rightwards { stages - 1 - index } else { index };
+            let split = if is_rightwards { 1 << stage } else { width - (1 << stage) };
+            let turned =
+                |word: Self| word.extract(0, split).concat(word.extract(split, width - split));
+            let test = amount.bit(stage);
+            match word.node() {
+                Node::Ite(same, yes, no) if same == test => test.ite(turned(yes), no),
+                _ => test.ite(turned(word), word),
+            }
+        })
+    }
+
     /// The high half of `self` above `low`, shifted left by `amount` modulo the width.
     pub fn funnel_left(self, low: Self, amount: Self) -> Self {
+        if self == low && self.width().is_power_of_two() {
+            return self.rotate(amount, false);
+        }
         let width = self.like(self.width().into());
         let amount = amount.binary(Binary::URem, width);
         self.binary(Binary::Shl, amount).or(low.binary(Binary::LShr, width.sub(amount)))
@@ -195,6 +214,9 @@ impl Term {
 
     /// The low half of `self` above `low`, shifted right by `amount` modulo the width.
     pub fn funnel_right(self, low: Self, amount: Self) -> Self {
+        if self == low && self.width().is_power_of_two() {
+            return self.rotate(amount, true);
+        }
         let width = self.like(self.width().into());
         let amount = amount.binary(Binary::URem, width);
         self.binary(Binary::Shl, width.sub(amount)).or(low.binary(Binary::LShr, amount))

@@ -1,1 +1,146 @@
+use super::testing::Generator;
+use super::*;
+use crate::facts::Facts;
 
+const WIDTH_SETS: [&[Width]; 5] =
+    [&[1, 3, 4], &[1, 8], &[1, 8, 32, 64], &[1, 64], &[1, 16, 64, 128]];
+
+fn generators(count: u64) -> impl Iterator<Item = (u64, Generator)> {
+    (0..count)
+        .map(|seed| (seed, Generator::new(seed, WIDTH_SETS[seed as usize % WIDTH_SETS.len()])))
+}
+
+#[test]
+fn rewriting_keeps_values_and_ranges_contain_them() {
+    for (seed, mut generator) in generators(30_000) {
+        let (model, mut evaluator) = (generator.model.clone(), Evaluator::default());
+        for _ in 0..60 {
+            let made = generator.grow();
+            assert_eq!(
+                evaluator.value(&model, made.term),
+                made.value,
+                "seed {seed}: {:?}",
+                made.term
+            );
+            assert!(made.term.range().contains(made.value), "seed {seed}: {:?}", made.term);
+        }
+    }
+}
+
+#[test]
+fn facts_never_exclude_an_input_that_meets_them() {
+    for (seed, mut generator) in generators(8_000) {
+        (0..50).for_each(|_| _ = generator.grow());
+        let mut truths = generator.truths();
+        generator.random.shuffle(&mut truths);
+        let (mut facts, mut others) = (Facts::default(), Facts::default());
+        for &truth in &truths {
+            assert!(facts.assume(truth).is_ok(), "seed {seed}: {truth:?}");
+            let _ = others.assume(if generator.random.bool() { truth } else { truth.not() });
+        }
+        let mut evaluator = Evaluator::default();
+        for facts in [&facts, &facts.join(&others), &others.join(&facts)] {
+            for made in &generator.made {
+                assert!(
+                    facts.range(made.term).contains(made.value),
+                    "seed {seed}: {:?}",
+                    made.term
+                );
+                for simpler in [facts.refine(made.term), facts.prune(made.term)] {
+                    assert_eq!(
+                        evaluator.value(&generator.model, simpler),
+                        made.value,
+                        "seed {seed}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn an_assumed_condition_is_decided_from_then_on() {
+    for (seed, mut generator) in generators(2_000) {
+        (0..40).for_each(|_| _ = generator.grow());
+        let mut facts = Facts::default();
+        for truth in generator.truths() {
+            facts.assume(truth).unwrap();
+            assert_eq!(facts.decide(truth), Some(true), "seed {seed}: {truth:?}");
+        }
+    }
+}
+
+#[test]
+fn operations_on_constants_are_rusts_own() {
+    for (a, b) in (0..=255u8).flat_map(|a| (0..=255u8).map(move |b| (a, b))) {
+        let (x, y) = (a as i8, b as i8);
+        let binary = |op: Binary| Some(op.apply(8, a.into(), b.into()) as u8);
+        let signed = |result: Option<i8>| result.map(|value| value as u8);
+        for (op, expected) in [
+            (Binary::Sub, Some(a.wrapping_sub(b))),
+            (Binary::Mul, Some(a.wrapping_mul(b))),
+            (Binary::UDiv, a.checked_div(b)),
+            (Binary::URem, a.checked_rem(b)),
+            (Binary::SDiv, signed(x.checked_div(y))),
+            (Binary::SRem, signed(x.checked_rem(y))),
+            (Binary::Shl, a.checked_shl(b.into())),
+            (Binary::LShr, a.checked_shr(b.into())),
+            (Binary::AShr, signed(x.checked_shr(b.into()))),
+        ] {
+            assert!(expected.is_none() || binary(op) == expected, "{op:?} {a} {b}");
+        }
+        for (op, expected) in [
+            (Overflow::UAdd, a.overflowing_add(b).1),
+            (Overflow::USub, a.overflowing_sub(b).1),
+            (Overflow::UMul, a.overflowing_mul(b).1),
+            (Overflow::SAdd, x.overflowing_add(y).1),
+            (Overflow::SSub, x.overflowing_sub(y).1),
+            (Overflow::SMul, x.overflowing_mul(y).1),
+        ] {
+            assert_eq!(op.apply(8, a.into(), b.into()), expected, "{op:?} {a} {b}");
+        }
+    }
+}
+
+#[test]
+fn bit_counts_and_rotations_are_rusts_own() {
+    let mut generator = Generator::new(0, &[32]);
+    let [a, b] = [generator.variables[0], generator.variables[1]];
+    let mut evaluator = Evaluator::default();
+    for _ in 0..2_000 {
+        let [x, y] = [(); 2].map(|()| generator.number(32) as u32);
+        let model = Model::default().with([(a, x.into()), (b, y.into())]);
+        for (term, expected) in [
+            (a.count_ones(), x.count_ones()),
+            (a.leading_zeros(), x.leading_zeros()),
+            (a.trailing_zeros(), x.trailing_zeros()),
+            (a.reverse(8), x.swap_bytes()),
+            (a.reverse(1), x.reverse_bits()),
+            (a.funnel_left(a, b), x.rotate_left(y)),
+            (a.funnel_right(a, b), x.rotate_right(y)),
+            (a.funnel_left(a, b).funnel_right(a.funnel_left(a, b), b), x),
+            (a.funnel_left(b, b), (((u64::from(x) << 32 | u64::from(y)) << (y % 32)) >> 32) as u32),
+            (a.funnel_right(b, b), ((u64::from(x) << 32 | u64::from(y)) >> (y % 32)) as u32),
+        ] {
+            assert_eq!(evaluator.value(&model, term), expected.into(), "{x} {y} {term:?}");
+        }
+    }
+}
+
+#[test]
+fn float_comparisons_are_rusts_own() {
+    let values =
+        [0.0, 1.0, 1.5, f32::MIN_POSITIVE, f32::MAX, f32::INFINITY, f32::NAN].map(|x| [x, -x]);
+    let (a, b) = (Term::variable(32, false), Term::variable(32, false));
+    for (&x, &y) in
+        values.as_flattened().iter().flat_map(|x| values.as_flattened().iter().map(move |y| (x, y)))
+    {
+        let model = Model::default().with([(a, x.to_bits().into()), (b, y.to_bits().into())]);
+        let holds = |term| Evaluator::default().holds(&model, term);
+        assert_eq!(
+            [a.float_lt(b), a.float_eq(b), a.is_nan()].map(holds),
+            [x < y, x == y, x.is_nan()],
+            "{x} {y}"
+        );
+    }
+}

@@ -138,3 +138,43 @@ pub fn __refute_print(arguments: fmt::Arguments) {
         panic!("a formatting trait implementation returned an error");
     }
 }
+
+/// Whether the bytes are UTF-8. If not, how many are, and the length of the error or else zero.
+///
+/// # Safety
+///
+/// The pointer and length must be those of a slice.
+#[unsafe(no_mangle)]
+unsafe fn __refute_is_utf8(start: *const u8, len: usize, error: &mut [usize; 2]) -> bool {
+    // SAFETY: the caller's promise.
+    let checked = str::from_utf8(unsafe { std::slice::from_raw_parts(start, len) });
+    checked.map_err(|why| *error = [why.valid_up_to(), why.error_len().unwrap_or(0)]).is_ok()
+}
+
+/// The engine calls this in place of `str::from_utf8`, which has a path for each mix of character
+/// widths and each alignment.
+#[unsafe(no_mangle)]
+pub fn __refute_from_utf8(bytes: &[u8]) -> Result<&str, std::str::Utf8Error> {
+    struct Fields {
+        _valid_up_to: usize,
+        _error_len: Option<u8>,
+    }
+    let mut found = [0; 2];
+    // SAFETY: the parts are a slice's, and the text has just been checked.
+    unsafe {
+        if __refute_is_utf8(bytes.as_ptr(), bytes.len(), &mut found) {
+            return Ok(str::from_utf8_unchecked(bytes));
+        }
+    }
+    let [valid_up_to, error_len] = found;
+    let fields = Fields {
+        _valid_up_to: valid_up_to,
+        _error_len: (error_len > 0).then_some(error_len as u8),
+    };
+    // SAFETY: only the engine runs this, and the layout that it rests on is checked below.
+    let error: std::str::Utf8Error = unsafe { std::mem::transmute(fields) };
+    if (error.valid_up_to(), error.error_len().unwrap_or(0)) != (valid_up_to, error_len) {
+        crate::internal::unsupported("this toolchain's `Utf8Error`");
+    }
+    Err(error)
+}
