@@ -7,7 +7,7 @@ static CHECKED: LazyLock<Run> =
 
 #[test]
 fn contracts_are_checked_asserted_and_relied_on() {
-    CHECKED.assert_named_verdicts(29);
+    CHECKED.assert_named_verdicts(30);
 }
 
 #[test]

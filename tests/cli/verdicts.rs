@@ -2,29 +2,31 @@
 
 use crate::support::Crate;
 
-/// The time limit is only a guard against hanging: speed is for the benchmarks.
-const CHECK: &str = "check --engine symbolic --timeout 300";
-
-fn count_harnesses(suite: &Crate, left_out: &[&str]) -> usize {
+fn assert_verdicts(suite: &Crate, words: &[&str], timeout: u32) {
     let files = suite.path("src").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let words =
-        ["proved", "bounded", "refuted", "vacuous", "ub", "unproved", "partial", "unrefuted"];
-    let count = |file: std::path::PathBuf| {
-        let source = std::fs::read_to_string(file).unwrap();
-        words.iter().map(|word| source.matches(&format!("fn {word}_")).count()).sum::<usize>()
-    };
-    files.filter(|file| !left_out.iter().any(|name| file.ends_with(name))).map(count).sum()
+    let source: String = files.map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let count = |word: &&str| source.matches(&format!("fn {word}_")).count();
+    let used = words.iter().filter(|word| count(word) > 0);
+    let filters: String = used.map(|word| format!(" ::{word}_")).collect();
+    let run = suite.json(&format!("check --engine symbolic --timeout {timeout}{filters}"));
+    run.assert_named_verdicts(words.iter().map(count).sum());
+}
+
+fn assert_all_verdicts(suite: &Crate) {
+    // This limit only guards against hanging. Speed is for the benchmarks.
+    assert_verdicts(suite, &["proved", "bounded", "refuted", "vacuous", "ub"], 300);
+    // These may be unknown, and some run for as long as they are allowed.
+    assert_verdicts(suite, &["unproved", "partial", "unrefuted"], 3);
 }
 
 #[test]
 fn the_suite_gets_its_verdicts() {
     let suite = Crate::copy_of("tests/suite");
-    suite.edit("src/lib.rs", "mod hard;", "");
-    suite.json(CHECK).assert_named_verdicts(count_harnesses(&suite, &["hard.rs"]));
+    suite.write("src/hard.rs", "");
+    assert_all_verdicts(&suite);
 }
 
 #[test]
 fn the_wide_suite_gets_its_verdicts() {
-    let suite = Crate::copy_of("tests/suite-wide");
-    suite.json(CHECK).assert_named_verdicts(count_harnesses(&suite, &[]));
+    assert_all_verdicts(&Crate::copy_of("tests/suite-wide"));
 }

@@ -87,7 +87,10 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
     let mut parameters = Vec::new();
     lowering.attempt(|this| this.enter(&mut parameters));
     lowering.attempt(|this| match order.first() {
-        Some(_) => Ok(this.finish_block(Exit::Jump(1), Vec::new())),
+        Some(_) => {
+            this.finish_block(Exit::Jump(1), Vec::new());
+            Ok(())
+        }
         None => Err(Unsupported("a function whose bitcode cannot be read".to_owned())),
     });
     for (&block, id) in order.iter().zip(1..) {

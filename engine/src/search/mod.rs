@@ -24,6 +24,8 @@ const FIRST_BOUND: u32 = 4;
 const BOUND_GROWTH: u32 = 4;
 /// How long states run before open events get a first look.
 const SLICE: Duration = Duration::from_millis(1500);
+/// Most proofs are over before the hunt starts.
+const HUNT_DELAY: Duration = Duration::from_millis(700);
 const TURN: Duration = Duration::from_millis(300);
 /// The exhaustive search gets this many times as long as the hunt.
 const HUNT_SHARE: u32 = 2;
@@ -61,7 +63,7 @@ pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) ->
     let executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
     let hunt =
         request.draws.is_none().then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
-    let (findings, hunted) = (Findings::default(), Instant::now());
+    let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
     let mut search = Search { request, observer, entry, executor, findings, limits, hunt, hunted };
     for label in survey::cover_labels(image.symbols, &request.entry) {
         search.findings.set_cover(&label, CoverStatus::Undecided);

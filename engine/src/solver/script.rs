@@ -63,12 +63,12 @@ impl Script {
     }
 
     /// The text, up to and including the request for values.
-    pub fn text(&self, check: &str) -> String {
+    pub fn text(&self) -> String {
         let Self { declarations, bindings, assertions, .. } = self;
         let closing = ")".repeat(self.expressions.len());
         let names: String = self.unknowns.iter().map(|(_, name)| format!(" {name}")).collect();
         format!(
-            "{declarations}(assert {bindings}(and true{assertions}){closing})\n{check}\n(get-value (true{names}))\n"
+            "{declarations}(assert {bindings}(and true{assertions}){closing})\n(check-sat)\n(get-value (true{names}))\n"
         )
     }
 
@@ -76,7 +76,7 @@ impl Script {
     pub fn read_values(&self, answer: &str) -> Option<Assignment> {
         let mut tokens = answer.split(|c: char| c.is_whitespace() || "()".contains(c));
         let mut next = || tokens.find(|token| !token.is_empty());
-        (next()?, next()?);
+        next().and(next())?;
         (self.unknowns.iter())
             .map(|&(unknown, name)| {
                 next().filter(|token| *token == name.to_string())?;

@@ -6,6 +6,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
+use rustix::process::{Pid, Signal, kill_process, set_parent_process_death_signal};
+
 /// Z3 refuses a limit that does not fit its own integers.
 const MOST_MEGABYTES: u64 = 1 << 24;
 const END_OF_REPLY: &str = "end of reply";
@@ -62,6 +64,14 @@ impl Z3 {
         let _ = self.queries.send(format!("{query}(echo \"{END_OF_REPLY}\")\n(reset)\n"));
     }
 
+    pub fn pause(&self) {
+        let _ = kill_process(Pid::from_child(&self.child), Signal::STOP);
+    }
+
+    pub fn resume(&self) {
+        let _ = kill_process(Pid::from_child(&self.child), Signal::CONT);
+    }
+
     /// Whether the process, having died, says that it ran out of memory.
     pub fn ran_out_of_memory(&mut self) -> bool {
         const MEMORY_OUT: i32 = 101;
@@ -77,18 +87,9 @@ impl Drop for Z3 {
     }
 }
 
-#[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn die_with_parent(command: &mut Command) {
     use std::os::unix::process::CommandExt;
-    // SAFETY: `prctl` is a plain system call, so it may run between fork and exec.
-    unsafe {
-        command.pre_exec(|| {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-            Ok(())
-        });
-    }
+    // SAFETY: the closure makes one system call, so it may run between fork and exec.
+    unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
 }
-
-#[cfg(not(target_os = "linux"))]
-fn die_with_parent(_command: &mut Command) {}

@@ -41,6 +41,9 @@ const TOLERANCES: [(Difference, usize); 4] = [
     (Difference::Variants, 56),
 ];
 
+/// Each choice under a product multiplies a solver's work, so such states stay apart for longer.
+const NONLINEAR_TOLERANCE: usize = 32;
+
 impl Difference {
     fn between((a, ours): (Value, &Facts), (b, theirs): (Value, &Facts)) -> Self {
         if a.is_garbage() || b.is_garbage() || a.bits == b.bits {
@@ -69,8 +72,10 @@ pub fn merge_similar(group: &mut Group, live: &LiveRegisters) {
         alike.extend(
             std::iter::from_fn(|| shaped.next_if(|next| next.0 == shape)).map(|next| next.1),
         );
+        let is_nonlinear = alike.iter().any(|state| state.path.theories().nonlinear);
         for (tolerated, most) in TOLERANCES {
-            if alike.len() > most {
+            let is_spared = is_nonlinear && tolerated > Difference::Data;
+            if alike.len() > if is_spared { most.max(NONLINEAR_TOLERANCE) } else { most } {
                 merge_within(&mut alike, live, tolerated);
             }
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::term::Term;
+use crate::term::{Term, Theories};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -21,6 +21,8 @@ struct Link {
     before: Path,
     len: usize,
     fork: Fork,
+    /// Of this condition and all before it.
+    theories: Theories,
 }
 
 /// Tells whether a path has branched since some earlier point, without having merged back.
@@ -39,14 +41,24 @@ impl Path {
         self.0.as_ref().map(|link| link.fork).unwrap_or_default()
     }
 
+    pub fn theories(&self) -> Theories {
+        self.0.as_ref().map(|link| link.theories).unwrap_or_default()
+    }
+
     pub fn push(&mut self, condition: Term, role: Role) {
         if condition != Term::TRUE {
             let before = self.last_fork();
             let fork =
                 if role == Role::Branch { Fork(before.0 + 1, Some(condition)) } else { before };
-            let len = self.len() + 1;
-            self.0 =
-                Some(Rc::new(Link { condition, role, before: std::mem::take(self), len, fork }));
+            let (len, theories) = (self.len() + 1, self.theories().union(condition.theories()));
+            self.0 = Some(Rc::new(Link {
+                condition,
+                role,
+                before: std::mem::take(self),
+                len,
+                fork,
+                theories,
+            }));
         }
     }
 
