@@ -44,6 +44,8 @@ pub enum Command {
     List(ListArguments),
     /// Run saved witnesses again
     Replay(ReplayArguments),
+    /// Write saved witnesses as tests for plain `cargo test`
+    Regress(crate::regress::Arguments),
     /// Find or fetch Z3, and prepare the toolchain's runtime
     Setup(SetupArguments),
     #[command(hide = true)]
@@ -85,6 +87,9 @@ pub struct ReplayArguments {
     /// The time limit for each witness [default: 30]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<crate::settings::Seconds>,
+    /// Delete the witnesses that now pass or are stale
+    #[arg(long)]
+    pub prune: bool,
     #[command(flatten)]
     pub cargo: CargoArguments,
     #[command(flatten)]

@@ -1,5 +1,6 @@
 //! `cargo refute`: arguments, cargo, scheduling and output.
 
+mod assumptions;
 mod build;
 mod cache;
 mod check;
@@ -12,6 +13,7 @@ mod obligation;
 mod output;
 mod process;
 mod project;
+mod regress;
 mod settings;
 mod worker;
 mod wrapper;
@@ -38,6 +40,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Check(arguments) => commands::check(&arguments),
         Command::List(arguments) => commands::list(&arguments),
         Command::Replay(arguments) => commands::replay(&arguments),
+        Command::Regress(arguments) => regress::run(&arguments),
         Command::Setup(arguments) => commands::setup(&arguments),
         Command::Worker => worker::serve().map(|()| Exit::Success),
         Command::ExpandMacros => wrapper::expand_macros().map(|()| Exit::Success),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use refute_engine::Draw;
-use refute_harnessgen::{Namer, Pattern, SourceTree};
+use refute_harnessgen::{Argument, Namer, Pattern, SourceTree};
 use refute_witnesses::{Drawn, Ending, Failure, Input, Kind, Limits, Origin, Run, run_natively};
 
 use crate::obligation::Obligation;
@@ -28,6 +28,8 @@ pub struct Replayer<'a> {
 pub struct Replay {
     pub run: Run,
     pub inputs: Vec<Input>,
+    /// The parameters of a generated harness.
+    pub arguments: Vec<Argument>,
 }
 
 impl Replay {
@@ -106,7 +108,7 @@ impl<'a> Replayer<'a> {
                 input.name = format!("{}#{count}", input.name);
             }
         }
-        Ok(Replay { run, inputs })
+        Ok(Replay { run, inputs, arguments: Vec::new() })
     }
 
     fn pattern(&mut self, obligation: &Obligation, drawn: &Drawn) -> Option<Pattern> {

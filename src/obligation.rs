@@ -3,47 +3,94 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
-use refute_harnessgen::{Approach, Binding, BindingKind, Harness};
+use refute_engine::{Effect, Program, Survey};
+use refute_harnessgen::{Approach, Assumption, BindingKind, Harness, Namer, Recipe};
 
+use crate::assumptions;
 use crate::build::{Build, Target};
 use crate::cli::Filters;
-use crate::project::Package;
+use crate::project::{Package, Project};
 
 pub struct Obligation<'a> {
     /// `package/target/name`
     pub id: String,
     /// The harness's Rust path, without the crate.
     pub name: String,
+    /// `file:line`
+    pub location: String,
     pub package: &'a Package,
     pub target: &'a Target<'a>,
     pub harness: &'a Harness,
+    /// How its harness was made, unless someone wrote it.
+    pub recipe: Option<&'a Recipe>,
+    pub assumptions: Vec<Assumption>,
+    /// Why it must not be run natively on made-up input, unless the user has allowed that.
+    pub effect: Option<Effect>,
 }
 
 impl<'a> Obligation<'a> {
     /// Every harness of the build, in the order of their ids.
-    pub fn all(build: &'a Build) -> Vec<Self> {
-        let mut all = Vec::new();
+    pub fn all(project: &Project, build: &'a Build) -> Result<Vec<Self>> {
+        let (mut all, mut namer) = (Vec::new(), Namer::default());
         for target in &build.targets {
+            let entries: Vec<_> = target.harnesses.iter().map(Harness::entry).collect();
+            let surveys =
+                Program::open(&target.sources)?.survey(entries.iter().map(String::as_str));
             let mut seen: HashMap<String, usize> = HashMap::new();
-            for harness in &target.harnesses {
+            for (harness, survey) in target.harnesses.iter().zip(surveys) {
+                let mut obligation = Self::new(project, target, harness, survey, &mut namer);
                 // Harnesses in separate blocks of one function share a path.
-                let count = seen.entry(harness.name()).and_modify(|count| *count += 1).or_insert(1);
-                let name = if *count == 1 {
-                    harness.name()
-                } else {
-                    format!("{}#{count}", harness.name())
-                };
-                let id = format!("{}/{}/{name}", target.package.name, target.label);
-                all.push(Self { id, name, package: target.package, target, harness });
+                let count = seen
+                    .entry(obligation.name.clone())
+                    .and_modify(|count| *count += 1)
+                    .or_insert(1);
+                if *count > 1 {
+                    obligation.name += &format!("#{count}");
+                    obligation.id += &format!("#{count}");
+                }
+                all.push(obligation);
             }
         }
         all.sort_by(|a, b| a.id.cmp(&b.id));
-        all
+        Ok(all)
     }
 
-    /// What its attributes take for granted.
-    pub fn assumptions(&self) -> Vec<String> {
-        self.harness.bindings.iter().map(assumption).collect()
+    fn new(
+        project: &Project,
+        target: &'a Target<'a>,
+        harness: &'a Harness,
+        survey: Survey,
+        namer: &mut Namer,
+    ) -> Self {
+        let (package, name) = (target.package, harness.name());
+        let file = project.own_file(&harness.file).unwrap_or_else(|| harness.file.clone());
+        let location = format!("{}:{}", file.display(), harness.line);
+        let bindings =
+            harness.bindings.iter().map(|binding| assumptions::of_binding(binding, &location));
+        let mut assumptions: Vec<_> =
+            bindings.chain(assumptions::in_code(project, &survey, &location, namer)).collect();
+        assumptions::tell_apart(&mut assumptions);
+        Self {
+            id: format!("{}/{}/{name}", package.name, target.label),
+            name,
+            location,
+            package,
+            target,
+            harness,
+            recipe: harness.recipe.map(|index| &target.catalog.recipes[index]),
+            assumptions,
+            effect: survey.effect.filter(|_| !package.settings.allows_effects()),
+        }
+    }
+
+    /// Why no harness could be made for it or run, if it is a function that `--auto` found.
+    pub fn skipped(&self) -> Option<String> {
+        self.recipe?.skipped.clone()
+    }
+
+    /// Whether a panic is what its documentation says may happen.
+    pub fn documents_panics(&self) -> bool {
+        self.recipe.is_some_and(|recipe| recipe.documents_panics)
     }
 
     /// Why it cannot be run as it is written, if it cannot.
@@ -58,15 +105,6 @@ impl<'a> Obligation<'a> {
 
     fn matches(&self, filter: &str, exact: bool) -> bool {
         self.id == filter || if exact { self.name == filter } else { self.name.contains(filter) }
-    }
-}
-
-/// What an attribute takes for granted.
-pub fn assumption(Binding { kind, target, .. }: &Binding) -> String {
-    match kind {
-        BindingKind::Stub { replacement } => format!("`{replacement}` stands in for `{target}`"),
-        BindingKind::StubVerified => format!("`{target}` keeps its contract"),
-        BindingKind::ProofForContract => format!("the precondition of `{target}` holds"),
     }
 }
 

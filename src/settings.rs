@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
+use refute_engine::Sizes;
 use serde::Deserialize;
 use serde_json::Value;
 use wildmatch::WildMatch;
@@ -15,6 +16,8 @@ use crate::cli::Filters;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const DEFAULT_MEMORY: ByteSize = ByteSize::gib(4);
 const DEFAULT_UNWIND: u32 = 256;
+const PROVING_SIZES: Sizes = Sizes { scalars: 8, items: 4, calls: 3 };
+const FUZZING_SIZES: Sizes = Sizes { scalars: 256, items: 32, calls: 32 };
 
 /// What can be set both on the command line and in a manifest.
 #[derive(Args, Clone, Debug, Default, Deserialize)]
@@ -35,6 +38,18 @@ pub struct Options {
     /// The loop bound for harnesses without an `unwind` attribute [default: 256]
     #[arg(long, value_name = "N")]
     default_unwind: Option<u32>,
+    /// The most bytes or items in a generated input [default: 8 numbers or bytes, 4 other items]
+    #[arg(long, value_name = "N")]
+    max_len: Option<u32>,
+    /// The most methods to call on a value that a constructor has made [default: 3]
+    #[arg(long, value_name = "N")]
+    max_calls: Option<u32>,
+    /// Also check that no public function panics
+    #[arg(long)]
+    auto: bool,
+    /// Run code on made-up input even if it can reach files, the network or other processes
+    #[arg(long)]
+    allow_effects: bool,
     /// The seed of the search [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -54,10 +69,11 @@ pub struct Options {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
-enum Engine {
+pub enum Engine {
+    /// Both of the others, in a race
     Auto,
     Symbolic,
-    #[value(hide = true)]
+    /// Finds failures, but proves nothing
     Fuzz,
 }
 
@@ -112,6 +128,10 @@ impl Options {
             memory: self.memory.or(below.memory),
             unwind: self.unwind.or(below.unwind),
             default_unwind: self.default_unwind.or(below.default_unwind),
+            max_len: self.max_len.or(below.max_len),
+            max_calls: self.max_calls.or(below.max_calls),
+            auto: self.auto || below.auto,
+            allow_effects: self.allow_effects || below.allow_effects,
             seed: self.seed.or(below.seed),
             keep_going: self.keep_going || below.keep_going,
             deny: [self.deny, below.deny].concat(),
@@ -144,9 +164,6 @@ impl Settings {
         let kani = KaniTables(metadata);
         let filters = kani.filters()?;
         let options = options.over(kani.options()?);
-        if options.engine == Some(Engine::Fuzz) {
-            bail!("this release has no fuzz engine: use `--engine symbolic`");
-        }
         if options.memory.is_some_and(|memory| memory < ByteSize::mib(1)) {
             bail!("the memory limit is under 1MiB: give it a unit, as in `512MiB`");
         }
@@ -168,6 +185,37 @@ impl Settings {
         self.options.unwind.or(attribute).or(self.options.default_unwind).unwrap_or(DEFAULT_UNWIND)
     }
 
+    pub fn engine(&self) -> Engine {
+        self.options.engine.unwrap_or(Engine::Auto)
+    }
+
+    /// For the symbolic engine.
+    pub fn sizes(&self) -> Sizes {
+        self.sizes_over(PROVING_SIZES)
+    }
+
+    /// A fuzzer loses little by trying larger inputs too, unless the user has set a limit.
+    pub fn fuzzing_sizes(&self) -> Sizes {
+        self.sizes_over(FUZZING_SIZES)
+    }
+
+    fn sizes_over(&self, Sizes { scalars, items, calls }: Sizes) -> Sizes {
+        let Options { max_len, max_calls, .. } = self.options;
+        Sizes {
+            scalars: max_len.unwrap_or(scalars),
+            items: max_len.unwrap_or(items),
+            calls: max_calls.unwrap_or(calls),
+        }
+    }
+
+    pub fn is_auto(&self) -> bool {
+        self.options.auto
+    }
+
+    pub fn allows_effects(&self) -> bool {
+        self.options.allow_effects
+    }
+
     pub fn seed(&self) -> u64 {
         self.options.seed.unwrap_or_default()
     }
@@ -182,6 +230,10 @@ impl Settings {
 
     pub fn denies_bounded(&self) -> bool {
         self.options.deny.contains(&Deniable::Bounded)
+    }
+
+    pub fn denies_skipped(&self) -> bool {
+        self.options.deny.contains(&Deniable::Skipped)
     }
 
     pub fn excludes(&self, name: &str) -> bool {

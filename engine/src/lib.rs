@@ -6,8 +6,12 @@
 //! | Hook | Meaning |
 //! |---|---|
 //! | `__refute_draw_<scalar>() -> <scalar>` | any valid value of a [`Scalar`], spelt as in Rust |
+//! | `__refute_draw_below(count: usize) -> usize` | a `usize` draw that is less than `count` |
+//! | `__refute_draw_size(kind: u8) -> usize` | a `usize` draw up to the request's limit of that kind, counting [`Sizes`]' fields from 0 |
+//! | `__refute_preparing()`, `__refute_prepared()` | in between, a failure only drops the input; afterwards, reading a mutable static is a bound |
 //! | `__refute_assume(holds: bool)` | drops the inputs for which it is false |
 //! | `__refute_cover(met: bool, label: *const u8, len: usize)` | the label is a constant at the call |
+//! | `__refute_assume_labelled(holds: bool, label: *const u8, len: usize)` | `assume`, with a constant label for a [`Survey`] |
 //! | `__refute_bound(why: *const u8, len: usize)` | the result is at most bounded |
 //! | `__refute_unsupported(what: *const u8, len: usize)` | inputs that get here are undecided |
 //! | `__refute_redirect(from: *const (), to: *const ())` | from now on, calls of one function go to the other |
@@ -41,9 +45,11 @@ mod term;
 mod value;
 
 pub use report::{
-    Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Report, Scalar,
+    Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Premise,
+    Report, Scalar,
 };
-pub use request::{Observer, Request, Sources};
+pub use request::{Observer, Request, Sizes, Sources};
+pub use survey::{AssumeCall, Effect, Survey};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -57,6 +63,12 @@ pub struct Program {
 impl Program {
     pub fn open(sources: &Sources) -> Result<Self, LoadError> {
         Ok(Self { symbols: symbols::Symbols::open(sources)? })
+    }
+
+    /// What the code that each of these symbols refers to may do.
+    pub fn survey<'a>(&self, entries: impl IntoIterator<Item = &'a str>) -> Vec<Survey> {
+        let mut surveyor = survey::Surveyor::new(&self.symbols);
+        entries.into_iter().map(|entry| surveyor.survey(entry)).collect()
     }
 
     pub fn check(&self, request: &Request, observer: &mut dyn Observer) -> Report {

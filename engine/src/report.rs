@@ -104,6 +104,15 @@ pub struct Cover {
     pub status: CoverStatus,
 }
 
+/// What the model of the environment takes for granted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Premise {
+    AllocationSucceeds,
+    PrintingSucceeds,
+    /// Functions such as `sin` give this machine's results.
+    LocalMaths,
+}
+
 /// The strongest claim that a report supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Conclusion {
@@ -123,8 +132,7 @@ pub struct Report {
     /// An input that runs the harness to its end.
     pub passing: Option<Vec<Draw>>,
     pub covers: Vec<Cover>,
-    /// What the environment model took for granted, such as "allocation succeeds".
-    pub assumptions: Vec<String>,
+    pub premises: Vec<Premise>,
     /// The deepest loop bound up to which every input was decided.
     pub deepest_bound: Option<u32>,
 }

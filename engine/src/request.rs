@@ -18,6 +18,17 @@ pub struct Sources {
     pub crates: Vec<PathBuf>,
 }
 
+/// The most that each kind of size may be drawn as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sizes {
+    /// Bytes of a text, or numbers in a collection.
+    pub scalars: u32,
+    /// Other items in a collection.
+    pub items: u32,
+    /// Calls of methods on a value that has been constructed.
+    pub calls: u32,
+}
+
 /// One harness to decide.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
@@ -28,6 +39,8 @@ pub struct Request {
     pub memory_limit: u64,
     /// The loop and recursion bound at which deepening stops.
     pub unwind: u32,
+    /// Concrete mode has no such limits.
+    pub sizes: Sizes,
     /// Look for every distinct failure, not just the first.
     pub keep_going: bool,
     /// A confirmed panic is reported, but the search goes on for other kinds of failure.

@@ -1,16 +1,24 @@
 //! Everything that reads or writes Rust syntax: the expansions of the facade's macros, the edits
 //! that put a stub into its target, and the names of inputs.
 
+mod assumption;
 mod binding;
+mod code;
+pub mod excerpt;
 mod expand;
 mod names;
+mod recipe;
 mod record;
+pub mod regress;
 mod source;
 mod wire;
 
+pub use assumption::{Assumption, AssumptionOrigin};
 pub use binding::{Approach, Binding, BindingKey, BindingKind, Located, Plan};
+pub use code::{Code, Imports};
 pub use expand::{Compilation, serve};
 pub use names::{Namer, Pattern};
+pub use recipe::{Argument, Catalog, Parameter, Recipe, Subject};
 pub use record::{Harness, RECORD_SECTION};
 pub use source::{Edits, SourceTree};
 

@@ -40,6 +40,8 @@ struct FileIndex {
     /// By where a call starts, as `Location::caller` gives it.
     calls: HashMap<LineColumn, Receiver>,
     parameters: HashMap<String, Vec<Option<Pattern>>>,
+    /// The last argument of each call that may assume something, by where the call starts.
+    last_arguments: HashMap<LineColumn, String>,
 }
 
 impl Namer {
@@ -66,6 +68,12 @@ impl Namer {
                 parameters.into_iter().nth_back(from_end)?
             }
         }
+    }
+
+    /// The condition of the `assume` or `any_where` at this place, as it is written.
+    pub fn condition(&mut self, file: &Path, (line, column): (u32, u32)) -> Option<String> {
+        let start = LineColumn { line: line as usize, column: (column as usize).checked_sub(1)? };
+        self.index(file).last_arguments.get(&start).cloned()
     }
 
     fn index(&mut self, file: &Path) -> &FileIndex {
@@ -165,6 +173,10 @@ impl Visit<'_> for FileIndex {
                     && let Some(last) = callee.path.segments.last()
                 {
                     self.give_arguments(&last.ident, &call.args);
+                    if last.ident == "assume" || last.ident == "any_where" {
+                        let text = call.args.last().and_then(|last| last.span().source_text());
+                        self.last_arguments.extend(text.map(|text| (call.span().start(), text)));
+                    }
                 }
             }
             _ => {}

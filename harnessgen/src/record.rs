@@ -25,6 +25,8 @@ pub struct Harness {
     pub unwind: Option<u32>,
     pub should_panic: bool,
     pub bindings: Vec<Binding>,
+    /// For a generated harness, its place in the crate's [`crate::Catalog`].
+    pub recipe: Option<usize>,
 }
 
 impl Harness {

@@ -6,9 +6,18 @@ use crate::BoundedArbitrary;
 use crate::input::{self, Origin};
 pub use crate::input::{Printer, part};
 pub use crate::native::Harness;
-pub use crate::native::hooks::__refute_cover;
 use crate::native::hooks::__refute_unsupported;
+pub use crate::native::hooks::{__refute_assume_labelled, __refute_cover};
 pub use crate::stubs::*;
+
+/// What `assume!` accepts as an `origin`.
+#[expect(non_camel_case_types)]
+pub enum AssumptionOrigin {
+    callers,
+    environment,
+    precondition,
+    type_invariant,
+}
 
 pub fn bounded_part<T: BoundedArbitrary, const N: usize>(label: &'static str) -> T {
     input::record(Origin::Label(label), T::bounded_any::<N>, T::__show)

@@ -9,9 +9,11 @@
 pub mod arbitrary;
 pub mod bounded_arbitrary;
 pub mod contracts;
+pub mod draw;
 pub mod float;
 pub mod futures;
 mod input;
+pub mod int;
 #[doc(hidden)]
 pub mod internal;
 pub mod invariant;
@@ -25,6 +27,7 @@ pub mod vec;
 pub use arbitrary::Arbitrary;
 pub use bounded_arbitrary::BoundedArbitrary;
 pub use futures::{RoundRobin, block_on, block_on_with_spawn, spawn, yield_now};
+pub use int::*;
 pub use invariant::Invariant;
 pub use kani_macros::*;
 

@@ -29,6 +29,26 @@ macro_rules! cover {
     }};
 }
 
+/// Leaves out the inputs for which a condition is false, and says why:
+/// `assume!([name:] condition [, "reason"] [, origin = type_invariant])`.
+#[macro_export]
+macro_rules! assume {
+    (@ $name:expr, $condition:expr $(, $reason:literal)? $(, origin = $origin:ident)? $(,)?) => {{
+        $(const _: $crate::internal::AssumptionOrigin = $crate::internal::AssumptionOrigin::$origin;)?
+        // `src/assumptions.rs` reads this label.
+        const LABEL: &str = ::core::concat!(
+            $name, "\0", $(::core::stringify!($origin),)? "\0", ::core::stringify!($condition), "\0", $($reason)?
+        );
+        $crate::internal::__refute_assume_labelled($condition, const { LABEL.as_ptr() }, const { LABEL.len() })
+    }};
+    ($name:ident: $($rest:tt)+) => {
+        $crate::assume!(@ ::core::stringify!($name), $($rest)+)
+    };
+    ($($rest:tt)+) => {
+        $crate::assume!(@ "", $($rest)+)
+    };
+}
+
 /// `implies!(premise => conclusion)`. The conclusion is evaluated only if the premise holds.
 #[macro_export]
 macro_rules! implies {

@@ -22,28 +22,8 @@ pub const FACADE_ROOT: &str = "kani/lib.rs";
 
 macro_rules! embed {
     ($($path:literal,)*) => {
-        &[$(SourceFile { path: $path, text: include_str!(concat!("../", $path)) }),*]
+        &[$(SourceFile { path: $path, text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $path)) }),*]
     };
 }
 
-pub const SOURCES: &[SourceFile] = embed![
-    "kani/arbitrary.rs",
-    "kani/bounded_arbitrary.rs",
-    "kani/contracts.rs",
-    "kani/float.rs",
-    "kani/futures.rs",
-    "kani/input.rs",
-    "kani/internal.rs",
-    "kani/invariant.rs",
-    "kani/lib.rs",
-    "kani/macros.rs",
-    "kani/mem.rs",
-    "kani/native/frame.rs",
-    "kani/native/hooks.rs",
-    "kani/native/mod.rs",
-    "kani/native/patch.rs",
-    "kani/slice.rs",
-    "kani/stubs.rs",
-    "kani/vec.rs",
-    "macros/lib.rs",
-];
+pub const SOURCES: &[SourceFile] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));

@@ -14,11 +14,11 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow, ensure};
 use cargo_metadata::{Artifact, Message};
 use refute_engine::Sources;
-use refute_harnessgen::Harness;
+use refute_harnessgen::{Catalog, Harness};
 
 pub use link::Undefined;
 pub use toolchain::{CODEGEN_FLAGS, RUNTIME_SOURCE, Toolchain};
-pub use unit::Unit;
+pub use unit::{RustcCall, Unit};
 
 use crate::cli::{CargoArguments, DisplayArguments};
 use crate::project::{self, Package, Project};
@@ -38,10 +38,11 @@ pub struct Target<'a> {
     pub label: String,
     pub root_file: PathBuf,
     pub harnesses: Vec<Harness>,
+    pub catalog: Catalog,
     pub sources: Sources,
-    unit: Unit,
-    rustc: PathBuf,
-    runtime: PathBuf,
+    pub unit: Unit,
+    pub rustc: PathBuf,
+    pub runtime: PathBuf,
     binary: OnceLock<Result<PathBuf, String>>,
 }
 
@@ -117,6 +118,7 @@ impl<'a> Build<'a> {
                 label,
                 root_file: artifact.target.src_path.into(),
                 harnesses,
+                catalog: Catalog::default(),
                 sources,
                 unit,
                 rustc: toolchain.rustc.clone(),

@@ -16,6 +16,18 @@ pub struct Unit {
     pub dependencies: Vec<String>,
     /// What linking it into a program takes.
     pub link_arguments: Vec<String>,
+    pub compilation: RustcCall,
+}
+
+/// What cargo asked of rustc, before the tool added its own flags, `cfg`s and edits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RustcCall {
+    pub folder: PathBuf,
+    pub root_file: PathBuf,
+    /// Each is one word, such as `--cfg=test`. None says what to write or how to report errors.
+    pub arguments: Vec<String>,
+    /// The variables that cargo or a build script set for it.
+    pub environment: BTreeMap<String, String>,
 }
 
 impl Unit {

@@ -90,7 +90,7 @@ impl Confirmer<'_, '_> {
         };
         let nearby = (0..draws.len().min(MOST_NUDGES)).map(nudged);
         [draws.clone()].into_iter().chain(nearby).find_map(|draws| {
-            let Replay { run, inputs } =
+            let Replay { run, inputs, .. } =
                 self.replayer.run(self.obligation, &draws, NAMING_TIME).ok()?;
             // The engine knows the line of the write, where a native run knows only the function.
             let failure = Failure { place: None, ..run.stray_write? };

@@ -115,10 +115,10 @@ fn weakened(all: &[Obligation], outcomes: &BTreeMap<usize, Outcome>, user: usize
             }
             // The precondition is asserted here, so it is no assumption of this obligation's.
             let preconditions = bindings(&all[prover], BindingKind::ProofForContract)
-                .map(crate::obligation::assumption);
+                .map(|binding| crate::assumptions::of_binding(binding, &all[prover].location));
             let preconditions: Vec<_> = preconditions.collect();
             for inherited in proof.assumptions.iter().filter(|own| !preconditions.contains(own)) {
-                if !outcome.assumptions.contains(inherited) {
+                if outcome.assumptions.iter().all(|own| own.statement != inherited.statement) {
                     outcome.assumptions.push(inherited.clone());
                 }
             }

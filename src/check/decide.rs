@@ -8,7 +8,8 @@ use refute_harnessgen::BindingKind;
 use refute_witnesses::Kind;
 
 use super::confirm::{Confirmer, users_line};
-use super::outcome::{ContractUse, Outcome, Verdict};
+use super::outcome::{ContractUse, Decided, Outcome, Verdict};
+use crate::assumptions::of_premise;
 use crate::native::Replayer;
 use crate::obligation::Obligation;
 use crate::project::Project;
@@ -33,6 +34,7 @@ pub fn request(obligation: &Obligation, z3: Option<&Path>) -> Request {
         time_limit: settings.timeout(),
         memory_limit: settings.memory().as_u64(),
         unwind: settings.unwind(harness.unwind),
+        sizes: settings.sizes(),
         keep_going: settings.keep_going(),
         expects_panic: harness.should_panic,
         z3: z3.map(Path::to_owned),
@@ -43,8 +45,8 @@ pub fn request(obligation: &Obligation, z3: Option<&Path>) -> Request {
 
 impl Decider<'_> {
     pub fn decide(&mut self, obligation: &Obligation, on_deepening: &dyn Fn(u32)) -> Outcome {
-        if let Some(refusal) = obligation.refusal() {
-            return Outcome::unknown(refusal);
+        if let Some(outcome) = Outcome::without_running(obligation) {
+            return outcome;
         }
         let (start, linked_before) = (Instant::now(), self.replayer.linking);
         let mut confirmer = Confirmer {
@@ -81,7 +83,7 @@ impl Decider<'_> {
                 format!("no contract was checked: `{}` has none, or is never called", proof.target);
             outcome.weaken(Verdict::Unknown, reason);
         }
-        outcome.assumptions.splice(..0, obligation.assumptions());
+        outcome.qualify(obligation);
         outcome.time = start.elapsed().saturating_sub(self.replayer.linking - linked_before);
         outcome
     }
@@ -139,7 +141,12 @@ fn conclude(mut report: Report, has_panicked: bool, confirmer: &mut Confirmer) -
         reason: Some(reason).filter(|reason| !reason.is_empty()),
         time: Default::default(),
         findings,
-        assumptions: report.assumptions,
+        engine: Decided::Symbolic,
+        assumptions: report
+            .premises
+            .iter()
+            .map(|&premise| of_premise(premise, &obligation.location))
+            .collect(),
         covers: covers.into_iter().map(Into::into).collect(),
         contracts,
     }

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub use confirm::NAMING_TIME;
 pub use decide::{describe_gaps, request};
-pub use outcome::{Call, Cover, Finding, Outcome, Verdict};
+pub use outcome::{Call, Cover, Decided, Finding, Outcome, Verdict};
 
 use crate::console::{self, Progress};
 use crate::native::Replayer;

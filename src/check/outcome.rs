@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use refute_engine::CoverStatus;
-use refute_witnesses::{Place, Witness};
+use refute_harnessgen::{Assumption, AssumptionOrigin};
+use refute_witnesses::{Kind, Place, Witness};
 use serde::Serialize;
 
 use crate::exit::Exit;
@@ -15,6 +16,7 @@ use crate::obligation::Obligation;
 pub enum Verdict {
     Proved,
     Bounded,
+    Skipped,
     Unknown,
     Vacuous,
     Refuted,
@@ -25,6 +27,7 @@ impl Verdict {
         match self {
             Self::Proved => "proved",
             Self::Bounded => "bounded",
+            Self::Skipped => "skipped",
             Self::Unknown => "unknown",
             Self::Vacuous => "vacuous",
             Self::Refuted => "refuted",
@@ -36,15 +39,26 @@ impl Verdict {
     }
 }
 
+/// The engine whose answer it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decided {
+    Symbolic,
+    Fuzz,
+    /// A saved witness still fails.
+    Replay,
+}
+
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub verdict: Verdict,
+    pub engine: Decided,
     /// Why it is bounded, unknown or vacuous.
     pub reason: Option<String>,
     /// Without compilation.
     pub time: Duration,
     pub findings: Vec<Finding>,
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
     pub covers: Vec<Cover>,
     pub contracts: ContractUse,
 }
@@ -104,6 +118,7 @@ impl Outcome {
     pub fn unknown(reason: String) -> Self {
         Self {
             verdict: Verdict::Unknown,
+            engine: Decided::Symbolic,
             reason: Some(reason),
             time: Duration::ZERO,
             findings: Vec::new(),
@@ -111,6 +126,37 @@ impl Outcome {
             covers: Vec::new(),
             contracts: ContractUse::default(),
         }
+    }
+
+    /// The outcome of an obligation that no engine can be given.
+    pub fn without_running(obligation: &Obligation) -> Option<Self> {
+        let skipped = obligation
+            .skipped()
+            .map(|reason| Self { verdict: Verdict::Skipped, ..Self::unknown(reason) });
+        skipped.or_else(|| obligation.refusal().map(Self::unknown))
+    }
+
+    /// Adds the obligation's own assumptions to an engine's answer, with the limits among them.
+    pub fn qualify(&mut self, obligation: &Obligation) {
+        self.assumptions.retain(|found| !obligation.assumptions.contains(found));
+        self.assumptions.splice(..0, obligation.assumptions.iter().cloned());
+        let limits =
+            obligation.assumptions.iter().filter(|each| each.origin == AssumptionOrigin::ToolLimit);
+        let limits = limits.map(|limit| &*limit.statement).collect::<Vec<_>>().join("; ");
+        if limits.is_empty() {
+            return;
+        } else if self.verdict == Verdict::Vacuous {
+            self.verdict = Verdict::Unknown;
+            self.reason =
+                Some(format!("no input satisfies the assumptions within these limits: {limits}"));
+        }
+        self.weaken(Verdict::Bounded, limits);
+    }
+
+    /// Whether all that fails is what the function's documentation says may panic.
+    pub fn is_documented(&self, obligation: &Obligation) -> bool {
+        let only_panics = self.findings.iter().all(|finding| finding.witness.kind == Kind::Panic);
+        self.verdict == Verdict::Refuted && obligation.documents_panics() && only_panics
     }
 
     /// Lowers a verdict that holds, and says why.
@@ -126,7 +172,8 @@ impl Outcome {
     fn severity(&self, obligation: &Obligation) -> Exit {
         match self.verdict {
             Verdict::Bounded if obligation.package.settings.denies_bounded() => Exit::Failure,
-            Verdict::Proved | Verdict::Bounded => Exit::Success,
+            Verdict::Skipped if obligation.package.settings.denies_skipped() => Exit::Failure,
+            Verdict::Proved | Verdict::Bounded | Verdict::Skipped => Exit::Success,
             Verdict::Unknown => Exit::Unknown,
             Verdict::Vacuous | Verdict::Refuted => Exit::Failure,
         }
@@ -134,7 +181,8 @@ impl Outcome {
 
     /// The reason for which it is accepted, if it needs to be and is.
     pub fn allowance<'a>(&self, obligation: &Obligation<'a>) -> Option<&'a str> {
-        let allowance = obligation.package.settings.allowance(&obligation.name);
+        let documented = self.is_documented(obligation).then_some("documented under `# Panics`");
+        let allowance = obligation.package.settings.allowance(&obligation.name).or(documented);
         allowance.filter(|_| self.severity(obligation) != Exit::Success)
     }
 

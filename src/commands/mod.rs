@@ -1,6 +1,7 @@
 //! What each subcommand does.
 
 mod replay;
+pub mod saved;
 
 use anyhow::Result;
 
@@ -22,7 +23,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     let project = Project::find(cargo, options)?;
     let chosen_z3 = z3::chosen()?;
     let build = Build::run(&project, cargo, *display)?;
-    let all = Obligation::all(&build);
+    let all = Obligation::all(&project, &build)?;
     let chosen = obligation::select(&all, filters)?;
     let z3 = chosen_z3.or_else(|| {
         let warn = |error: &anyhow::Error| {
@@ -46,7 +47,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     let results = schedule.run();
     match display.format {
         Format::Human => console::print(&human.conclusion(&results)),
-        Format::Json => console::print_data(&json::check(&project, &results)?),
+        Format::Json => console::print_data(&json::check(&results)?),
     }
     Ok(results
         .iter()
@@ -59,14 +60,14 @@ pub fn list(ListArguments { filters, cargo, display }: &ListArguments) -> Result
     console::configure(*display);
     let project = Project::find(cargo, &Options::default())?;
     let build = Build::run(&project, cargo, *display)?;
-    let all = Obligation::all(&build);
+    let all = Obligation::all(&project, &build)?;
     let chosen: Vec<_> =
         obligation::select(&all, filters)?.into_iter().map(|index| &all[index]).collect();
     match display.format {
         Format::Human => {
             console::print(&Human::new(&project, *display, chosen.iter().copied()).list(&chosen))
         }
-        Format::Json => console::print_data(&json::list(&project, &chosen)?),
+        Format::Json => console::print_data(&json::list(&chosen)?),
     }
     Ok(Exit::Success)
 }

@@ -1,19 +1,20 @@
 //! `cargo refute replay`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use refute_engine::{Candidate, Conclusion, Observer, Request};
 use refute_witnesses::{Ending, Kind, Witness};
 use serde::Serialize;
 
+use super::saved::Saved;
 use crate::build::Build;
 use crate::check::{self, NAMING_TIME};
 use crate::cli::{Format, ReplayArguments};
 use crate::console;
 use crate::exit::Exit;
 use crate::native::Replayer;
-use crate::obligation::{Obligation, nearest};
+use crate::obligation::Obligation;
 use crate::output::{human, json};
 use crate::project::Project;
 use crate::settings::Options;
@@ -39,26 +40,11 @@ pub struct Replayed {
 
 pub fn replay(arguments: &ReplayArguments) -> Result<Exit> {
     console::configure(arguments.display);
-    let mut cargo = arguments.cargo.clone();
-    // A file says which package it belongs to, so any member's may be named.
-    cargo.workspace |=
-        cargo.packages.is_empty() && arguments.witnesses.iter().any(|given| is_file_name(given));
-    let mut project = Project::find(&cargo, &Options::with_timeout(arguments.timeout))?;
-    let witnesses = load(&project, &arguments.witnesses)?;
-    let part = |witness: &Witness, index| {
-        witness.obligation.split('/').nth(index).unwrap_or_default().to_owned()
-    };
-    project
-        .packages
-        .retain(|package| witnesses.iter().any(|(_, witness)| part(witness, 0) == package.name));
-    ensure!(
-        !project.packages.is_empty(),
-        "the witnesses belong to no chosen package of this workspace"
-    );
-    cargo.tests |= witnesses.iter().any(|(_, witness)| part(witness, 1).starts_with("test:"));
-
+    let options = Options::with_timeout(arguments.timeout);
+    let Saved { project, cargo, witnesses } =
+        Saved::find(&arguments.witnesses, &arguments.cargo, &options)?;
     let build = Build::run(&project, &cargo, arguments.display)?;
-    let all = Obligation::all(&build);
+    let all = Obligation::all(&project, &build)?;
     let scratch = project.scratch();
     let mut judge = Judge {
         project: &project,
@@ -89,58 +75,6 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit> {
         Status::Stale | Status::Unknown => Exit::Unknown,
     };
     Ok(results.iter().map(exit).max().unwrap_or(Exit::Success))
-}
-
-fn is_file_name(given: &Path) -> bool {
-    given.is_file() || given.extension().is_some_and(|extension| extension == "json")
-}
-
-fn load(project: &Project, given: &[PathBuf]) -> Result<Vec<(PathBuf, Witness)>> {
-    let load = |path: &PathBuf| Ok((path.clone(), Witness::load(path)?));
-    let (files, names): (Vec<_>, Vec<_>) = given.iter().partition(|given| is_file_name(given));
-    let mut chosen = files.into_iter().map(load).collect::<Result<Vec<_>>>()?;
-    if names.is_empty() && !given.is_empty() {
-        return Ok(chosen);
-    }
-    let mut saved = saved_files(project)?.iter().map(load).collect::<Result<Vec<_>>>()?;
-    ensure!(!saved.is_empty(), "nothing to replay: no witness is saved in refute/witnesses");
-    let is_of = |witness: &Witness, name: &Path| {
-        let name = name.to_string_lossy();
-        witness.obligation == name
-            || format!("::{}", witness.name()).ends_with(&format!("::{name}"))
-    };
-    if let Some(name) =
-        names.iter().find(|name| !saved.iter().any(|(_, witness)| is_of(witness, name)))
-    {
-        let (name, known) =
-            (name.to_string_lossy(), saved.iter().map(|(_, witness)| witness.name()));
-        bail!(
-            "`{name}` is neither a file nor an obligation with a witness{}",
-            nearest(&name, known)
-        );
-    }
-    saved.retain(|(_, witness)| names.is_empty() || names.iter().any(|name| is_of(witness, name)));
-    chosen.append(&mut saved);
-    Ok(chosen)
-}
-
-fn saved_files(project: &Project) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for folder in project
-        .packages
-        .iter()
-        .map(|package| package.witness_folder())
-        .filter(|folder| folder.is_dir())
-    {
-        for entry in
-            folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))?
-        {
-            files.push(entry?.path());
-        }
-    }
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-    files.sort();
-    Ok(files)
 }
 
 struct Judge<'a> {

@@ -6,9 +6,10 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use refute_engine::CoverStatus;
+use refute_harnessgen::{Assumption, AssumptionOrigin};
 use refute_witnesses::{Input, Kind, Place};
 
-use super::{declared_at, from_here};
+use super::from_here;
 use crate::check::{Call, Finding, Outcome, Verdict};
 use crate::cli::DisplayArguments;
 use crate::commands::{Replayed, Status};
@@ -65,11 +66,14 @@ impl<'a> Human<'a> {
         outcome.reason.iter().for_each(|reason| note(reason));
         outcome.allowance(obligation).iter().for_each(|reason| note(&format!("allowed: {reason}")));
         if outcome.verdict.holds() {
-            // Those of the environment are much the same each time, so the summary has them.
-            let own = obligation.assumptions();
-            let shown =
-                outcome.assumptions.iter().filter(|one| self.display.verbose || own.contains(one));
-            shown.for_each(|assumption| note(&format!("assuming: {assumption}")));
+            // The reason has the tool's limits, and the summary has those of the environment.
+            for assumption in &outcome.assumptions {
+                if self.display.verbose {
+                    note(&format!("assuming {assumption}"));
+                } else if assumption.origin == AssumptionOrigin::Stub {
+                    note(&format!("assuming: {}", assumption.statement));
+                }
+            }
         }
         for cover in &outcome.covers {
             let status = match cover.status {
@@ -90,12 +94,11 @@ impl<'a> Human<'a> {
         let mut shared = std::collections::BTreeSet::new();
         for (obligation, outcome) in results {
             *counts.entry(outcome.verdict).or_default() += 1;
-            let own = obligation.assumptions();
+            let relied_on = outcome.assumptions.iter().filter(|_| outcome.verdict.holds());
             shared.extend(
-                outcome
-                    .assumptions
-                    .iter()
-                    .filter(|one| outcome.verdict.holds() && !own.contains(one)),
+                relied_on
+                    .filter(|each| each.origin == AssumptionOrigin::Environment)
+                    .map(|each| &each.statement),
             );
             for finding in &outcome.findings {
                 let _ = writeln!(text, "\n{}", self.diagnostic(obligation, outcome, finding));
@@ -146,9 +149,13 @@ impl<'a> Human<'a> {
             (!witness.inputs.is_empty()).then(|| format!("input: {}", inputs(&witness.inputs))),
         );
         notes.extend((finding.calls.len() > 1).then(|| call_chain(&finding.calls)));
-        notes.extend(
-            obligation.assumptions().iter().map(|assumption| format!("assuming: {assumption}")),
-        );
+        // A limit or a model of the environment cannot make a real run fail.
+        let is_users = |each: &&Assumption| {
+            !matches!(each.origin, AssumptionOrigin::ToolLimit | AssumptionOrigin::Environment)
+        };
+        for Assumption { statement, reason, .. } in obligation.assumptions.iter().filter(is_users) {
+            notes.push(printable(&format!("assuming: {statement} ({reason})")));
+        }
         let confirmation = match (witness.kind, finding.replayed) {
             (Kind::UndefinedBehavior, true) => {
                 "confirmed by the engine on this input; it fails natively too"
@@ -197,14 +204,14 @@ impl<'a> Human<'a> {
         let mut lines = Vec::new();
         for obligation in obligations {
             let (title, width, harness) = (self.title(obligation), self.width, obligation.harness);
-            lines.push(format!("{title:width$}  {}", declared_at(self.project, obligation)));
+            lines.push(format!("{title:width$}  {}", obligation.location));
             lines.extend(harness.should_panic.then(|| "    should panic".to_owned()));
             lines.extend(harness.unwind.map(|bound| format!("    loop bound: {bound}")));
             lines.extend(
                 obligation
-                    .assumptions()
+                    .assumptions
                     .iter()
-                    .map(|assumption| format!("    assuming: {assumption}")),
+                    .map(|assumption| format!("    assuming {assumption}")),
             );
             lines.extend(obligation.refusal().map(|refusal| format!("    {refusal}")));
         }

@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use refute_engine::CoverStatus;
+use refute_harnessgen::Assumption;
 use refute_witnesses::{Input, Kind, Place};
 use serde::Serialize;
 
-use super::{declared_at, from_here};
-use crate::check::{self, Call, Finding, Outcome, Verdict};
+use super::from_here;
+use crate::check::{self, Call, Decided, Finding, Outcome, Verdict};
 use crate::commands::{Replayed, Status};
 use crate::obligation::Obligation;
-use crate::project::Project;
 
 const FORMAT: u32 = 1;
 
@@ -28,18 +28,18 @@ struct Identity<'a> {
     package: &'a str,
     target: &'a str,
     name: &'a str,
-    location: String,
+    location: &'a str,
 }
 
 impl<'a> Identity<'a> {
-    fn of(project: &Project, obligation: &'a Obligation) -> Self {
+    fn of(obligation: &'a Obligation) -> Self {
         let Obligation { id, name, package, target, .. } = obligation;
         Self {
             id,
             package: &package.name,
             target: &target.label,
             name,
-            location: declared_at(project, obligation),
+            location: &obligation.location,
         }
     }
 }
@@ -49,13 +49,13 @@ struct Checked<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     verdict: Verdict,
-    engine: &'static str,
+    engine: Decided,
     seconds: f64,
     reason: Option<&'a str>,
     allowed: bool,
     allowed_because: Option<&'a str>,
     witnesses: Vec<Witness<'a>>,
-    assumptions: &'a [String],
+    assumptions: &'a [Assumption],
     covers: Vec<Cover<'a>>,
 }
 
@@ -104,11 +104,11 @@ impl<'a> From<&'a check::Cover> for Cover<'a> {
     }
 }
 
-pub fn check(project: &Project, results: &[(&Obligation, Outcome)]) -> Result<String> {
+pub fn check(results: &[(&Obligation, Outcome)]) -> Result<String> {
     document(results.iter().map(|(obligation, outcome)| Checked {
-        identity: Identity::of(project, obligation),
+        identity: Identity::of(obligation),
         verdict: outcome.verdict,
-        engine: "symbolic",
+        engine: outcome.engine,
         seconds: outcome.time.as_micros() as f64 / 1e6,
         reason: outcome.reason.as_deref(),
         allowed: outcome.allowance(obligation).is_some(),
@@ -119,21 +119,21 @@ pub fn check(project: &Project, results: &[(&Obligation, Outcome)]) -> Result<St
     }))
 }
 
-pub fn list(project: &Project, obligations: &[&Obligation]) -> Result<String> {
+pub fn list(obligations: &[&Obligation]) -> Result<String> {
     #[derive(Serialize)]
     struct Listed<'a> {
         #[serde(flatten)]
         identity: Identity<'a>,
         unwind: Option<u32>,
         should_panic: bool,
-        assumptions: Vec<String>,
+        assumptions: &'a [Assumption],
         reason: Option<String>,
     }
     document(obligations.iter().map(|obligation| Listed {
-        identity: Identity::of(project, obligation),
+        identity: Identity::of(obligation),
         unwind: obligation.harness.unwind,
         should_panic: obligation.harness.should_panic,
-        assumptions: obligation.assumptions(),
+        assumptions: &obligation.assumptions,
         reason: obligation.refusal(),
     }))
 }

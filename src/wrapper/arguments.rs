@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::build::Unit;
+use super::INHERITED;
+use crate::build::{RustcCall, Unit};
 
 /// Options whose value may be the next argument.
 const WITH_VALUE: &[&str] = &[
@@ -96,6 +97,11 @@ impl Arguments {
         self.values(name).last()
     }
 
+    pub fn names_crate(&self, wanted: &str) -> bool {
+        let mut externs = self.kept().filter(|(name, _)| name == "--extern");
+        externs.any(|(_, value)| value.split('=').next() == Some(wanted))
+    }
+
     pub fn unit(&self) -> Result<Unit> {
         let name = self.value("--crate-name").context("cargo named no crate")?;
         let suffix = self.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
@@ -122,6 +128,30 @@ impl Arguments {
                 .collect(),
             link_arguments: self.kept().filter(is_for_linking).map(join).collect(),
             folder,
+            compilation: self.call()?,
+        })
+    }
+
+    fn call(&self) -> Result<RustcCall> {
+        let is_about_output = |name: &str| {
+            ["--emit", "--out-dir", "--json", "--error-format", "--diagnostic-width"]
+                .contains(&name)
+        };
+        let inherited: Vec<String> =
+            serde_json::from_str(&std::env::var(INHERITED).unwrap_or_default())?;
+        let is_added = |name: &String| {
+            !inherited.contains(name)
+                && !name.starts_with("REFUTE_")
+                && !name.starts_with("RUSTC")
+                && name != "CARGO_MAKEFLAGS"
+        };
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        Ok(RustcCall {
+            folder: std::env::current_dir()?,
+            root_file: self.root_file.clone().unwrap_or_default(),
+            arguments: self.kept().filter(|(name, _)| !is_about_output(name)).map(join).collect(),
+            environment: variables.filter(|(name, _)| is_added(name)).collect(),
         })
     }
 

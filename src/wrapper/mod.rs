@@ -18,12 +18,14 @@ use crate::build::{CODEGEN_FLAGS, Undefined, Unit};
 use crate::process;
 use arguments::Arguments;
 use bindings::Bindings;
-use shadow::Shadow;
+pub use shadow::Shadow;
 
 /// Holds the [`Setup`], and says that this process is the wrapper.
 const SETUP: &str = "REFUTE_WRAPPER";
 /// Holds the [`Compilation`] for the macros.
 const COMPILATION: &str = "REFUTE_COMPILATION";
+/// Names the variables that are the user's own, which may hold secrets and are never saved.
+const INHERITED: &str = "REFUTE_INHERITED";
 const CFG_FLAGS: [&str; 2] = ["--cfg=kani", "--cfg=refute"];
 
 #[derive(Serialize, Deserialize)]
@@ -38,6 +40,17 @@ impl Setup {
     pub fn install(&self, cargo: &mut Command) -> Result<()> {
         cargo.env("RUSTC_WRAPPER", std::env::current_exe()?).env("RUSTC_WORKSPACE_WRAPPER", "");
         cargo.env(SETUP, serde_json::to_string(self)?);
+        let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        // An outer cargo sets these for its own package, and this one sets them again.
+        let is_cargos = |name: &String| {
+            name == "OUT_DIR"
+                || name.starts_with("CARGO_PKG_")
+                || name.starts_with("CARGO_MANIFEST_")
+        };
+        cargo.env(
+            INHERITED,
+            serde_json::to_string(&Vec::from_iter(names.filter(|name| !is_cargos(name))))?,
+        );
         Ok(())
     }
 }
@@ -76,7 +89,10 @@ impl Invocation {
         let runtime = &self.setup.runtime;
         let mut rustc = process::command(&self.rustc);
         rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS).args(CFG_FLAGS);
-        rustc.arg(format!("--extern=kani={}", runtime.join("libkani.rlib").display()));
+        // One crate has both names, unless the user's own crates have taken ours.
+        for name in ["kani", "refute"].into_iter().filter(|name| !arguments.names_crate(name)) {
+            rustc.arg(format!("--extern={name}={}", runtime.join("libkani.rlib").display()));
+        }
         rustc.arg(format!("-Ldependency={}", runtime.display()));
         rustc.env("RUSTC_BOOTSTRAP", "1").env("REFUTE_EXPANDER", std::env::current_exe()?);
         rustc.env(COMPILATION, serde_json::to_string(compilation)?).env_remove(SETUP);

@@ -105,7 +105,7 @@ fn a_damaged_or_newer_witness_is_refused_and_left_alone() {
 
 #[test]
 fn a_witness_that_does_not_exist_is_an_error() {
-    Crate::with_source(SUBTRACTS).run("replay").complains("nothing to replay");
+    Crate::with_source(SUBTRACTS).run("replay").complains("no witness is saved");
     let (sample, _) = refuted(SUBTRACTS);
     sample.run("replay missing.json").complains("cannot read the witness missing.json");
     sample.run("replay subtract").complains("the nearest is `subtracts`");

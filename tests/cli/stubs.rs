@@ -12,7 +12,7 @@ fn stubs_apply_in_the_engine_and_natively() {
 #[test]
 fn a_stub_is_listed_as_an_assumption() {
     let result = CHECKED.result("proved_function_of_a_dependency");
-    assert_eq!(result["assumptions"][0], "`any_small` stands in for `device::serial`");
+    assert_eq!(result["assumptions"][0]["statement"], "`any_small` stands in for `device::serial`");
 }
 
 #[test]

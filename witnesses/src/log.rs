@@ -65,7 +65,7 @@ impl Run {
         let mut run =
             Self { drawn: Vec::new(), draws_taken: 0, panic: None, stray_write: None, ending };
         let mut open: Vec<Drawn> = Vec::new();
-        let mut next_panic = Kind::Panic;
+        let (mut next_panic, mut is_preparing) = (Kind::Panic, false);
         let unescape =
             |field: &str| field.replace("\\n", "\n").replace("\\t", "\t").replace("\\b", "\\");
         let place = |text: &str| Place::try_from(text.to_owned()).ok();
@@ -89,6 +89,8 @@ impl Run {
                     run.close(&mut open, Some(value));
                 }
                 ["close", ref value @ ..] => run.close(&mut open, value.first().copied()),
+                ["preparing"] => is_preparing = true,
+                ["prepared"] => is_preparing = false,
                 ["contract"] => next_panic = Kind::Contract,
                 // The panic that tried to unwind says more than the abort that follows it.
                 ["panic", _, "panic in a function that cannot unwind"] if run.panic.is_some() => {}
@@ -117,6 +119,12 @@ impl Run {
                 ["unsupported", what] => run.ending = Ending::Unsupported(what.to_owned()),
                 _ => {}
             }
+        }
+        // A constructor that fails has made no input. Its own obligation reports that failure.
+        if is_preparing
+            && matches!(run.ending, Ending::Panicked | Ending::Died(_) | Ending::TimedOut)
+        {
+            run.ending = Ending::Rejected;
         }
         // The run may have ended within a generator.
         while !open.is_empty() {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Executor, Occurrence, Step, Stop};
 use crate::FailureKind;
 use crate::memory::{Contents, Object};
-use crate::state::{Span, State};
+use crate::state::{Setup, Span, Stage, State};
 use crate::symbols::demangle;
 use crate::term::{Node, ObjectId, Region, Term, Width};
 use crate::value::Value;
@@ -139,8 +139,10 @@ impl Executor<'_> {
         let span = Span { object: id, offset, len };
         match access {
             Access::Write => self.prepare_write(state, span)?,
-            Access::Read if !state.setup.write_frames.is_empty() => {
-                self.check_contract_read(state, id)
+            Access::Read
+                if state.setup.stage == Stage::Prepared || !state.setup.write_frames.is_empty() =>
+            {
+                self.check_static_read(state, id)
             }
             _ => {}
         }
@@ -162,19 +164,21 @@ impl Executor<'_> {
         Ok(())
     }
 
-    /// A contract is used at any call, so a proof of it must not lean on what a static starts as.
-    fn check_contract_read(&mut self, state: &State, id: ObjectId) {
+    /// A function may be called at any time, so a proof of it must not lean on what a static starts
+    /// as. A harness that someone wrote can make the static arbitrary instead.
+    fn check_static_read(&mut self, state: &State, id: ObjectId) {
+        let Setup { stage, write_frames, .. } = &*state.setup;
         let is_set_by_harness =
-            state.setup.write_frames.iter().all(|frame| frame.older.contains(&id));
+            *stage == Stage::Written && write_frames.iter().all(|frame| frame.older.contains(&id));
         if id.region() == Region::Static
             && !is_set_by_harness
             && let Some(name) = self.image.symbol(id).map(demangle)
-            && !["__refute_", "std::", "<std::"].iter().any(|prefix| name.starts_with(prefix))
+            && !["__refute_", "kani::", "std::", "<std::"]
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
         {
-            self.note(
-                state,
-                Occurrence::Choice(format!("the first value of the static `{name}`").into()),
-            );
+            let choice = format!("the mutable static `{name}` starts at its first value");
+            self.note(state, Occurrence::Choice(choice.into()));
         }
     }
 

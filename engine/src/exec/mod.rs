@@ -14,14 +14,14 @@ use smallvec::SmallVec;
 
 pub use access::Access;
 
-use crate::FailureKind;
 use crate::image::Image;
 use crate::ir::{Block, BlockId, Function, Instruction, Operation, Origin};
 use crate::shims::Environment;
 use crate::solver::Solver;
-use crate::state::{Draws, Example, Group, Path, Role, Rounds, State};
+use crate::state::{Draws, Example, Group, Path, Role, Rounds, Stage, State};
 use crate::term::{ObjectId, Region, Term};
 use crate::value::Value;
+use crate::{FailureKind, Premise};
 
 /// Why a state cannot finish an instruction.
 pub enum Stop {
@@ -73,7 +73,7 @@ pub struct Executor<'a> {
     pub image: &'a Image<'a>,
     pub solver: Solver,
     pub environment: Environment,
-    pub assumptions: BTreeSet<&'static str>,
+    pub premises: BTreeSet<Premise>,
     pub routes: Vec<(Route, Box<State>)>,
     pub events: Vec<Event>,
     /// A hash of the calls that led to the current function.
@@ -96,7 +96,7 @@ impl<'a> Executor<'a> {
             image,
             solver,
             environment,
-            assumptions: BTreeSet::new(),
+            premises: BTreeSet::new(),
             routes: Vec::new(),
             events: Vec::new(),
             call_chain: 0,
@@ -220,6 +220,9 @@ impl<'a> Executor<'a> {
         example: Example,
         occurrence: Occurrence,
     ) {
+        if state.setup.stage == Stage::Preparing && matches!(occurrence, Occurrence::Failure(..)) {
+            return;
+        }
         let mut path = state.path.clone();
         path.push(condition, Role::Given);
         self.events.push(Event {

@@ -117,7 +117,7 @@ impl Executor<'_> {
         let (Some(x), Some(y)) = (a.as_constant(), b.as_constant()) else {
             return self.environment.uninterpreted(function.name, a, b);
         };
-        self.assumptions.insert("maths functions such as `sin` give this machine's results");
+        self.premises.insert(crate::Premise::LocalMaths);
         let (x, y) = (to_f64(width, x), to_f64(width, y));
         let result = if width == 32 {
             (function.narrow)(x as f32, y as f32).into()

@@ -59,7 +59,7 @@ pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) ->
         }
     };
     let solver = Solver::new(request.z3.clone(), request.seed);
-    let environment = Environment::new(request.draws.clone());
+    let environment = Environment::new(request.draws.clone(), request.sizes);
     let executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
     let hunt =
         request.draws.is_none().then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
@@ -75,7 +75,7 @@ pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) ->
     if let Err(Stop::Exhausted(gap)) = outcome {
         report.gaps.push(gap);
     }
-    report.assumptions = executor.assumptions.iter().map(|&text| text.to_owned()).collect();
+    report.premises = executor.premises.into_iter().collect();
     report
 }
 

@@ -100,7 +100,7 @@ impl Executor<'_> {
         contents: Contents,
     ) -> Step<Term> {
         let size = self.length(state, size)?;
-        self.assumptions.insert("allocation succeeds");
+        self.premises.insert(crate::Premise::AllocationSucceeds);
         self.assume(state, size.is_negative().not())?;
         let count = Rc::make_mut(&mut state.allocations).entry(self.call_chain).or_default();
         *count += 1;

@@ -2,17 +2,21 @@
 
 use std::rc::Rc;
 
-use super::{Model, Outcome, Shim, nothing};
-use crate::Scalar;
+use super::{Model, Outcome, Shim, give, nothing};
 use crate::exec::{Access, Executor, Occurrence, Step, Stop};
-use crate::state::{Span, State, WriteFrame};
+use crate::state::{Span, Stage, State, WriteFrame};
 use crate::term::{ObjectId, Term};
 use crate::value::Value;
+use crate::{Scalar, Sizes};
 
 /// By the part of its name after `__refute_`.
 pub fn named(name: &str) -> Option<Shim> {
     let (arity, run): (usize, Model) = match name {
-        "assume" => (1, assume),
+        "assume" | "assume_labelled" => (1, assume),
+        "draw_below" => (1, draw_below),
+        "draw_size" => (1, draw_size),
+        "preparing" => (0, |_, state, _| enter_stage(state, Stage::Preparing)),
+        "prepared" => (0, |_, state, _| enter_stage(state, Stage::Prepared)),
         "cover" => (3, cover),
         "bound" => (2, bound),
         "unsupported" => (2, unsupported),
@@ -73,6 +77,35 @@ impl Executor<'_> {
 fn assume(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]) -> Step<Outcome> {
     let holds = executor.defined(state, arguments[0])?;
     executor.assume(state, holds.nonzero())?;
+    nothing()
+}
+
+fn draw_below(
+    executor: &mut Executor<'_>,
+    state: &mut State,
+    arguments: &[Value],
+) -> Step<Outcome> {
+    let (count, value) =
+        (executor.defined(state, arguments[0])?, executor.draw(state, Scalar::Usize)?);
+    executor.assume(state, value.ult(count))?;
+    give(value)
+}
+
+fn draw_size(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]) -> Step<Outcome> {
+    let Sizes { scalars, items, calls } = executor.environment.sizes;
+    let kind = arguments[0].bits.as_u64().unwrap_or(u64::MAX) as usize;
+    let Some(&most) = [scalars, items, calls].get(kind) else {
+        return Err(executor.unsupported(state, "a size of an unknown kind"));
+    };
+    let size = executor.draw(state, Scalar::Usize)?;
+    if executor.environment.given_draws.is_none() {
+        executor.assume(state, size.ule(Term::word(most.into())))?;
+    }
+    give(size)
+}
+
+fn enter_stage(state: &mut State, stage: Stage) -> Step<Outcome> {
+    Rc::make_mut(&mut state.setup).stage = stage;
     nothing()
 }
 

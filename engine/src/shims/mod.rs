@@ -16,7 +16,7 @@ use crate::lower::math_function;
 use crate::state::State;
 use crate::term::{ObjectId, Term, Width};
 use crate::value::Value;
-use crate::{Draw, FailureKind, Scalar};
+use crate::{Draw, FailureKind, Scalar, Sizes};
 
 pub enum Outcome {
     Values(Values),
@@ -91,18 +91,19 @@ impl Shim {
 
 /// What all paths of one request share. Naming things by their place in a run, not by when they were
 /// made, lets more states merge and more solver answers be used again.
-#[derive(Default)]
 pub struct Environment {
     /// Concrete mode.
     pub given_draws: Option<Vec<Draw>>,
+    sizes: Sizes,
     inputs: FxHashMap<(usize, Scalar), Term>,
     heap: FxHashMap<heap::Site, ObjectId>,
     results: FxHashMap<(&'static str, Term, Term), Term>,
 }
 
 impl Environment {
-    pub fn new(given_draws: Option<Vec<Draw>>) -> Self {
-        Self { given_draws, ..Self::default() }
+    pub fn new(given_draws: Option<Vec<Draw>>, sizes: Sizes) -> Self {
+        let (inputs, heap, results) = Default::default();
+        Self { given_draws, sizes, inputs, heap, results }
     }
 
     pub fn uninterpreted(&mut self, function: &'static str, a: Term, b: Term) -> Term {

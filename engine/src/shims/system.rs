@@ -4,13 +4,11 @@
 use smallvec::smallvec;
 
 use super::{Model, Outcome, Shim, give};
-use crate::FailureKind;
 use crate::exec::{Access, Executor, Occurrence, Step};
 use crate::state::State;
 use crate::term::{Term, WORD};
 use crate::value::Value;
-
-const PRINTING: &str = "printing succeeds";
+use crate::{FailureKind, Premise};
 
 pub fn named(name: &str) -> Option<Shim> {
     let (arity, run): (usize, Model) = match name {
@@ -39,7 +37,7 @@ pub fn named(name: &str) -> Option<Shim> {
 
 /// The arguments are still formatted, since that runs the user's code.
 fn print(executor: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
-    executor.assumptions.insert(PRINTING);
+    executor.premises.insert(Premise::PrintingSucceeds);
     executor.forward(state, "__refute_print")
 }
 
@@ -47,7 +45,7 @@ fn write(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Ste
     if !matches!(executor.length(state, given[0])?.as_u64(), Some(1 | 2)) {
         return Err(executor.unsupported(state, "writing to a file"));
     }
-    executor.assumptions.insert(PRINTING);
+    executor.premises.insert(Premise::PrintingSucceeds);
     let len = executor.length(state, given[2])?;
     executor.locate(state, given[1], len, 1, Access::Read)?;
     give(len)

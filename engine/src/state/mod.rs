@@ -65,9 +65,20 @@ pub struct WriteFrame {
     pub allowed: Vec<Span>,
 }
 
+/// How far a generated harness has got with making its inputs.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Stage {
+    /// A harness that someone wrote has no stages.
+    #[default]
+    Written,
+    Preparing,
+    Prepared,
+}
+
 /// What the harness has set up through hooks.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Setup {
+    pub stage: Stage,
     pub redirects: Vec<(ObjectId, ObjectId)>,
     pub write_frames: Vec<WriteFrame>,
     pub allowed_next: Vec<Span>,

@@ -88,6 +88,7 @@ fn entry(
         unwind: None,
         should_panic: false,
         bindings: Vec::new(),
+        recipe: None,
     };
     let mut set_up = Vec::new();
     let mut schedule = None;

@@ -130,7 +130,7 @@ impl Function {
                 attribute.path().segments.iter().map(|s| s.ident.to_string()).collect();
             let name = match &path[..] {
                 [name] => name,
-                [facade, name] if facade == "kani" => name,
+                [facade, name] if facade == "kani" || facade == "refute" => name,
                 _ => return None,
             };
             let arguments = match &attribute.meta {

@@ -15,24 +15,24 @@ pub use stub::Edits;
 use crate::Located;
 
 pub struct SourceTree {
-    files: Vec<SourceFile>,
-    modules: Vec<Module>,
+    pub(crate) files: Vec<SourceFile>,
+    pub(crate) modules: Vec<Module>,
     imports_from_root: bool,
 }
 
-struct SourceFile {
-    path: PathBuf,
-    text: String,
+pub(crate) struct SourceFile {
+    pub path: PathBuf,
+    pub text: String,
 }
 
 /// An index into [`SourceTree::files`].
 type FileId = usize;
 
-struct Module {
+pub(crate) struct Module {
     /// From the crate's root, whose own path is empty.
-    path: Vec<String>,
-    file: FileId,
-    items: Vec<Item>,
+    pub path: Vec<String>,
+    pub file: FileId,
+    pub items: Vec<Item>,
 }
 
 /// Deeper than any real crate. A `#[path]` behind a `cfg` could form a cycle.

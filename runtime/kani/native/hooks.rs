@@ -49,6 +49,34 @@ pub fn __refute_assume(holds: bool) {
 }
 
 #[unsafe(no_mangle)]
+pub fn __refute_assume_labelled(holds: bool, _label: *const u8, _len: usize) {
+    __refute_assume(holds);
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_draw_below(count: usize) -> usize {
+    let value = __refute_draw_usize();
+    __refute_assume(value < count);
+    value
+}
+
+/// A witness replays whatever limits the search that found it had.
+#[unsafe(no_mangle)]
+pub fn __refute_draw_size(_kind: u8) -> usize {
+    __refute_draw_usize()
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_preparing() {
+    log(&["preparing"]);
+}
+
+#[unsafe(no_mangle)]
+pub fn __refute_prepared() {
+    log(&["prepared"]);
+}
+
+#[unsafe(no_mangle)]
 pub fn __refute_cover(_met: bool, _label: *const u8, _len: usize) {}
 
 #[unsafe(no_mangle)]

@@ -1,0 +1,52 @@
+//! What a verdict takes for granted.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Assumption {
+    pub name: String,
+    /// What is assumed: Rust if the user wrote it, otherwise words.
+    pub statement: String,
+    /// `file:line`
+    pub location: String,
+    pub reason: String,
+    pub origin: AssumptionOrigin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AssumptionOrigin {
+    TypeInvariant,
+    Precondition,
+    /// A claim about what callers pass.
+    Callers,
+    Stub,
+    /// A choice of the tool's. It leaves inputs out, so the verdict is at most `bounded`.
+    ToolLimit,
+    Environment,
+}
+
+impl fmt::Display for AssumptionOrigin {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::TypeInvariant => "type invariant",
+            Self::Precondition => "precondition",
+            Self::Callers => "claim about callers",
+            Self::Stub => "stub",
+            Self::ToolLimit => "tool limit",
+            Self::Environment => "environment",
+        })
+    }
+}
+
+/// On one line, whatever the user wrote.
+impl fmt::Display for Assumption {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, statement, location, reason, origin } = self;
+        let text = format!("{name}: {statement} ({reason}) [{origin}, {location}]");
+        let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+        out.write_str(&words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
+    }
+}

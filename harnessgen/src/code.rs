@@ -1,0 +1,115 @@
+//! Generated Rust whose paths can be written in full or imported, and which may have holes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// No literal holds these as they are, since literals are escaped, so a user's text stays text.
+const PATH: [char; 2] = ['\u{1}', '\u{2}'];
+const HOLE: [char; 2] = ['\u{3}', '\u{4}'];
+
+/// Its `Display` keeps the marks, so that [`code!`] can put pieces together.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Code(String);
+
+macro_rules! code {
+    ($($format:tt)*) => { $crate::Code::new(format!($($format)*)) };
+}
+pub(crate) use code;
+
+impl fmt::Display for Code {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+fn replace(text: &str, [open, close]: [char; 2], mut with: impl FnMut(&str) -> String) -> String {
+    let mut pieces = text.split(open);
+    let mut out = pieces.next().unwrap_or_default().to_owned();
+    for (marked, rest) in pieces.filter_map(|piece| piece.split_once(close)) {
+        out.extend([&with(marked), rest]);
+    }
+    out
+}
+
+fn last_segment(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path)
+}
+
+impl Code {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+
+    /// Something that `use` can import. It starts with `crate`, `std` or a dependency's name.
+    pub fn path(path: &str) -> Self {
+        code!("{}{path}{}", PATH[0], PATH[1])
+    }
+
+    pub fn hole(index: usize) -> Self {
+        code!("{}{index}{}", HOLE[0], HOLE[1])
+    }
+
+    pub fn joined(parts: impl IntoIterator<Item = Self>, separator: &str) -> Self {
+        Self(parts.into_iter().map(|part| part.0).collect::<Vec<_>>().join(separator))
+    }
+
+    pub fn fill(&self, values: &[Self]) -> Self {
+        let value = |index: &str| index.parse().ok().and_then(|index: usize| values.get(index));
+        Self(replace(&self.0, HOLE, |index| value(index).expect("each hole has a value").0.clone()))
+    }
+
+    /// As it is written within the crate, with no imports.
+    pub fn full(&self) -> String {
+        replace(&self.0, PATH, str::to_owned)
+    }
+
+    /// As people read it.
+    pub fn short(&self) -> String {
+        replace(&self.0, PATH, |path| last_segment(path).to_owned())
+    }
+}
+
+/// The `use` lines of one scope.
+pub struct Imports {
+    /// What the scope calls the crate under test: `crate`, or its name.
+    root: String,
+    taken: BTreeMap<String, Option<String>>,
+}
+
+impl Imports {
+    /// `reserved` names mean something else in the scope, so they are never imported.
+    pub fn new(root: &str, reserved: impl IntoIterator<Item = String>) -> Self {
+        let prelude = ["Box", "Option", "Result", "String", "Vec", "Some", "None", "Ok", "Err"];
+        let names = reserved.into_iter().chain(prelude.map(str::to_owned));
+        Self { root: root.to_owned(), taken: names.map(|name| (name, None)).collect() }
+    }
+
+    /// The text, with each path imported unless its name is taken.
+    pub fn write(&mut self, code: &Code) -> String {
+        replace(&code.0, PATH, |path| {
+            let name = last_segment(path);
+            let path = path
+                .strip_prefix("crate::")
+                .map_or(path.to_owned(), |rest| format!("{}::{rest}", self.root));
+            let owner = self.taken.entry(name.to_owned()).or_insert_with(|| Some(path.clone()));
+            if owner.as_ref() == Some(&path) { name.to_owned() } else { path }
+        })
+    }
+
+    /// One line for each module.
+    pub fn lines(&self) -> String {
+        let mut modules: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for (module, name) in
+            self.taken.values().flatten().filter_map(|path| path.rsplit_once("::"))
+        {
+            modules.entry(module).or_default().insert(name);
+        }
+        let line = |(module, names): (&str, BTreeSet<&str>)| match Vec::from_iter(names)[..] {
+            [name] => format!("use {module}::{name};\n"),
+            ref names => format!("use {module}::{{{}}};\n", names.join(", ")),
+        };
+        modules.into_iter().map(line).collect()
+    }
+}

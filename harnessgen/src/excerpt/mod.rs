@@ -1,0 +1,1 @@
+//! A function lifted out of its module, with the items that it needs.

@@ -1,0 +1,49 @@
+//! What generated harnesses make their inputs with. `harnessgen/src/recipe/value.rs` reads the
+//! same draws back, so the two must agree on their order.
+
+#![doc(hidden)]
+
+use crate::Arbitrary;
+use crate::native::hooks::{__refute_assume, __refute_draw_size, __refute_draw_u8};
+pub use crate::native::hooks::{
+    __refute_draw_below as choice, __refute_prepared as prepared, __refute_preparing as preparing,
+};
+
+/// The kinds of size, each with a limit of its own.
+pub const SCALARS: u8 = 0;
+pub const ITEMS: u8 = 1;
+const CALLS: u8 = 2;
+
+pub fn scalar<T: Arbitrary>() -> T {
+    T::any()
+}
+
+/// How many methods to call on a value.
+pub fn calls() -> usize {
+    __refute_draw_size(CALLS)
+}
+
+/// It has no spare capacity, so that reading past its end leaves the allocation.
+pub fn list<T>(kind: u8, mut item: impl FnMut() -> T) -> Vec<T> {
+    let length = __refute_draw_size(kind);
+    let mut items = Vec::<T>::with_capacity(length);
+    let (first, mut index) = (items.as_mut_ptr(), 0);
+    while index < length {
+        // SAFETY: the index is within the capacity.
+        unsafe { first.add(index).write(item()) };
+        index += 1;
+    }
+    // SAFETY: the loop wrote that many items.
+    unsafe { items.set_len(length) };
+    items
+}
+
+pub fn text() -> String {
+    valid(String::from_utf8(list(SCALARS, __refute_draw_u8)).ok())
+}
+
+/// Drops the inputs for which there is no value.
+pub fn valid<T>(value: Option<T>) -> T {
+    __refute_assume(value.is_some());
+    value.expect("no run goes past an assumption that is false")
+}

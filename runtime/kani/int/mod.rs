@@ -1,0 +1,1 @@
+//! Unbounded integers, for specifications.

@@ -1,0 +1,1 @@
+//! The fuzz engine, its race with the symbolic one, and shrinking.

@@ -1,0 +1,1 @@
+//! Regression tests, written by `regress` and run by plain `cargo test`.
