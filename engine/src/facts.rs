@@ -35,7 +35,10 @@ impl Facts {
         }
         *lookups -= 1;
         let node = term.node();
-        if matches!(node, Node::Variable { .. } | Node::Address(_) | Node::Float(..)) {
+        if matches!(
+            node,
+            Node::Variable { .. } | Node::Address(_) | Node::Float(..) | Node::Integer(..)
+        ) {
             return known;
         }
         // Each operand gets its share, so that a deep one cannot starve the next.

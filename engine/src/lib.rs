@@ -18,6 +18,7 @@
 //! | `__refute_frame_allow(start: *const u8, len: usize)` | the next frame may write here |
 //! | `__refute_frame_enter()`, `__refute_frame_exit()` | in between, older memory is read-only unless allowed, or a static named `__refute_*` |
 //! | `__refute_is_utf8(start: *const u8, len: usize, error: &mut [usize; 2]) -> bool` | validates text without branching |
+//! | `__refute_int_*(..)` | makes, combines and compares unbounded integers, each held in an `i64` |
 //! | `__refute_native_*(..)` | skipped; a result, if any, is zero |
 //!
 //! Two functions go the other way. The engine calls the runtime's `__refute_print` in place of

@@ -14,7 +14,7 @@ use crate::ir::Function;
 use crate::limits::Limits;
 use crate::shims::Environment;
 use crate::solver::Solver;
-use crate::{Candidate, CoverStatus, Gap, Observer, Report, Request, survey};
+use crate::{Bound, Candidate, CoverStatus, Gap, Observer, Report, Request, survey};
 use exploration::Exploration;
 use findings::{Findings, Stop};
 use hunt::Hunt;
@@ -74,6 +74,11 @@ pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) ->
     let Search { findings: Findings { mut report, .. }, executor, .. } = search;
     if let Err(Stop::Exhausted(gap)) = outcome {
         report.gaps.push(gap);
+    }
+    if executor.solver.has_limited_integers {
+        report
+            .bounds
+            .push(Bound::Choice("each drawn `Int` is within the range of `i128`".to_owned()));
     }
     report.premises = executor.premises.into_iter().collect();
     report

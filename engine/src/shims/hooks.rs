@@ -25,6 +25,7 @@ pub fn named(name: &str) -> Option<Shim> {
         "frame_enter" => (0, frame_enter),
         "frame_exit" => (0, frame_exit),
         "is_utf8" => (3, super::utf8::is_utf8),
+        _ if let Some(name) = name.strip_prefix("int_") => return super::integers::named(name),
         _ if name.starts_with("native_") => return Some(Shim::Skip),
         _ => return Scalar::named(name.strip_prefix("draw_")?).map(Shim::Draw),
     };

@@ -4,6 +4,7 @@
 mod bytes;
 mod heap;
 mod hooks;
+mod integers;
 mod system;
 mod utf8;
 
@@ -96,14 +97,16 @@ pub struct Environment {
     pub given_draws: Option<Vec<Draw>>,
     sizes: Sizes,
     inputs: FxHashMap<(usize, Scalar), Term>,
+    /// The variables behind drawn integers, by position.
+    integers: FxHashMap<usize, Term>,
     heap: FxHashMap<heap::Site, ObjectId>,
     results: FxHashMap<(&'static str, Term, Term), Term>,
 }
 
 impl Environment {
     pub fn new(given_draws: Option<Vec<Draw>>, sizes: Sizes) -> Self {
-        let (inputs, heap, results) = Default::default();
-        Self { given_draws, sizes, inputs, heap, results }
+        let (inputs, integers, heap, results) = Default::default();
+        Self { given_draws, sizes, inputs, integers, heap, results }
     }
 
     pub fn uninterpreted(&mut self, function: &'static str, a: Term, b: Term) -> Term {

@@ -56,7 +56,7 @@ pub struct Algebra {
 }
 
 impl Algebra {
-    fn bind(&mut self, expression: String, low: BigInt, high: BigInt) -> Integer {
+    pub fn bind(&mut self, expression: String, low: BigInt, high: BigInt) -> Integer {
         if low == high {
             return low.into();
         }

@@ -2,23 +2,27 @@
 
 use rustc_hash::FxHashMap;
 
+use super::algebra::{Algebra, Integer, power_of_two};
 use super::script::{Name, Script};
+use super::unbounded::{Numbers, Unbounded};
 use crate::term::{
-    Binary, Compare, FloatOp, Node, Overflow, Rounding, Term, Width, from_f64, mask,
+    Binary, Compare, FloatOp, IntegerOp, Node, Overflow, Rounding, Term, Width, from_f64, limits,
+    mask,
 };
 
 pub fn encode(conditions: &[Term]) -> Script {
     let mut encoder = Encoder::default();
     for &condition in conditions {
         let name = encoder.name(condition);
-        encoder.script.assert(name);
+        encoder.algebra.script.assert(name);
     }
-    encoder.script
+    encoder.algebra.script
 }
 
 #[derive(Default)]
 struct Encoder {
-    script: Script,
+    algebra: Algebra,
+    numbers: Numbers,
     names: FxHashMap<Term, Name>,
     floats: FxHashMap<Term, Name>,
 }
@@ -29,6 +33,30 @@ fn literal(width: Width, value: u128) -> String {
 
 fn to_float(width: Width) -> &'static str {
     if width == 32 { "8 24" } else { "11 53" }
+}
+
+impl Unbounded for Encoder {
+    fn algebra(&mut self) -> &mut Algebra {
+        &mut self.algebra
+    }
+
+    fn numbers(&mut self) -> &mut Numbers {
+        &mut self.numbers
+    }
+
+    fn truth(&mut self, condition: Term) -> Name {
+        self.name(condition)
+    }
+
+    fn widened(&mut self, bits: Term, is_signed: bool) -> Integer {
+        let (vector, (low, high)) = (self.vector(bits), limits(bits.width(), is_signed));
+        let (natural, modulus) = (format!("(bv2nat {vector})"), power_of_two(bits.width()));
+        let text = match is_signed {
+            true => format!("(ite (> {natural} {high}) (- {natural} {modulus}) {natural})"),
+            false => natural,
+        };
+        self.algebra.bind(text, low, high)
+    }
 }
 
 impl Encoder {
@@ -43,27 +71,41 @@ impl Encoder {
 
     fn vector(&mut self, term: Term) -> Name {
         let name = self.name(term);
-        if term.width() == 1 { self.script.bind(format!("(ite {name} #b1 #b0)")) } else { name }
+        if term.width() == 1 {
+            self.algebra.script.bind(format!("(ite {name} #b1 #b0)"))
+        } else {
+            name
+        }
     }
 
     fn translate(&mut self, term: Term) -> Name {
         let width = term.width();
         let sort = if width == 1 { "Bool".to_owned() } else { format!("(_ BitVec {width})") };
         let text = match term.node() {
-            Node::Variable { .. } => return self.script.declare_unknown(term, &sort),
+            Node::Variable { .. } => return self.algebra.script.declare_unknown(term, &sort),
             Node::Address(_) => {
-                let (name, range) = (self.script.declare_unknown(term, &sort), term.range());
+                let (name, range) =
+                    (self.algebra.script.declare_unknown(term, &sort), term.range());
                 let [least, zeros, none] =
                     [range.umin, range.zeros, 0].map(|value| literal(width, value));
-                self.script
+                self.algebra
+                    .script
                     .assert(format!("(bvuge {name} {least}) (= (bvand {name} {zeros}) {none})"));
                 return name;
             }
             // A NaN has many bit patterns, and this allows them all.
             Node::Float(op, _) if op.gives_float() => {
-                let (value, bits) = (self.float(term), self.script.declare(&sort));
-                self.script.assert(format!("(= ((_ to_fp {}) {bits}) {value})", to_float(width)));
+                let (value, bits) = (self.float(term), self.algebra.script.declare(&sort));
+                self.algebra
+                    .script
+                    .assert(format!("(= ((_ to_fp {}) {bits}) {value})", to_float(width)));
                 return bits;
+            }
+            Node::Integer(op, _) if op.gives_integer() => {
+                return self.algebra.script.declare(&sort);
+            }
+            Node::Integer(op @ (IntegerOp::Less | IntegerOp::Equal), operands) => {
+                self.relation(op, operands)
             }
             Node::Constant(value) if width == 1 => (value == 1).to_string(),
             Node::Not(a) if width == 1 => format!("(not {})", self.name(a)),
@@ -85,7 +127,7 @@ impl Encoder {
             _ if width == 1 => format!("(= {} #b1)", self.vector_expression(term)),
             _ => self.vector_expression(term),
         };
-        self.script.bind(text)
+        self.algebra.script.bind(text)
     }
 
     fn vector_expression(&mut self, term: Term) -> String {
@@ -108,6 +150,9 @@ impl Encoder {
             Node::ZExt(a) => format!("((_ zero_extend {}) {})", width - a.width(), self.vector(a)),
             Node::SExt(a) => format!("((_ sign_extend {}) {})", width - a.width(), self.vector(a)),
             Node::Float(op, [a, ..]) => self.saturating_cast(a, width, op == FloatOp::ToSigned),
+            Node::Integer(IntegerOp::Narrow { is_signed }, [integer, _]) => {
+                format!("((_ int2bv {width}) {})", self.narrowed(term, integer, is_signed))
+            }
             other => unreachable!("{other:?} is translated directly"),
         }
     }
@@ -120,6 +165,7 @@ impl Encoder {
         let extra = if op == Overflow::SMul { width } else { 1 };
         let extend = format!("(_ {}_extend {extra})", if op.is_signed() { "sign" } else { "zero" });
         let exact = self
+            .algebra
             .script
             .bind(format!("({} ({extend} {a}) ({extend} {b}))", operator(op.operation())));
         format!("(distinct {exact} ({extend} ((_ extract {} 0) {exact})))", width - 1)
@@ -171,7 +217,7 @@ impl Encoder {
             }
             _ => format!("((_ to_fp {format}) {})", self.name(term)),
         };
-        let name = self.script.bind(text);
+        let name = self.algebra.script.bind(text);
         self.floats.insert(term, name);
         name
     }

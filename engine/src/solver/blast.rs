@@ -1,7 +1,7 @@
 //! Decides conditions in this process, by turning terms into gates.
 //!
-//! Floats and wide products are left as free inputs. So "unsatisfiable" is always right, while a
-//! model is only a guess until it has been evaluated.
+//! Floats, integers and wide products are left as free inputs. So "unsatisfiable" is always right,
+//! while a model is only a guess until it has been evaluated.
 
 use std::rc::Rc;
 
@@ -101,7 +101,7 @@ impl Blaster {
     fn spell_out(&mut self, term: Term) -> Option<Vec<Literal>> {
         let width = term.width() as usize;
         Some(match term.node() {
-            Node::Variable { .. } | Node::Float(..) => return None,
+            Node::Variable { .. } | Node::Float(..) | Node::Integer(..) => return None,
             Node::Constant(_) => vec![Literal::FALSE; width],
             Node::Address(_) => self.address(term, &term.range()),
             Node::Offset(object, offset) => {

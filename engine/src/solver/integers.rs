@@ -9,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::algebra::{Algebra, Integer, power_of_two};
 use super::script::{Name, Script};
+use super::unbounded::{Numbers, Unbounded};
 use crate::facts::Facts;
-use crate::term::{Binary, Compare, Node, Overflow, Term, mask, signed};
+use crate::term::{Binary, Compare, IntegerOp, Node, Overflow, Term, mask, signed};
 
 /// Bitwise operations on two unknowns are spelt out up to this many open bits.
 const MOST_BITS: u32 = 16;
@@ -76,6 +77,25 @@ struct Encoder {
     checked: FxHashMap<Term, (Overflow, Term, Term)>,
     integers: FxHashMap<(Term, Reading), Integer>,
     conditions: FxHashMap<Term, Name>,
+    numbers: Numbers,
+}
+
+impl Unbounded for Encoder {
+    fn algebra(&mut self) -> &mut Algebra {
+        &mut self.algebra
+    }
+
+    fn numbers(&mut self) -> &mut Numbers {
+        &mut self.numbers
+    }
+
+    fn truth(&mut self, condition: Term) -> Name {
+        self.condition(condition)
+    }
+
+    fn widened(&mut self, bits: Term, is_signed: bool) -> Integer {
+        self.read(bits, Reading::of(is_signed))
+    }
 }
 
 impl Encoder {
@@ -128,6 +148,9 @@ impl Encoder {
                     Integer::from(low),
                     Integer::from(high)
                 )
+            }
+            Node::Integer(op @ (IntegerOp::Less | IntegerOp::Equal), operands) => {
+                self.relation(op, operands)
             }
             Node::Extract(a, low) if low + 1 == a.width() => {
                 format!("(< {} 0)", self.read(a, Reading::Signed))
@@ -257,6 +280,9 @@ impl Encoder {
             }
             Node::ZExt(a) => self.read(a, Reading::Unsigned),
             Node::SExt(a) => self.read(a, Reading::Signed),
+            Node::Integer(IntegerOp::Narrow { is_signed }, [integer, _]) => {
+                self.narrowed(term, integer, is_signed)
+            }
             _ => self.free(term),
         }
     }

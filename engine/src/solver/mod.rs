@@ -11,6 +11,7 @@ mod race;
 mod sat;
 mod script;
 mod small;
+mod unbounded;
 mod z3;
 
 #[cfg(test)]
@@ -23,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Gap;
 use crate::limits::Limits;
-use crate::term::{Evaluator, Model, Support, Term, Theories};
+use crate::term::{Evaluator, IntegerOp, Model, Support, Term, Theories};
 use blast::Blaster;
 use guess::Guesser;
 use race::{Encoding, Race};
@@ -68,6 +69,8 @@ impl<T> Answer<T> {
 
 pub struct Solver {
     pub evaluator: Evaluator,
+    /// Some "unsatisfiable" holds only while the unknown integers fit their variables.
+    pub has_limited_integers: bool,
     blaster: Blaster,
     guesser: Guesser,
     race: Race,
@@ -100,6 +103,7 @@ impl Solver {
     pub fn new(z3: Option<PathBuf>, seed: u64) -> Self {
         Self {
             evaluator: Evaluator::default(),
+            has_limited_integers: false,
             blaster: Blaster::default(),
             guesser: Guesser::new(seed),
             race: Race::new(z3),
@@ -167,10 +171,19 @@ impl Solver {
             return Ok(answer);
         }
         let until = (Instant::now() + patience).min(limits.deadline);
-        let evaluator = &mut self.evaluator;
-        let accept = |values: Assignment| verified(evaluator, conditions, hint, values);
-        let answer =
-            self.race.run(conditions, Encoding::suited_to(conditions), until, limits, accept)?;
+        let mut race = |question: &[Term]| {
+            let accept = |values| verified(&mut self.evaluator, conditions, hint, values);
+            self.race.run(question, Encoding::suited_to(conditions), until, limits, accept)
+        };
+        let answer = match race(conditions) {
+            // Z3 may have found integers that no run can draw.
+            Err(Gap::Solver(_)) if let Some(drawable) = with_drawable_integers(conditions) => {
+                let answer = race(&drawable)?;
+                self.has_limited_integers |= matches!(answer, Answer::Unsatisfiable);
+                answer
+            }
+            answer => answer?,
+        };
         self.answers.insert(conditions.to_vec(), (answer.clone(), THOROUGH));
         Ok(answer)
     }
@@ -212,6 +225,15 @@ impl Solver {
         self.answers.insert(conditions.to_vec(), (answer.clone(), effort));
         answer
     }
+}
+
+/// None if the conditions have no unknown integers.
+fn with_drawable_integers(conditions: &[Term]) -> Option<Vec<Term>> {
+    let [least, most] = [i128::MIN, i128::MAX].map(|limit| Term::integer(limit.into()));
+    let less = |a: Term, b: Term| a.integer_binary(IntegerOp::Less, b);
+    let fits = |integer: Term| less(integer, least).or(less(most, integer)).not();
+    let limits: Vec<Term> = Term::unknown_integers(conditions).into_iter().map(fits).collect();
+    (!limits.is_empty()).then(|| [conditions, &limits].concat())
 }
 
 fn verified(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::*;
 use crate::term::testing::Generator;
-use crate::term::{FloatOp, Rounding, from_f64, mask};
+use crate::term::{Division, FloatOp, Rounding, from_f64, mask};
 
 const MINUTE: Duration = Duration::from_secs(60);
 
@@ -218,4 +218,53 @@ fn shrinking_finds_the_values_nearest_zero() {
     let large = Model::default().with([(a, 1 << 31), (b, u64::MAX.into())]);
     let small = Solver::new(None, 0).shrink(&conditions, large, &[a, b]);
     assert_eq!((small.get(a) as i32, small.get(b)), (-1001, 70_001));
+}
+
+/// Each term is built twice: on unknowns, and on their values, which folds it with no rewriting.
+#[test]
+fn integer_terms_have_their_values_in_models_and_in_both_encodings() {
+    use Division::*;
+    use IntegerOp::*;
+    let divisions = [Truncating, Euclidean].map(|kind| [Quotient(kind), Remainder(kind)]);
+    let operations = [&[Add, Sub, Mul, Mul][..], divisions.as_flattened()].concat();
+    let mut race = Race::new(Some(z3()));
+    for seed in 0..3000 {
+        let mut generator = Generator::new(seed, &[3, 8, 128]);
+        let (variables, model) = (generator.variables.clone(), generator.model.clone());
+        let value = |variable: Term| variable.like(model.get(variable));
+        let (&drawn, machine) = variables.split_last().unwrap();
+        let mut made = vec![[Term::unknown_integer(drawn), value(drawn).widen(true)]];
+        let mut truths = vec![made[0][0].integer_binary(Equal, made[0][1])];
+        for &bits in machine {
+            let is_signed = generator.random.bool();
+            made.push([bits, value(bits)].map(|bits| bits.widen(is_signed)));
+            made.push([bits.like(generator.number(bits.width())).widen(is_signed); 2]);
+            truths.push(bits.equals(value(bits)));
+        }
+        let (random, mut observations) = (&mut generator.random, Vec::new());
+        for _ in 0..6 {
+            let [a, b] = [(); 2].map(|()| made[random.usize(..made.len())]);
+            let both = |op: IntegerOp| [0, 1].map(|side| a[side].integer_binary(op, b[side]));
+            let (test, is_signed) = (both(if random.bool() { Less } else { Equal }), random.bool());
+            let result = match operations.get(random.usize(..=operations.len())) {
+                Some(&op) => both(op),
+                None => [0, 1].map(|side| test[side].ite(a[side], b[side])),
+            };
+            let narrow = result.map(|integer| integer.narrow(8, is_signed));
+            observations.extend([test, narrow].map(|[term, expected]| term.equals(expected)));
+            observations.push(result[0].integer_binary(Equal, result[1]));
+            made.push(result);
+        }
+        assert!(Evaluator::default().all_hold(&model, &observations), "seed {seed}");
+        let all = Term::all(observations);
+        for encoding in
+            [Encoding::BitVectors, Encoding::Integers].into_iter().filter(|_| seed < 150)
+        {
+            let mut is_possible = |condition: Term| {
+                let answer = ask(&mut race, encoding, &[&truths[..], &[condition]].concat());
+                matches!(answer.unwrap(), Answer::Satisfiable(_))
+            };
+            assert!(is_possible(all) && !is_possible(all.not()), "seed {seed}: {encoding:?}");
+        }
+    }
 }

@@ -3,9 +3,10 @@
 
 use std::cell::RefCell;
 
+use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-use super::{Binary, INTERNED, Node, Overflow, Range, Term, Width};
+use super::{Binary, INTERNED, IntegerOp, Node, Overflow, Range, Term, Width};
 
 /// Operations are pushed into choices between at most this many constants.
 const MOST_CONSTANT_LEAVES: u8 = 12;
@@ -40,7 +41,7 @@ pub struct Theories {
     pub floats: bool,
     /// Multiplication or division of two unknown operands.
     pub nonlinear: bool,
-    /// Multiplication or division of any kind.
+    /// Multiplication or division of any kind, or unbounded integers.
     pub scaling: bool,
 }
 
@@ -57,6 +58,11 @@ impl Theories {
         use Binary::{Mul, SDiv, SRem, UDiv, URem};
         match node {
             Node::Float(..) => Self { floats: true, ..Self::default() },
+            Node::Integer(op, [_, right]) => {
+                let multiplies =
+                    matches!(op, IntegerOp::Mul | IntegerOp::Quotient(_) | IntegerOp::Remainder(_));
+                Self { floats: false, nonlinear: multiplies && !right.is_constant(), scaling: true }
+            }
             Node::Binary(Mul | UDiv | URem | SDiv | SRem, _, right)
             | Node::Overflows(Overflow::UMul | Overflow::SMul, _, right) => {
                 Self { floats: false, nonlinear: !right.is_constant(), scaling: true }
@@ -121,6 +127,8 @@ struct Arena {
     terms: FxHashMap<(Width, Node), Term>,
     constants: Vec<u128>,
     constant_indices: FxHashMap<u128, i64>,
+    integers: Vec<BigInt>,
+    integer_indices: FxHashMap<BigInt, usize>,
     objects: Vec<(Region, u8)>,
     variables: u32,
 }
@@ -148,6 +156,19 @@ pub(super) fn intern_constant(value: u128) -> i64 {
         *arena.constant_indices.entry(value).or_insert_with(|| {
             arena.constants.push(value);
             arena.constants.len() as i64 - 1
+        })
+    })
+}
+
+pub(super) fn integer(index: usize) -> Option<BigInt> {
+    ARENA.with_borrow(|arena| arena.integers.get(index).cloned())
+}
+
+pub(super) fn intern_integer(value: BigInt) -> usize {
+    ARENA.with_borrow_mut(|arena| {
+        *arena.integer_indices.entry(value).or_insert_with_key(|value| {
+            arena.integers.push(value.clone());
+            arena.integers.len() - 1
         })
     })
 }

@@ -9,6 +9,7 @@ mod arithmetic;
 mod bits;
 mod compare;
 mod float;
+mod integer;
 mod logic;
 mod model;
 mod node;
@@ -24,6 +25,7 @@ use std::fmt;
 
 pub use arena::{ObjectId, Region, Support, Theories, reset};
 pub use float::{FloatOp, Rounding, from_f64, to_f64};
+pub use integer::{Division, IntegerOp, limits};
 pub use model::{Evaluator, Model};
 pub use node::{Binary, Compare, Node, Overflow, mask, signed};
 pub use range::Range;
@@ -223,13 +225,17 @@ impl Term {
 
     /// The variables and addresses that the terms mention, in order of first appearance.
     pub fn unknowns(roots: &[Self]) -> Vec<Self> {
+        Self::find(roots, |node| matches!(node, Node::Variable { .. } | Node::Address(_)))
+    }
+
+    fn find(roots: &[Self], is_wanted: impl Fn(Node) -> bool) -> Vec<Self> {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut pending: Vec<Self> = roots.iter().rev().copied().collect();
         let mut found = Vec::new();
         while let Some(term) = pending.pop() {
             if !term.is_constant() && seen.insert(term) {
                 match term.node() {
-                    Node::Variable { .. } | Node::Address(_) => found.push(term),
+                    node if is_wanted(node) => found.push(term),
                     node => pending.extend(node.operands()),
                 }
             }

@@ -2,9 +2,13 @@
 
 use std::rc::Rc;
 
+use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
-use super::{Node, Range, Term};
+use super::{IntegerOp, Node, Range, Term};
+
+/// An operation on integers takes about as long as this many on bits.
+const INTEGER_STEPS: u64 = 12;
 
 /// An unknown that is left out is zero, or for an address a place of its own.
 #[derive(Clone, Debug, Default)]
@@ -39,6 +43,7 @@ pub struct Evaluator {
     epoch: u32,
     stamps: Vec<u32>,
     values: Vec<u128>,
+    integers: FxHashMap<Term, BigInt>,
     /// Terms evaluated so far: a measure of work that does not depend on the clock.
     pub steps: u64,
 }
@@ -48,6 +53,7 @@ impl Evaluator {
         if !self.model.is_same(model) || self.epoch == 0 {
             self.model = model.clone();
             self.epoch += 1;
+            self.integers.clear();
         }
         self.evaluate(term)
     }
@@ -58,6 +64,26 @@ impl Evaluator {
 
     pub fn all_hold(&mut self, model: &Model, conditions: &[Term]) -> bool {
         conditions.iter().all(|&condition| self.holds(model, condition))
+    }
+
+    fn integer(&mut self, term: Term) -> BigInt {
+        if let Some(known) = term.as_integer().or_else(|| self.integers.get(&term).cloned()) {
+            return known;
+        }
+        self.steps += INTEGER_STEPS;
+        let value = match term.node() {
+            Node::Ite(test, yes, no) => {
+                let chosen = if self.evaluate(test) == 1 { yes } else { no };
+                self.integer(chosen)
+            }
+            Node::Integer(op @ (IntegerOp::Unknown | IntegerOp::Widen { .. }), [bits, _]) => {
+                op.widen(bits.width(), self.evaluate(bits))
+            }
+            Node::Integer(op, [a, b]) => op.compute(&self.integer(a), &self.integer(b)),
+            _ => unreachable!("{term:?} is not an integer term"),
+        };
+        self.integers.insert(term, value.clone());
+        value
     }
 
     fn evaluate(&mut self, term: Term) -> u128 {
@@ -71,6 +97,10 @@ impl Evaluator {
         }
         let value = match term.node() {
             Node::Variable { .. } | Node::Address(_) => self.model.get(term),
+            Node::Integer(op, _) if op.gives_integer() => 0,
+            Node::Integer(op, [a, b]) => {
+                op.observe(term.width(), &self.integer(a), &self.integer(b))
+            }
             node => node.apply(term.width(), |operand| self.evaluate(operand)),
         };
         if let Some(index) = index {

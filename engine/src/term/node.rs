@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{FloatOp, ObjectId, Term, Width};
+use super::{FloatOp, IntegerOp, ObjectId, Term, Width};
 
 #[inline]
 pub const fn mask(width: Width) -> u128 {
@@ -141,6 +141,8 @@ pub enum Node {
     SExt(Term),
     /// Operands beyond the operation's arity are false.
     Float(FloatOp, [Term; 3]),
+    /// An operand beyond the operation's arity is zero.
+    Integer(IntegerOp, [Term; 2]),
 }
 
 impl Node {
@@ -155,6 +157,7 @@ impl Node {
             | Self::Concat(a, b) => smallvec![a, b],
             Self::Ite(test, yes, no) => smallvec![test, yes, no],
             Self::Float(op, operands) => SmallVec::from_slice(&operands[..op.arity()]),
+            Self::Integer(op, operands) => SmallVec::from_slice(&operands[..op.arity()]),
         }
     }
 
@@ -166,6 +169,7 @@ impl Node {
                 Self::Constant(constant) => constant,
                 Self::Variable { .. } | Self::Address(_) => unreachable!("a model gives unknowns"),
                 Self::Offset(object, offset) => value(Term::address(object)) + value(offset),
+                Self::Integer(..) => unreachable!("an integer does not fit the result"),
                 Self::Not(a) => !value(a),
                 Self::Binary(Binary::And, a, _) if value(a) == 0 => 0,
                 Self::Binary(op, a, b) => op.apply(width, value(a), value(b)),
@@ -192,6 +196,7 @@ impl Node {
             Self::Overflows(op, ..) => format!("{op:?}Overflows"),
             Self::Float(op, _) => format!("Float{op:?}"),
             Self::Extract(_, low) => format!("Extract{low}"),
+            Self::Integer(op, _) => format!("Integer{op:?}"),
             Self::Not(_) => "Not".to_owned(),
             Self::Ite(..) => "Ite".to_owned(),
             Self::Concat(..) => "Concat".to_owned(),

@@ -11,7 +11,9 @@ impl Range {
         let loose = match node {
             Node::Constant(value) => return Self::constant(width, value),
             Node::Address(object) => return Self::of_address(object),
-            Node::Variable { .. } | Node::Float(..) => return Self::full(width),
+            Node::Variable { .. } | Node::Float(..) | Node::Integer(..) => {
+                return Self::full(width);
+            }
             Node::Compare(op, a, b) => return truth(range(a).compare(op, &range(b))),
             Node::Overflows(op, a, b) => return truth(range(a).overflows(op, &range(b))),
             Node::Offset(object, offset) => Self::of_address(object).add(&range(offset)),

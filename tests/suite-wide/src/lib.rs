@@ -21,4 +21,5 @@ mod runtime;
 mod simd;
 mod slices;
 mod text;
+mod unbounded;
 mod validity;
