@@ -7,7 +7,7 @@ use refute_harnessgen::{Assumption, AssumptionOrigin, Binding, BindingKind, Name
 
 use crate::project::Project;
 
-const NO_REASON: &str = "no reason is given";
+pub const NO_REASON: &str = "no reason is given";
 const LONGEST_NAME: usize = 5;
 
 /// A name from the first words of a text. It stays the same when lines move.
@@ -101,7 +101,7 @@ fn of_call(
         None if label.is_some() => AssumptionOrigin::Callers,
         None => AssumptionOrigin::Precondition,
     };
-    let name = name.unwrap_or_else(|| slug(reason.as_ref().unwrap_or(&statement)));
+    let name = name.unwrap_or_else(|| slug(&statement));
     Assumption { name, statement, location, reason: reason.unwrap_or(NO_REASON.to_owned()), origin }
 }
 
@@ -113,4 +113,15 @@ pub fn tell_apart(assumptions: &mut [Assumption]) {
             rest[0].name += &format!("_{}", count + 1);
         }
     }
+}
+
+pub fn of_bolero(location: &str) -> Assumption {
+    let [name, statement, location, reason] = [
+        "bolero",
+        "its inputs come from bolero's generators",
+        location,
+        "they limit sizes and depths",
+    ]
+    .map(str::to_owned);
+    Assumption { name, statement, location, reason, origin: AssumptionOrigin::ToolLimit }
 }

@@ -31,7 +31,15 @@ impl Cli {
         if arguments.get(1).is_some_and(|first| first == "refute") {
             arguments.remove(1);
         }
-        let cli = Self::parse_from(arguments);
+        let mut cli = Self::parse_from(&arguments);
+        // After an option, a subcommand's name would be taken for a filter.
+        let first = cli.check.filters.names.first().filter(|name| Command::has_subcommand(name));
+        if let Some(at) =
+            first.and_then(|name| arguments.iter().position(|each| each == name.as_str()))
+        {
+            arguments[1..=at].rotate_right(1);
+            cli = Self::parse_from(arguments);
+        }
         cli.command.unwrap_or(Command::Check(cli.check))
     }
 }
@@ -73,6 +81,8 @@ pub struct CheckArguments {
 pub struct ListArguments {
     #[command(flatten)]
     pub filters: Filters,
+    #[command(flatten)]
+    pub options: Options,
     #[command(flatten)]
     pub cargo: CargoArguments,
     #[command(flatten)]

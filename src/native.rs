@@ -94,8 +94,27 @@ impl<'a> Replayer<'a> {
             &self.project.scratch(),
         );
         let run = run.context("cannot run the replay binary")?;
+        let texts: Vec<_> = run.drawn.iter().map(|drawn| drawn.value.as_deref()).collect();
+        let arguments = obligation
+            .recipe
+            .map(|recipe| obligation.target.catalog.arguments(recipe, &texts))
+            .unwrap_or_default();
         let mut inputs = Vec::new();
-        for drawn in &run.drawn {
+        for (Argument { name, ty, value }, draws) in &arguments {
+            match value {
+                Some(value) => inputs.push(Input {
+                    name: name.clone(),
+                    type_name: ty.short(),
+                    value: value.short(),
+                }),
+                None => {
+                    for drawn in &run.drawn[draws.clone()] {
+                        self.flatten(obligation, drawn, None, Some(name), &mut inputs);
+                    }
+                }
+            }
+        }
+        for drawn in &run.drawn[arguments.last().map_or(0, |(_, draws)| draws.end)..] {
             let pattern = self.pattern(obligation, drawn);
             self.flatten(obligation, drawn, pattern, None, &mut inputs);
         }
@@ -108,7 +127,11 @@ impl<'a> Replayer<'a> {
                 input.name = format!("{}#{count}", input.name);
             }
         }
-        Ok(Replay { run, inputs, arguments: Vec::new() })
+        Ok(Replay {
+            run,
+            inputs,
+            arguments: arguments.into_iter().map(|(argument, _)| argument).collect(),
+        })
     }
 
     fn pattern(&mut self, obligation: &Obligation, drawn: &Drawn) -> Option<Pattern> {
@@ -174,7 +197,7 @@ fn full_name(pattern: Option<&Pattern>, parent: Option<&str>) -> String {
 }
 
 /// `Option<u8>` for `core::option::Option<u8>`.
-fn short_type(name: &str) -> String {
+pub fn short_type(name: &str) -> String {
     let paths = name.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
     paths.filter_map(|path| path.rsplit("::").next()).collect()
 }

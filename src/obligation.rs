@@ -3,8 +3,11 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
-use refute_engine::{Effect, Program, Survey};
-use refute_harnessgen::{Approach, Assumption, BindingKind, Harness, Namer, Recipe};
+use refute_engine::{DrawCall, Effect, Program, Survey};
+use refute_harnessgen::{
+    Approach, Assumption, AssumptionOrigin, BindingKind, Harness, Namer, Outline, Pattern, Recipe,
+    Sizes, Subject,
+};
 
 use crate::assumptions;
 use crate::build::{Build, Target};
@@ -23,6 +26,8 @@ pub struct Obligation<'a> {
     pub harness: &'a Harness,
     /// How its harness was made, unless someone wrote it.
     pub recipe: Option<&'a Recipe>,
+    /// The witness shape.
+    pub inputs: Vec<Outline>,
     pub assumptions: Vec<Assumption>,
     /// Why it must not be run natively on made-up input, unless the user has allowed that.
     pub effect: Option<Effect>,
@@ -62,30 +67,73 @@ impl<'a> Obligation<'a> {
         survey: Survey,
         namer: &mut Namer,
     ) -> Self {
-        let (package, name) = (target.package, harness.name());
+        let (package, recipe) = (target.package, target.recipe(harness));
         let file = project.own_file(&harness.file).unwrap_or_else(|| harness.file.clone());
         let location = format!("{}:{}", file.display(), harness.line);
         let bindings =
             harness.bindings.iter().map(|binding| assumptions::of_binding(binding, &location));
-        let mut assumptions: Vec<_> =
-            bindings.chain(assumptions::in_code(project, &survey, &location, namer)).collect();
+        let generated = recipe
+            .map(|recipe| target.catalog.assumptions(recipe, sizes(package)))
+            .unwrap_or_default();
+        let partial = harness.is_partial.then(|| assumptions::of_bolero(&location));
+        let mut assumptions: Vec<_> = assumptions::in_code(project, &survey, &location, namer);
+        assumptions.splice(..0, bindings.chain(generated).chain(partial));
+        assumptions
+            .iter_mut()
+            .filter(|each| each.location.is_empty())
+            .for_each(|each| each.location.clone_from(&location));
+        assumptions.sort_by_key(|each| {
+            (
+                each.origin == AssumptionOrigin::Environment,
+                each.origin == AssumptionOrigin::ToolLimit,
+            )
+        });
+        let inputs = recipe.map_or_else(
+            || drawn_inputs(&survey, namer),
+            |recipe| target.catalog.outline(recipe, sizes(package)),
+        );
         assumptions::tell_apart(&mut assumptions);
         Self {
-            id: format!("{}/{}/{name}", package.name, target.label),
-            name,
+            id: target.id(harness),
+            name: target.name(harness),
             location,
             package,
             target,
             harness,
-            recipe: harness.recipe.map(|index| &target.catalog.recipes[index]),
+            recipe,
+            inputs,
             assumptions,
             effect: survey.effect.filter(|_| !package.settings.allows_effects()),
         }
     }
 
-    /// Why no harness could be made for it or run, if it is a function that `--auto` found.
+    /// Why a function that the tool chose by itself is not checked, if it is not.
     pub fn skipped(&self) -> Option<String> {
-        self.recipe?.skipped.clone()
+        let recipe = self.recipe.filter(|recipe| recipe.subject != Subject::Obligation)?;
+        let effect = self.effect.as_ref().filter(|_| recipe.subject == Subject::Function);
+        recipe.skipped.clone().or(effect
+            .map(|effect| format!("{effect}; `--allow-effects` would run it on made-up input")))
+    }
+
+    /// The name of the function whose contract it checks, if its harness is generated.
+    pub fn contract_function(&self) -> Option<&str> {
+        let recipe =
+            self.recipe.filter(|recipe| matches!(recipe.subject, Subject::Contract { .. }))?;
+        recipe.name.rsplit("::").next()
+    }
+
+    /// Whether someone wrote a harness for the same contract.
+    fn is_superseded(&self) -> bool {
+        let bindings = self.target.harnesses.iter().flat_map(|harness| &harness.bindings);
+        let mut proofs = bindings.filter(|binding| binding.kind == BindingKind::ProofForContract);
+        self.contract_function().is_some_and(|name| {
+            let owner =
+                self.name.rsplit("::").nth(1).filter(|owner| owner.starts_with(char::is_uppercase));
+            proofs.any(|proof| {
+                proof.function_name() == name
+                    && owner.is_none_or(|owner| proof.target.contains(owner))
+            })
+        })
     }
 
     /// Whether a panic is what its documentation says may happen.
@@ -95,6 +143,9 @@ impl<'a> Obligation<'a> {
 
     /// Why it cannot be run as it is written, if it cannot.
     pub fn refusal(&self) -> Option<String> {
+        if let Some(why) = self.recipe.and_then(|recipe| recipe.skipped.clone()) {
+            return Some(why);
+        }
         self.harness.bindings.iter().find_map(|binding| {
             let Approach::Refused(reason) = &binding.approach else { return None };
             let what =
@@ -108,11 +159,38 @@ impl<'a> Obligation<'a> {
     }
 }
 
+pub fn sizes(package: &Package) -> Sizes {
+    let refute_engine::Sizes { scalars, items, calls } = package.settings.sizes();
+    Sizes { scalars, items, calls }
+}
+
+/// A harness that someone wrote says what it draws only by its calls of `kani::any`.
+fn drawn_inputs(survey: &Survey, namer: &mut Namer) -> Vec<Outline> {
+    fn name(pattern: Option<&Pattern>) -> String {
+        match pattern {
+            Some(Pattern::Name(name)) => name.clone(),
+            Some(Pattern::Tuple(parts)) => format!(
+                "({})",
+                parts.iter().map(|part| name(part.as_ref())).collect::<Vec<_>>().join(", ")
+            ),
+            None => "_".to_owned(),
+        }
+    }
+    let outline = |DrawCall { place, type_name, limit }: &DrawCall| Outline {
+        name: name(namer.name(place.file.as_ref(), (place.line, place.column), Vec::new).as_ref()),
+        type_name: Some(crate::native::short_type(type_name)),
+        constraint: limit.map(|limit| format!("at most {limit} items")),
+        parts: Vec::new(),
+    };
+    survey.draw_calls.iter().map(outline).collect()
+}
+
 /// The indices of the obligations that the user asks for.
 pub fn select(all: &[Obligation], filters: &Filters) -> Result<Vec<usize>> {
     if all.is_empty() {
         bail!(
-            "nothing to check: no function has `#[kani::proof]` (one behind `cfg(test)` needs --tests)"
+            "nothing to check: no library has a public function, and nothing is declared \
+             (a harness behind `cfg(test)` needs --tests)"
         );
     }
     let given = [&filters.names[..], &filters.harness[..]].concat();
@@ -127,13 +205,15 @@ pub fn select(all: &[Obligation], filters: &Filters) -> Result<Vec<usize>> {
         let (names, exact) = filters_of(obligation);
         let mut wanted = names.is_empty();
         for filter in names {
-            let matches = obligation.matches(&filter, exact);
+            let matches = obligation.matches(&filter, exact) && !obligation.is_superseded();
             *used.entry(filter).or_default() |= matches;
             wanted |= matches;
         }
         // Naming an obligation in full overrides `exclude`.
         let is_named = given.iter().any(|filter| obligation.matches(filter, true));
-        if wanted && (is_named || !obligation.package.settings.excludes(&obligation.name)) {
+        let is_left_out = obligation.is_superseded()
+            || !is_named && obligation.package.settings.excludes(&obligation.name);
+        if wanted && !is_left_out {
             chosen.push(index);
         }
     }

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, anyhow, bail};
-use cargo_metadata::{MetadataCommand, PackageId};
+use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::{MetadataCommand, PackageId, Target};
+
+use wildmatch::WildMatch;
 
 use crate::cli::CargoArguments;
 use crate::obligation::nearest;
@@ -17,7 +19,11 @@ pub struct Project {
     pub work: PathBuf,
     /// The folder of each member of the workspace, chosen or not.
     pub members: Vec<PathBuf>,
+    /// For each member's folder, the root of its library or else of its first binary.
+    pub root_files: Vec<(PathBuf, PathBuf)>,
     pub packages: Vec<Package>,
+    /// The ids of obligations that the build should have, even if that takes `--auto`.
+    pub wanted: Vec<String>,
 }
 
 pub struct Package {
@@ -25,6 +31,8 @@ pub struct Package {
     pub name: String,
     pub folder: PathBuf,
     pub settings: Settings,
+    /// Its tests may be obligations.
+    pub uses_bolero: bool,
 }
 
 impl Package {
@@ -58,17 +66,30 @@ impl Project {
         let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?;
         let members = metadata.workspace_packages();
         let names = || members.iter().map(|package| package.name.as_str());
-        let named = |name: &String| {
-            let package = members.iter().find(|package| package.name == name.as_str()).copied();
-            package.ok_or_else(|| {
-                anyhow!("the workspace has no package `{name}`{}", nearest(name, names()))
-            })
+        // As for cargo, a name may have a version or wildcards.
+        let named = |specs: &[String]| {
+            let mut found = Vec::new();
+            for spec in specs {
+                let (name, version) = spec.split_once('@').unwrap_or((spec, ""));
+                let matches = |package: &&&cargo_metadata::Package| {
+                    WildMatch::new(name).matches(&package.name)
+                        && package.version.to_string().starts_with(version)
+                };
+                let known = found.len();
+                found.extend(members.iter().filter(matches).copied());
+                ensure!(
+                    found.len() > known,
+                    "the workspace has no package `{spec}`{}",
+                    nearest(name, names())
+                );
+            }
+            Ok(found)
         };
-        let excluded = arguments.exclude.iter().map(named).collect::<Result<Vec<_>>>()?;
+        let excluded = named(&arguments.exclude)?;
         let mut chosen = match (arguments.workspace, &arguments.packages[..]) {
             (true, _) => members.clone(),
             (false, []) => metadata.workspace_default_packages(),
-            (false, packages) => packages.iter().map(named).collect::<Result<_>>()?,
+            (false, packages) => named(packages)?,
         };
         chosen.retain(|package| !excluded.contains(package));
         chosen.sort_by_key(|package| &package.id);
@@ -84,13 +105,32 @@ impl Project {
             let settings =
                 Settings::new(options, [&package.metadata, &metadata.workspace_metadata])?;
             let (id, name) = (package.id.clone(), package.name.to_string());
-            Ok(Package { id, name, folder: folder(package), settings })
+            let uses_bolero =
+                package.dependencies.iter().any(|each| each.name == "bolero" && !each.optional);
+            Ok(Package { id, name, folder: folder(package), settings, uses_bolero })
+        };
+        let root_file = |package: &&cargo_metadata::Package| {
+            let is_library = |target: &&Target| {
+                target.is_lib()
+                    || target.is_rlib()
+                    || target.is_dylib()
+                    || target.is_cdylib()
+                    || target.is_staticlib()
+            };
+            let main = package
+                .targets
+                .iter()
+                .find(is_library)
+                .or_else(|| package.targets.iter().find(|target| target.is_bin()));
+            Some((folder(package), main?.src_path.clone().into()))
         };
         let target =
             arguments.target_dir.as_deref().unwrap_or(metadata.target_directory.as_std_path());
         Ok(Self {
             work: std::path::absolute(target)?.join("refute"),
             members: members.iter().map(|package| folder(package)).collect(),
+            root_files: members.iter().filter_map(root_file).collect(),
+            wanted: Vec::new(),
             packages: chosen.into_iter().map(package).collect::<Result<_>>()?,
             root: metadata.workspace_root.clone().into(),
         })

@@ -50,7 +50,7 @@ pub use report::{
     Report, Scalar,
 };
 pub use request::{Observer, Request, Sizes, Sources};
-pub use survey::{AssumeCall, Effect, Survey};
+pub use survey::{AssumeCall, DrawCall, Effect, Survey};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

@@ -28,6 +28,19 @@ pub enum AssumptionOrigin {
     Environment,
 }
 
+impl Assumption {
+    pub(crate) fn limit(name: &str, statement: String, reason: &str) -> Self {
+        let (name, reason) = (name.to_owned(), reason.to_owned());
+        Self {
+            name,
+            statement,
+            location: String::new(),
+            reason,
+            origin: AssumptionOrigin::ToolLimit,
+        }
+    }
+}
+
 impl fmt::Display for AssumptionOrigin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {

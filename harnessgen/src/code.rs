@@ -42,6 +42,25 @@ impl Code {
         Self(text.into())
     }
 
+    /// Text that the user's own code has printed.
+    pub(crate) fn verbatim(text: &str) -> Self {
+        Self(text.replace([PATH[0], PATH[1], HOLE[0], HOLE[1]], ""))
+    }
+
+    /// In parentheses, if an operator in front would bind to only a part of it.
+    pub(crate) fn as_operand(&self) -> Self {
+        use syn::Expr::{Binary, Cast, Range};
+        match syn::parse_str(&self.short()) {
+            Ok(Binary(_) | Cast(_) | Range(_)) => code!("({self})"),
+            _ => self.clone(),
+        }
+    }
+
+    /// A type that borrows only what lives for ever.
+    pub(crate) fn outliving(&self) -> Self {
+        Self(self.0.replace("&'static ", "&").replace('&', "&'static ").replace("'_", "'static"))
+    }
+
     /// Something that `use` can import. It starts with `crate`, `std` or a dependency's name.
     pub fn path(path: &str) -> Self {
         code!("{}{path}{}", PATH[0], PATH[1])

@@ -1,26 +1,31 @@
 //! Everything that reads or writes Rust syntax: the expansions of the facade's macros, the edits
 //! that put a stub into its target, and the names of inputs.
 
+mod api;
 mod assumption;
 mod binding;
 mod code;
 pub mod excerpt;
 mod expand;
 mod names;
+mod plan;
 mod recipe;
 mod record;
 pub mod regress;
 mod source;
 mod wire;
+mod write;
 
+pub use api::{Api, Dependencies};
 pub use assumption::{Assumption, AssumptionOrigin};
 pub use binding::{Approach, Binding, BindingKey, BindingKind, Located, Plan};
 pub use code::{Code, Imports};
-pub use expand::{Compilation, serve};
+pub use expand::{Compilation, NEEDS_PLAN, Planning, serve};
 pub use names::{Namer, Pattern};
-pub use recipe::{Argument, Catalog, Parameter, Recipe, Subject};
+pub use plan::{Generated, Planner};
+pub use recipe::{Argument, Catalog, Outline, Parameter, Recipe, Sizes, Subject};
 pub use record::{Harness, RECORD_SECTION};
-pub use source::{Edits, SourceTree};
+pub use source::{Edits, Placement, SourceTree};
 
 /// A hash that is the same in every process.
 fn stable_hash(value: impl std::hash::Hash) -> u64 {
@@ -43,4 +48,19 @@ fn compact(tokens: &impl quote::ToTokens) -> String {
         text.push_str(word);
     }
     text
+}
+
+/// A name as source must spell it, which for a keyword is `r#name`.
+fn identifier(name: &str) -> String {
+    let is_plain = name.starts_with(|c: char| c.is_ascii_digit())
+        || syn::parse_str::<syn::Ident>(name).is_ok();
+    if is_plain && name != "gen" { name.to_owned() } else { format!("r#{name}") }
+}
+
+/// An expression as rustfmt would space it, on one line.
+fn pretty(tokens: &proc_macro2::TokenStream) -> String {
+    let Ok(file) = syn::parse2(quote::quote!(fn f() { #tokens })) else { return compact(tokens) };
+    let text = prettyplease::unparse(&file);
+    let lines: Vec<&str> = text.lines().map(str::trim).collect();
+    lines.get(1..lines.len() - 1).unwrap_or_default().join(" ").replace(" .", ".")
 }

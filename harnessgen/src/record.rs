@@ -27,6 +27,8 @@ pub struct Harness {
     pub bindings: Vec<Binding>,
     /// For a generated harness, its place in the crate's [`crate::Catalog`].
     pub recipe: Option<usize>,
+    /// Another tool's generators make its inputs, within limits of their own.
+    pub is_partial: bool,
 }
 
 impl Harness {
@@ -48,7 +50,17 @@ impl Harness {
 
     /// The Rust path, without the crate.
     pub fn name(&self) -> String {
-        [&self.scope[..], std::slice::from_ref(&self.function)].concat().join("::")
+        crate::plan::short_name(
+            &[&self.scope[..], std::slice::from_ref(&self.function)].concat().join("::"),
+        )
+    }
+
+    /// The first arguments of the runtime's `__register!`.
+    pub(crate) fn registration(&self) -> proc_macro2::TokenStream {
+        let json = serde_json::to_vec(self).expect("a file's name comes from rustc as text");
+        let (symbol, record, length) =
+            (self.entry(), proc_macro2::Literal::byte_string(&json), json.len());
+        quote::quote!(#symbol, #RECORD_SECTION, #record, #length)
     }
 
     /// The symbol of the function that sets up its stubs and runs it.

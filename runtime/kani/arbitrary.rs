@@ -17,16 +17,7 @@ pub trait Arbitrary: Sized {
     fn any() -> Self;
 
     fn any_array<const N: usize>() -> [Self; N] {
-        let mut array = MaybeUninit::<[Self; N]>::uninit();
-        let first = &raw mut array as *mut Self;
-        let mut index = 0;
-        while index < N {
-            // SAFETY: the index is within the array.
-            unsafe { first.add(index).write(Self::any()) };
-            index += 1;
-        }
-        // SAFETY: the loop wrote every element.
-        unsafe { array.assume_init() }
+        crate::draw::array(Self::any)
     }
 
     #[doc(hidden)]

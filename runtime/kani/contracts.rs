@@ -17,6 +17,8 @@ pub enum Role {
     Assert,
     /// Assume the precondition, run the body within `modifies`, and assert the postcondition.
     Check,
+    /// The same, for a function that says nothing of what it modifies and is relied on by nothing.
+    CheckConditions,
     /// Assert the precondition, and let anything happen that the postcondition allows.
     Replace,
     /// Just run the body. Calls within a clause do, so that a contract may mention its own function.
@@ -50,6 +52,11 @@ static __refute_in_clause: AtomicBool = AtomicBool::new(false);
 pub fn select(target: Target, role: Role) {
     let selection = Selection { target, role, next: SELECTIONS.load(Relaxed) };
     SELECTIONS.store(Box::leak(Box::new(selection)), Relaxed);
+}
+
+/// For a harness that the tool has written.
+pub fn check_unaided(site: u64, has_frame: bool) {
+    select(Target::Site(site), if has_frame { Role::Check } else { Role::CheckConditions });
 }
 
 fn selected_role(instance: &str, site: u64) -> Role {
@@ -91,7 +98,7 @@ impl Call {
         let role = match (selected_role(instance, site), checking) {
             (Role::Check, Some(outer)) if inductive && *outer == instance => Role::Replace,
             // Only the harness may assume the precondition. A recursive call must establish it.
-            (Role::Check, Some(_)) => Role::Assert,
+            (Role::Check | Role::CheckConditions, Some(_)) => Role::Assert,
             (Role::Replace, _) => {
                 announce("\u{2}", instance);
                 Role::Replace
@@ -121,7 +128,7 @@ impl Call {
     pub fn requires(&self, holds: Option<bool>, message: &'static str) {
         let Some(holds) = holds else { return };
         match self.role {
-            Role::Check => __refute_assume(holds),
+            Role::Check | Role::CheckConditions => __refute_assume(holds),
             _ => enforce(holds, message),
         }
     }
@@ -140,7 +147,7 @@ impl Call {
     /// The place must be valid for writes, as a `modifies` clause claims.
     pub unsafe fn modifies<T: ?Sized>(&self, place: *const T, label: &'static str) {
         match self.role {
-            Role::Assert | Role::Ignore => {}
+            Role::Assert | Role::CheckConditions | Role::Ignore => {}
             // SAFETY: the caller's promise.
             Role::Check => self.owns(unsafe { &*place }),
             // SAFETY: the caller's promise.
@@ -170,10 +177,10 @@ impl Call {
         match self.role {
             Role::Assert | Role::Ignore => body(),
             Role::Replace => R::make(label),
-            Role::Check => {
+            Role::Check | Role::CheckConditions => {
                 announce("\u{1}", self.instance);
                 CHECKING.store(Box::leak(Box::new(self.instance)), Relaxed);
-                let result = run_in_frame(body);
+                let result = if self.has_frame() { run_in_frame(body) } else { body() };
                 CHECKING.store(std::ptr::null_mut(), Relaxed);
                 result
             }

@@ -18,6 +18,24 @@ pub fn scalar<T: Arbitrary>() -> T {
     T::any()
 }
 
+pub fn within<T: Arbitrary + PartialOrd>(low: T, high: T) -> T {
+    let value = T::any();
+    __refute_assume((low <= value) & (value <= high));
+    value
+}
+
+pub fn array<T, const N: usize>(mut item: impl FnMut() -> T) -> [T; N] {
+    let mut array = std::mem::MaybeUninit::<[T; N]>::uninit();
+    let (first, mut index) = (&raw mut array as *mut T, 0);
+    while index < N {
+        // SAFETY: the index is within the array.
+        unsafe { first.add(index).write(item()) };
+        index += 1;
+    }
+    // SAFETY: the loop wrote every element.
+    unsafe { array.assume_init() }
+}
+
 /// How many methods to call on a value.
 pub fn calls() -> usize {
     __refute_draw_size(CALLS)

@@ -23,6 +23,24 @@ pub fn bounded_part<T: BoundedArbitrary, const N: usize>(label: &'static str) ->
     input::record(Origin::Label(label), T::bounded_any::<N>, T::__show)
 }
 
+/// As in a test, a harness fails by returning an error.
+pub fn finish<T>(result: T) {
+    trait Outcome {
+        fn is_error(&self) -> bool;
+    }
+    impl<T> Outcome for T {
+        default fn is_error(&self) -> bool {
+            false
+        }
+    }
+    impl<T, E> Outcome for Result<T, E> {
+        fn is_error(&self) -> bool {
+            self.is_err()
+        }
+    }
+    assert!(!result.is_error(), "it returned an error");
+}
+
 /// Leaves the inputs that get here undecided.
 pub fn unsupported(what: &str) -> ! {
     __refute_unsupported(what.as_ptr(), what.len());

@@ -86,3 +86,22 @@ macro_rules! __some_index_gives {
         $crate::internal::unbounded_quantifier(|$index $(: $type)?| $condition)
     };
 }
+
+/// The function that the engine and a native run start from, and the record that says it exists.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __register {
+    ($symbol:literal, $section:literal, $record:literal, $length:literal, $body:block) => {
+        const _: () = {
+            #[unsafe(export_name = $symbol)]
+            fn __refute_entry() $body
+            #[used]
+            #[unsafe(link_section = "refute_harnesses")]
+            static __REFUTE_HARNESS: $crate::internal::Harness =
+                $crate::internal::Harness { symbol: $symbol, entry: __refute_entry };
+            #[used]
+            #[unsafe(link_section = $section)]
+            static __REFUTE_RECORD: [u8; $length] = *$record;
+        };
+    };
+}

@@ -20,7 +20,7 @@ macro_rules! attributes {
 }
 
 attributes! {
-    proof proof_for_contract should_panic unwind solver stub stub_verified __deferred
+    obligation proof proof_for_contract should_panic unwind solver stub stub_verified __deferred
     requires ensures modifies recursion loop_invariant loop_modifies loop_decreases
 }
 

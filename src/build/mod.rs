@@ -2,6 +2,7 @@
 
 mod link;
 pub mod objects;
+mod order;
 mod toolchain;
 mod unit;
 
@@ -14,9 +15,10 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow, ensure};
 use cargo_metadata::{Artifact, Message};
 use refute_engine::Sources;
-use refute_harnessgen::{Catalog, Harness};
+use refute_harnessgen::{Catalog, Harness, Recipe, Subject};
 
 pub use link::Undefined;
+pub use order::Order;
 pub use toolchain::{CODEGEN_FLAGS, RUNTIME_SOURCE, Toolchain};
 pub use unit::{RustcCall, Unit};
 
@@ -47,6 +49,26 @@ pub struct Target<'a> {
 }
 
 impl Target<'_> {
+    pub fn recipe(&self, harness: &Harness) -> Option<&Recipe> {
+        self.catalog.recipes.get(harness.recipe?)
+    }
+
+    pub fn name(&self, harness: &Harness) -> String {
+        self.recipe(harness).map_or_else(|| harness.name(), |recipe| recipe.name.clone())
+    }
+
+    /// `package/target/name`
+    pub fn id(&self, harness: &Harness) -> String {
+        format!("{}/{}/{}", self.package.name, self.label, self.name(harness))
+    }
+
+    /// All but those that `--auto` adds.
+    fn declared(&self) -> impl Iterator<Item = &Harness> {
+        self.harnesses.iter().filter(|harness| {
+            self.recipe(harness).is_none_or(|recipe| recipe.subject != Subject::Function)
+        })
+    }
+
     /// Starts the program that replays harnesses. It is linked when it is first needed.
     pub fn replay_command(&self) -> Result<Command> {
         let link = || {
@@ -81,19 +103,59 @@ impl<'a> Build<'a> {
         let unwritable = || format!("cannot write to {}", project.work.display());
         let lock = lock(&project.work).with_context(unwritable)?;
         let folder = prepare_folders(project, &runtime).with_context(unwritable)?;
-        let tests =
-            arguments.tests || project.packages.iter().any(|package| package.settings.tests());
-
-        let mut cargo = cargo_build(project, arguments, display);
-        // Naming the target is what tells its crates apart from build scripts and proc macros.
-        cargo.args(tests.then_some("--tests")).args(["--target", &toolchain.host]);
-        cargo.arg("--target-dir").arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
-        cargo.env("RUSTC", &toolchain.rustc);
         let setup = wrapper::Setup {
-            runtime: runtime.clone(),
+            runtime,
             members: project.members.clone(),
             scratch: project.scratch(),
+            orders: project.work.join("orders"),
+            sysroot: toolchain.sysroot.clone(),
+            target_libdir: toolchain.target_libdir.clone(),
         };
+        let builder = Builder { project, arguments, display, toolchain, setup, folder };
+        let mut orders = order::Orders::place(project, &builder.setup.orders)?;
+        let mut targets = builder.targets()?;
+
+        // Only a build can tell whether anything is declared.
+        let is_found = |id: &String| {
+            targets.iter().any(|target| target.declared().any(|harness| target.id(harness) == *id))
+        };
+        let is_needed = targets.iter().all(|target| target.declared().next().is_none())
+            || !project.wanted.iter().all(is_found);
+        let is_auto = |package: &Package| is_needed || package.settings.is_auto();
+        if orders.set_auto(project, is_auto)? {
+            targets = builder.targets()?;
+        }
+        for target in targets.iter_mut().filter(|target| !is_auto(target.package)) {
+            target.harnesses = target.declared().cloned().collect();
+        }
+        targets.retain(|target| !target.harnesses.is_empty());
+        Ok(Self { targets, _lock: lock })
+    }
+}
+
+struct Builder<'a, 'b> {
+    project: &'a Project,
+    arguments: &'b CargoArguments,
+    display: DisplayArguments,
+    toolchain: Toolchain,
+    setup: wrapper::Setup,
+    /// Cargo's target folder.
+    folder: PathBuf,
+}
+
+impl<'a> Builder<'a, '_> {
+    fn targets(&self) -> Result<Vec<Target<'a>>> {
+        let Self { project, arguments, toolchain, setup, folder, .. } = self;
+        let tests = arguments.tests
+            || project
+                .packages
+                .iter()
+                .any(|package| package.settings.tests() || package.uses_bolero);
+        let mut cargo = cargo_build(project, arguments, self.display);
+        // Naming the target is what tells its crates apart from build scripts and proc macros.
+        cargo.args(tests.then_some("--tests")).args(["--target", &toolchain.host]);
+        cargo.arg("--target-dir").arg(folder).env("CARGO_BUILD_BUILD_DIR", folder);
+        cargo.env("RUSTC", &toolchain.rustc);
         setup.install(&mut cargo)?;
 
         let units = folder.join(&toolchain.host).join("debug/deps");
@@ -107,26 +169,20 @@ impl<'a> Build<'a> {
             else {
                 continue;
             };
-            let crates = unit.with_dependencies()?.into_iter().map(|unit| unit.file("bc"));
-            let sources = Sources {
-                sysroot: toolchain.sysroot.clone(),
-                target_libdir: toolchain.target_libdir.clone(),
-                crates: crates.chain([runtime.join("kani.bc")]).collect(),
-            };
             targets.push(Target {
                 package,
                 label,
                 root_file: artifact.target.src_path.into(),
                 harnesses,
-                catalog: Catalog::default(),
-                sources,
+                catalog: unit.catalog()?,
+                sources: setup.sources(&unit)?,
                 unit,
                 rustc: toolchain.rustc.clone(),
-                runtime: runtime.clone(),
+                runtime: setup.runtime.clone(),
                 binary: OnceLock::new(),
             });
         }
-        Ok(Self { targets, _lock: lock })
+        Ok(targets)
     }
 }
 

@@ -1,9 +1,11 @@
 //! What the rustc wrapper notes about each crate that it compiles, beside the crate's output.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use refute_harnessgen::Catalog;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,8 +42,33 @@ impl Unit {
         Ok(Self { folder: folder.to_owned(), ..unit })
     }
 
-    pub fn save(&self) -> Result<()> {
-        Ok(std::fs::write(self.file("unit.json"), serde_json::to_vec(self)?)?)
+    /// Starts a compilation, which lasts until the lock is dropped.
+    pub fn begin(&self) -> Result<File> {
+        let lock = File::create(self.file("lock"))?;
+        lock.lock()?;
+        for outdated in ["replay", "doc.json"]
+            .map(|extension| self.file(extension))
+            .iter()
+            .filter(|file| file.exists())
+        {
+            std::fs::remove_file(outdated)?;
+        }
+        std::fs::write(self.file("unit.json"), serde_json::to_vec(self)?)?;
+        Ok(lock)
+    }
+
+    pub fn root_file(&self) -> PathBuf {
+        self.compilation.folder.join(&self.compilation.root_file)
+    }
+
+    pub fn names_crate(&self, name: &str) -> bool {
+        self.compilation.arguments.iter().any(|each| each.starts_with(&format!("--extern={name}=")))
+    }
+
+    pub fn catalog(&self) -> Result<Catalog> {
+        let path = self.file("catalog.json");
+        let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(&path)?)?);
+        read().with_context(|| format!("cannot read {}: try `cargo clean`", path.display()))
     }
 
     pub fn file(&self, extension: &str) -> PathBuf {
@@ -62,6 +89,8 @@ impl Unit {
         while let Some(stem) = pending.pop() {
             if let std::collections::btree_map::Entry::Vacant(entry) = units.entry(stem) {
                 let unit = Self::load(&self.folder, entry.key())?;
+                // Cargo starts on a crate as soon as its dependencies have metadata, before they have code.
+                File::open(unit.file("lock"))?.lock_shared()?;
                 pending.extend(entry.insert(unit).dependencies.iter().cloned());
             }
         }

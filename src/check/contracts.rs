@@ -20,12 +20,15 @@ pub fn relies_on_contracts(obligation: &Obligation) -> bool {
 
 /// The harnesses that may prove a contract. The name narrows them down, and their runs tell which
 /// function each really checks. One that passes by panicking proves nothing.
+///
+/// A written harness may pass only some arguments, so the generated one gets a say too. That does
+/// not check what the function modifies, so it can only object.
 fn provers(all: &[Obligation], contract: &Binding) -> Vec<usize> {
     let name = contract.function_name();
     let proves = |obligation: &Obligation| {
-        !obligation.harness.should_panic
-            && bindings(obligation, BindingKind::ProofForContract)
-                .any(|proof| proof.function_name() == name)
+        let mut proofs = bindings(obligation, BindingKind::ProofForContract);
+        !obligation.harness.should_panic && proofs.any(|proof| proof.function_name() == name)
+            || obligation.contract_function() == Some(&name)
     };
     (0..all.len()).filter(|&index| proves(&all[index])).collect()
 }
@@ -93,19 +96,41 @@ fn provers_of<'a>(
 fn weakened(all: &[Obligation], outcomes: &BTreeMap<usize, Outcome>, user: usize) -> Outcome {
     let mut outcome = outcomes[&user].clone();
     let unproved = |function: &str| {
-        format!("no `proof_for_contract` harness checks the contract of `{function}`")
+        format!(
+            "no `proof_for_contract` harness checks the contract of `{function}` in the chosen packages"
+        )
     };
+    let is_written = |prover: &usize| all[*prover].recipe.is_none();
     for contract in bindings(&all[user], BindingKind::StubVerified) {
-        if provers(all, contract).is_empty() {
+        if !provers(all, contract).iter().any(is_written) {
             outcome.weaken(Verdict::Unknown, unproved(&contract.target));
         }
     }
     for instance in &outcomes[&user].contracts.replaced {
-        if provers_of(all, outcomes, user, instance).next().is_none() {
+        if !provers_of(all, outcomes, user, instance).any(|prover| is_written(&prover)) {
             outcome.weaken(Verdict::Unknown, unproved(instance));
         }
         for prover in provers_of(all, outcomes, user, instance) {
             let (name, proof) = (&all[prover].name, &outcomes[&prover]);
+            if !is_written(&prover) {
+                if let Some(finding) =
+                    proof.findings.first().filter(|_| proof.contracts.checked.contains(instance))
+                {
+                    let inputs = finding
+                        .witness
+                        .inputs
+                        .iter()
+                        .map(|input| format!("{} = {}", input.name, input.value));
+                    let inputs = inputs.collect::<Vec<_>>().join(", ");
+                    outcome.weaken(
+                        Verdict::Unknown,
+                        format!(
+                            "it relies on the contract of `{instance}`, which is false for {inputs}"
+                        ),
+                    );
+                }
+                continue;
+            }
             if proof.verdict != Verdict::Proved {
                 let reason = format!(
                     "it relies on the contract of `{instance}`, and {name} is {}",

@@ -14,7 +14,6 @@ use crate::exit::Exit;
 use crate::obligation::{self, Obligation};
 use crate::output::{human::Human, json};
 use crate::project::Project;
-use crate::settings::Options;
 use crate::{console, z3};
 
 pub fn check(arguments: &CheckArguments) -> Result<Exit> {
@@ -56,9 +55,9 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
         .unwrap_or(Exit::Success))
 }
 
-pub fn list(ListArguments { filters, cargo, display }: &ListArguments) -> Result<Exit> {
+pub fn list(ListArguments { filters, options, cargo, display }: &ListArguments) -> Result<Exit> {
     console::configure(*display);
-    let project = Project::find(cargo, &Options::default())?;
+    let project = Project::find(cargo, options)?;
     let build = Build::run(&project, cargo, *display)?;
     let all = Obligation::all(&project, &build)?;
     let chosen: Vec<_> =

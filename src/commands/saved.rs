@@ -38,6 +38,7 @@ impl Saved {
             "the witnesses belong to no chosen package of this workspace"
         );
         cargo.tests |= witnesses.iter().any(|(_, witness)| part(witness, 1).starts_with("test:"));
+        project.wanted = witnesses.iter().map(|(_, witness)| witness.obligation.clone()).collect();
         Ok(Self { project, cargo, witnesses })
     }
 }

@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use refute_engine::CoverStatus;
-use refute_harnessgen::{Assumption, AssumptionOrigin};
+use refute_harnessgen::{Assumption, AssumptionOrigin, Outline, Subject};
 use refute_witnesses::{Input, Kind, Place};
 
 use super::from_here;
+use crate::assumptions::NO_REASON;
 use crate::check::{Call, Finding, Outcome, Verdict};
 use crate::cli::DisplayArguments;
 use crate::commands::{Replayed, Status};
@@ -23,6 +24,7 @@ const INDENT: &str = "           ";
 /// The witness's file has them all.
 const MOST_INPUTS: usize = 40;
 const LONGEST_VALUE: usize = 300;
+const WIDEST_NAME: usize = 60;
 const MOST_CALLS: usize = 12;
 
 pub struct Human<'a> {
@@ -44,7 +46,7 @@ impl<'a> Human<'a> {
             obligations.windows(2).any(|pair| !std::ptr::eq(pair[0].target, pair[1].target));
         let human = Self { project, display, shows_ids, width: 0 };
         let widths = obligations.iter().map(|obligation| human.title(obligation).chars().count());
-        Self { width: widths.max().unwrap_or_default(), ..human }
+        Self { width: widths.max().unwrap_or_default().min(WIDEST_NAME), ..human }
     }
 
     fn title<'o>(&self, obligation: &'o Obligation) -> &'o str {
@@ -89,7 +91,7 @@ impl<'a> Human<'a> {
 
     /// The diagnostics, and then the totals.
     pub fn conclusion(&self, results: &[(&Obligation, Outcome)]) -> String {
-        let mut text = String::new();
+        let (mut text, mut documented) = (String::new(), String::new());
         let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
         let mut shared = std::collections::BTreeSet::new();
         for (obligation, outcome) in results {
@@ -101,8 +103,22 @@ impl<'a> Human<'a> {
                     .map(|each| &each.statement),
             );
             for finding in &outcome.findings {
-                let _ = writeln!(text, "\n{}", self.diagnostic(obligation, outcome, finding));
+                let witness = &finding.witness;
+                let _ = match outcome.is_documented(obligation) {
+                    true => writeln!(
+                        documented,
+                        "  {}: {}\n    input: {}",
+                        self.title(obligation),
+                        printable(&witness.message),
+                        inputs(&witness.inputs)
+                    ),
+                    false => writeln!(text, "\n{}", self.diagnostic(obligation, outcome, finding)),
+                };
             }
+        }
+        if !documented.is_empty() && !self.display.quiet {
+            text =
+                format!("\nThese panic, as their documentation says they may:\n{documented}{text}");
         }
         let counts: Vec<_> =
             counts.iter().map(|(verdict, count)| format!("{count} {}", verdict.word())).collect();
@@ -124,8 +140,12 @@ impl<'a> Human<'a> {
         let level =
             if outcome.allowance(obligation).is_some() { Level::WARNING } else { Level::ERROR };
         let title = self.title(obligation);
+        let is_function =
+            obligation.recipe.is_some_and(|recipe| recipe.subject == Subject::Function);
         let mut group = Group::with_title(level.primary_title(match witness.kind {
             Kind::UndefinedBehavior => format!("{title} has undefined behaviour"),
+            Kind::Panic if is_function => format!("{title} panics"),
+            _ if is_function => format!("{title} fails"),
             _ => format!("{title} does not hold"),
         }));
         let message = printable(&witness.message);
@@ -154,7 +174,8 @@ impl<'a> Human<'a> {
             !matches!(each.origin, AssumptionOrigin::ToolLimit | AssumptionOrigin::Environment)
         };
         for Assumption { statement, reason, .. } in obligation.assumptions.iter().filter(is_users) {
-            notes.push(printable(&format!("assuming: {statement} ({reason})")));
+            let reason = if reason == NO_REASON { String::new() } else { format!(" ({reason})") };
+            notes.push(printable(&format!("assuming: {statement}{reason}")));
         }
         let confirmation = match (witness.kind, finding.replayed) {
             (Kind::UndefinedBehavior, true) => {
@@ -167,12 +188,9 @@ impl<'a> Human<'a> {
             _ => "replayed natively: fails",
         };
         notes.push(confirmation.to_owned());
-        notes.extend(
-            finding
-                .path
-                .iter()
-                .map(|path| format!("next: cargo refute replay {}", from_here(path))),
-        );
+        notes.extend(finding.path.iter().map(|path| {
+            format!("next: cargo refute replay {} | cargo refute regress", from_here(path))
+        }));
         let group =
             group.elements(notes.into_iter().map(|note| Level::NOTE.no_name().message(note)));
         Renderer::styled().render(&[group])
@@ -205,6 +223,10 @@ impl<'a> Human<'a> {
         for obligation in obligations {
             let (title, width, harness) = (self.title(obligation), self.width, obligation.harness);
             lines.push(format!("{title:width$}  {}", obligation.location));
+            outline(&obligation.inputs, 1, &mut lines);
+            lines.extend(
+                obligation.documents_panics().then(|| "    documents its panics".to_owned()),
+            );
             lines.extend(harness.should_panic.then(|| "    should panic".to_owned()));
             lines.extend(harness.unwind.map(|bound| format!("    loop bound: {bound}")));
             lines.extend(
@@ -213,9 +235,23 @@ impl<'a> Human<'a> {
                     .iter()
                     .map(|assumption| format!("    assuming {assumption}")),
             );
-            lines.extend(obligation.refusal().map(|refusal| format!("    {refusal}")));
+            let skipped = obligation.skipped().map(|reason| format!("skipped: {reason}"));
+            lines.extend(
+                skipped
+                    .or_else(|| obligation.refusal())
+                    .map(|reason| format!("    {}", printable(&reason))),
+            );
         }
         lines.join("\n")
+    }
+}
+
+fn outline(nodes: &[Outline], depth: usize, lines: &mut Vec<String>) {
+    for Outline { name, type_name, constraint, parts } in nodes {
+        let type_name = type_name.as_ref().map(|name| format!(": {name}")).unwrap_or_default();
+        let constraint = constraint.as_ref().map(|words| format!(", {words}")).unwrap_or_default();
+        lines.push(format!("{}{name}{type_name}{constraint}", "    ".repeat(depth)));
+        outline(parts, depth + 1, lines);
     }
 }
 

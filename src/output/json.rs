@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use refute_engine::CoverStatus;
-use refute_harnessgen::Assumption;
+use refute_harnessgen::{Assumption, Outline, Subject};
 use refute_witnesses::{Input, Kind, Place};
 use serde::Serialize;
 
@@ -29,6 +29,7 @@ struct Identity<'a> {
     target: &'a str,
     name: &'a str,
     location: &'a str,
+    source: &'static str,
 }
 
 impl<'a> Identity<'a> {
@@ -40,6 +41,12 @@ impl<'a> Identity<'a> {
             target: &target.label,
             name,
             location: &obligation.location,
+            source: match obligation.recipe.map(|recipe| &recipe.subject) {
+                None => "harness",
+                Some(Subject::Obligation) => "obligation",
+                Some(Subject::Contract { .. }) => "contract",
+                Some(Subject::Function) => "auto",
+            },
         }
     }
 }
@@ -126,6 +133,8 @@ pub fn list(obligations: &[&Obligation]) -> Result<String> {
         identity: Identity<'a>,
         unwind: Option<u32>,
         should_panic: bool,
+        skipped: bool,
+        inputs: &'a [Outline],
         assumptions: &'a [Assumption],
         reason: Option<String>,
     }
@@ -134,7 +143,9 @@ pub fn list(obligations: &[&Obligation]) -> Result<String> {
         unwind: obligation.harness.unwind,
         should_panic: obligation.harness.should_panic,
         assumptions: &obligation.assumptions,
-        reason: obligation.refusal(),
+        skipped: obligation.skipped().is_some(),
+        inputs: &obligation.inputs,
+        reason: obligation.skipped().or_else(|| obligation.refusal()),
     }))
 }
 

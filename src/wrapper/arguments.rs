@@ -97,11 +97,6 @@ impl Arguments {
         self.values(name).last()
     }
 
-    pub fn names_crate(&self, wanted: &str) -> bool {
-        let mut externs = self.kept().filter(|(name, _)| name == "--extern");
-        externs.any(|(_, value)| value.split('=').next() == Some(wanted))
-    }
-
     pub fn unit(&self) -> Result<Unit> {
         let name = self.value("--crate-name").context("cargo named no crate")?;
         let suffix = self.values("-C").find_map(|option| option.strip_prefix("extra-filename="));

@@ -8,9 +8,7 @@
 //!                   └─▶ Sites
 //! ```
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
@@ -23,9 +21,8 @@ use crate::build::{Unit, objects};
 const DUPLICATE_LANG_ITEM: &str = "E0152";
 
 pub struct Bindings<'a> {
-    root_file: PathBuf,
-    edition: &'a str,
-    tree: OnceCell<SourceTree>,
+    /// It is parsed when it is first needed.
+    tree: &'a dyn Fn() -> &'a SourceTree,
     plan: Plan,
     /// One for each harness that a key belongs to.
     located: BTreeMap<BindingKey, Vec<Located>>,
@@ -36,14 +33,10 @@ pub struct Bindings<'a> {
     has_panic_handler: bool,
 }
 
-type EditedFiles<'a> = Vec<(&'a Path, String)>;
-
 impl<'a> Bindings<'a> {
-    pub fn new(root_file: PathBuf, edition: &'a str) -> Self {
+    pub fn new(tree: &'a dyn Fn() -> &'a SourceTree) -> Self {
         Self {
-            root_file,
-            edition,
-            tree: OnceCell::new(),
+            tree,
             plan: Plan::new(),
             located: BTreeMap::new(),
             complaints: BTreeMap::new(),
@@ -57,7 +50,7 @@ impl<'a> Bindings<'a> {
     }
 
     fn tree(&self) -> &SourceTree {
-        self.tree.get_or_init(|| SourceTree::load(&self.root_file, self.edition))
+        (self.tree)()
     }
 
     fn switched(&self) -> Vec<BindingKey> {
@@ -68,20 +61,17 @@ impl<'a> Bindings<'a> {
             .collect()
     }
 
-    /// All the crate's files and the new text of some, if the plan needs any to change.
-    pub fn edited_files(&self) -> Option<(Vec<&Path>, EditedFiles<'_>)> {
-        let switched = self.switched();
-        if switched.is_empty() && !self.has_panic_handler {
-            return None;
-        }
-        let mut edits = Edits::new(self.tree());
-        for located in switched.iter().flat_map(|key| &self.located[key]) {
+    pub fn needs_edits(&self) -> bool {
+        !self.switched().is_empty() || self.has_panic_handler
+    }
+
+    pub fn add_to(&self, edits: &mut Edits) {
+        for located in self.switched().iter().flat_map(|key| &self.located[key]) {
             edits.add_stub(located).expect("`choose` has tried this");
         }
         if self.has_panic_handler {
             edits.remove_panic_handlers();
         }
-        Some((self.tree().files().collect(), edits.finish()))
     }
 
     /// Changes the plan after a failed compilation. False if the errors are the user's own.

@@ -2,22 +2,25 @@
 
 mod arguments;
 mod bindings;
+mod generation;
+mod member;
 mod redirects;
+mod rustdoc;
 mod shadow;
 
-use std::io::Write;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, anyhow};
-use refute_harnessgen::{Compilation, Plan};
+use refute_engine::Sources;
+use refute_harnessgen::Compilation;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{CODEGEN_FLAGS, Undefined, Unit};
+use crate::build::{CODEGEN_FLAGS, Unit};
 use crate::process;
 use arguments::Arguments;
-use bindings::Bindings;
+use member::Member;
 pub use shadow::Shadow;
 
 /// Holds the [`Setup`], and says that this process is the wrapper.
@@ -34,9 +37,23 @@ pub struct Setup {
     /// The folders of the packages whose harnesses can be chosen.
     pub members: Vec<PathBuf>,
     pub scratch: PathBuf,
+    /// The folder of the members' [`crate::build::Order`]s.
+    pub orders: PathBuf,
+    pub sysroot: PathBuf,
+    pub target_libdir: PathBuf,
 }
 
 impl Setup {
+    /// All the code that a crate can reach.
+    pub fn sources(&self, unit: &Unit) -> Result<Sources> {
+        let crates = unit.with_dependencies()?.into_iter().map(|unit| unit.file("bc"));
+        Ok(Sources {
+            sysroot: self.sysroot.clone(),
+            target_libdir: self.target_libdir.clone(),
+            crates: crates.chain([self.runtime.join("kani.bc")]).collect(),
+        })
+    }
+
     pub fn install(&self, cargo: &mut Command) -> Result<()> {
         cargo.env("RUSTC_WRAPPER", std::env::current_exe()?).env("RUSTC_WORKSPACE_WRAPPER", "");
         cargo.env(SETUP, serde_json::to_string(self)?);
@@ -85,18 +102,34 @@ impl Invocation {
         })
     }
 
-    fn rustc(&self, arguments: &Arguments, compilation: &Compilation) -> Result<Command> {
-        let runtime = &self.setup.runtime;
+    fn rustc(
+        &self,
+        arguments: &Arguments,
+        unit: &Unit,
+        compilation: &Compilation,
+    ) -> Result<Command> {
         let mut rustc = process::command(&self.rustc);
-        rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS).args(CFG_FLAGS);
-        // One crate has both names, unless the user's own crates have taken ours.
-        for name in ["kani", "refute"].into_iter().filter(|name| !arguments.names_crate(name)) {
-            rustc.arg(format!("--extern={name}={}", runtime.join("libkani.rlib").display()));
-        }
-        rustc.arg(format!("-Ldependency={}", runtime.display()));
-        rustc.env("RUSTC_BOOTSTRAP", "1").env("REFUTE_EXPANDER", std::env::current_exe()?);
-        rustc.env(COMPILATION, serde_json::to_string(compilation)?).env_remove(SETUP);
+        rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS);
+        self.add_runtime(&mut rustc, unit, compilation)?;
         Ok(rustc)
+    }
+
+    /// For rustc or rustdoc.
+    fn add_runtime(
+        &self,
+        compiler: &mut Command,
+        unit: &Unit,
+        compilation: &Compilation,
+    ) -> Result<()> {
+        let runtime = &self.setup.runtime;
+        // One crate has both names, unless the user's own crates have taken ours.
+        for name in ["kani", "refute"].into_iter().filter(|name| !unit.names_crate(name)) {
+            compiler.arg(format!("--extern={name}={}", runtime.join("libkani.rlib").display()));
+        }
+        compiler.args(CFG_FLAGS).arg(format!("-Ldependency={}", runtime.display()));
+        compiler.env("RUSTC_BOOTSTRAP", "1").env("REFUTE_EXPANDER", std::env::current_exe()?);
+        compiler.env(COMPILATION, serde_json::to_string(compilation)?).env_remove(SETUP);
+        Ok(())
     }
 }
 
@@ -118,12 +151,12 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
     };
 
     let unit = arguments.unit()?;
-    unit.save()?;
+    let _unfinished = unit.begin()?;
     let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let status = match invocation.setup.members.contains(&package) {
-        true => compile_member(&invocation, &arguments, root_file, &unit)?,
+        true => Member::new(&invocation, &arguments, &unit, &package).compile()?,
         false => invocation
-            .rustc(&arguments, &Compilation::default())?
+            .rustc(&arguments, &unit, &Compilation::default())?
             .arg(root_file)
             .status()?
             .success(),
@@ -138,53 +171,6 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
         std::fs::copy(unit.output(), expected)?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Compiles until every stub and contract is either applied or refused. That is once, unless one
-/// names a private, generic or foreign function.
-fn compile_member(
-    invocation: &Invocation,
-    arguments: &Arguments,
-    root_file: &Path,
-    unit: &Unit,
-) -> Result<bool> {
-    if unit.file("replay").exists() {
-        std::fs::remove_file(unit.file("replay"))?;
-    }
-    let edition = arguments.value("--edition").unwrap_or("2015");
-    let mut bindings = Bindings::new(std::path::absolute(root_file)?, edition);
-    let mut undefined = Undefined::default();
-    loop {
-        let plan: Plan = bindings.plan().clone();
-        let mut rustc =
-            invocation.rustc(arguments, &Compilation { unit: Some(unit.stem.clone()), plan })?;
-        let shadow = bindings
-            .edited_files()
-            .map(|(files, edited)| Shadow::new(&invocation.setup.scratch, &files, &edited));
-        let shadow = shadow.transpose()?;
-        match &shadow {
-            Some(shadow) => rustc.args(shadow.arguments(root_file)?),
-            None => rustc.arg(root_file),
-        };
-        let output = rustc.args(undefined.arguments()).output().context("cannot run rustc")?;
-        let diagnostics = String::from_utf8_lossy(&output.stderr);
-        let try_again = match output.status.success() {
-            true => bindings.review(unit)?,
-            false => {
-                unit.is_executable && undefined.learn(&diagnostics)
-                    || bindings.recover(&diagnostics)
-            }
-        };
-        if try_again {
-            continue;
-        }
-        if let Some(shadow) = shadow.filter(|_| output.status.success()) {
-            shadow.restore_paths(&unit.file("d"))?;
-        }
-        std::io::stdout().write_all(&output.stdout)?;
-        std::io::stderr().write_all(&output.stderr)?;
-        return Ok(output.status.success());
-    }
 }
 
 /// Serves the proc-macro crate of the rustc that started this process.

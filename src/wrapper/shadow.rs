@@ -14,28 +14,36 @@ pub struct Shadow(TempDir);
 impl Shadow {
     /// All paths are absolute.
     pub fn new(scratch: &Path, files: &[&Path], edited: &[(&Path, String)]) -> Result<Self> {
-        let shadow = Self(tempfile::tempdir_in(scratch)?);
+        let shadow = Self::empty(scratch)?;
+        shadow.fill(files, edited).map(|()| shadow)
+    }
+
+    pub fn empty(scratch: &Path) -> Result<Self> {
+        Ok(Self(tempfile::tempdir_in(scratch)?))
+    }
+
+    pub fn fill(&self, files: &[&Path], edited: &[(&Path, String)]) -> Result<()> {
         let files: Vec<_> = files.iter().map(|file| normalise(file)).collect();
         let folders: BTreeSet<_> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
         for folder in &folders {
-            std::fs::create_dir_all(shadow.path_of(folder))?;
+            std::fs::create_dir_all(self.path_of(folder))?;
         }
         for (file, text) in edited {
-            std::fs::write(shadow.path_of(&normalise(file)), text)?;
+            std::fs::write(self.path_of(&normalise(file)), text)?;
         }
         // A folder that cannot be listed gets no links. The files in it that matter are modules.
         let entries =
             folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
         for original in entries.map(|entry| entry.path()).chain(files.iter().cloned()) {
-            let link = shadow.path_of(&original);
+            let link = self.path_of(&original);
             if link.symlink_metadata().is_err() {
                 std::os::unix::fs::symlink(original, link)?;
             }
         }
-        Ok(shadow)
+        Ok(())
     }
 
-    fn path_of(&self, original: &Path) -> PathBuf {
+    pub fn path_of(&self, original: &Path) -> PathBuf {
         self.0.path().join(original.strip_prefix("/").unwrap_or(original))
     }
 
@@ -49,10 +57,9 @@ impl Shadow {
         ])
     }
 
-    /// Makes cargo watch the originals, since the shadow is about to be removed.
-    pub fn restore_paths(&self, dep_info: &Path) -> Result<()> {
-        let prefix = self.0.path().display().to_string().replace(' ', "\\ ");
-        Ok(std::fs::write(dep_info, std::fs::read_to_string(dep_info)?.replace(&prefix, ""))?)
+    /// Cargo must watch the originals, since the shadow is about to be removed.
+    pub fn with_original_paths(&self, dep_info: &str) -> String {
+        dep_info.replace(&self.0.path().display().to_string().replace(' ', "\\ "), "")
     }
 }
 

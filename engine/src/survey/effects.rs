@@ -59,6 +59,12 @@ const HARMLESS: &[&str] = &[
     "time",
 ];
 
+pub(super) fn is_unrepeatable(name: &str) -> bool {
+    let is_c = ["clock_gettime", "getpid", "getrandom", "gettimeofday", "time"].contains(&name);
+    is_c || ["<std::time::SystemTime>::now", "<std::time::Instant>::now", "std::process::id"]
+        .contains(&name)
+}
+
 impl Effect {
     /// For a function whose body is not among the crates.
     pub(super) fn of_call(name: &str, is_rust: bool) -> Option<Self> {

@@ -22,8 +22,11 @@ const LABELLED_ASSUME_HOOK: &str = "__refute_assume_labelled";
 pub struct Survey {
     pub cover_labels: Vec<String>,
     pub assume_calls: Vec<AssumeCall>,
+    pub draw_calls: Vec<DrawCall>,
     pub premises: BTreeSet<Premise>,
     pub effect: Option<Effect>,
+    /// A function whose result changes from run to run, such as the clock.
+    pub unrepeatable: Option<String>,
 }
 
 /// A call, from outside the runtime, of something that drops inputs.
@@ -31,6 +34,15 @@ pub struct Survey {
 pub struct AssumeCall {
     pub place: Frame,
     pub label: Option<String>,
+}
+
+/// A call, from outside the runtime and outside any generator, of `kani::any` or the like.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DrawCall {
+    pub place: Frame,
+    pub type_name: String,
+    /// The most items that it may have.
+    pub limit: Option<u64>,
 }
 
 /// One function or constant.
@@ -68,7 +80,9 @@ impl<'a> Surveyor<'a> {
                     survey.assume_calls.push(call.clone());
                 }
             }
+            survey.draw_calls.extend_from_slice(&own.draw_calls);
             survey.premises.extend(&own.premises);
+            survey.unrepeatable = survey.unrepeatable.or_else(|| own.unrepeatable.clone());
             survey.effect = survey.effect.or_else(|| own.effect.clone());
             pending.extend(references.iter().rev());
         }
@@ -91,6 +105,7 @@ fn summarise(symbols: &Symbols, unit: Unit, value: llvm::Value) -> Summary {
                 let name = demangle(value.name());
                 own.premises.extend(premise(&name));
                 own.effect = Effect::of_call(&name, name != value.name());
+                own.unrepeatable = effects::is_unrepeatable(&name).then_some(name);
             }
         }
         ValueKind::Function => {
@@ -120,17 +135,39 @@ fn note_call(call: llvm::Value, is_from_runtime: bool, survey: &mut Survey) {
         let label = Some(call.operand(1)).filter(|label| label.kind() == ValueKind::Variable)?;
         Some(String::from_utf8_lossy(label.initializer()?.bytes()?).into_owned())
     };
-    let assumes = || {
-        let name = demangle(symbol);
-        name == "kani::assume" || name.starts_with("kani::any_where::<")
-    };
-    let label = match symbol {
-        COVER_HOOK => return survey.cover_labels.extend(label()),
-        LABELLED_ASSUME_HOOK => label(),
-        _ if !is_from_runtime && symbol.contains("kani") && assumes() => None,
-        _ => return,
-    };
-    survey.assume_calls.extend(call.source_frames().pop().map(|place| AssumeCall { place, label }));
+    let place = || call.source_frames().pop();
+    match symbol {
+        COVER_HOOK => survey.cover_labels.extend(label()),
+        LABELLED_ASSUME_HOOK => {
+            survey.assume_calls.extend(place().map(|place| AssumeCall { place, label: label() }))
+        }
+        _ if !is_from_runtime && symbol.contains("kani") => {
+            let name = demangle(symbol);
+            if name == "kani::assume" || name.starts_with("kani::any_where::<") {
+                survey.assume_calls.extend(place().map(|place| AssumeCall { place, label: None }));
+            }
+            let outside_generators =
+                || place().filter(|place| !place.function.contains("Arbitrary>::"));
+            survey.draw_calls.extend(drawn(&name).and_then(|(type_name, limit)| {
+                Some(DrawCall { place: outside_generators()?, type_name, limit })
+            }));
+        }
+        _ => {}
+    }
+}
+
+/// The type that one of the facade's functions draws, and the most items that it may have.
+fn drawn(function: &str) -> Option<(String, Option<u64>)> {
+    let (name, arguments) =
+        function.strip_prefix("kani::")?.strip_suffix('>')?.split_once("::<")?;
+    let (first, last) = arguments.rsplit_once(", ").unwrap_or((arguments, ""));
+    match name {
+        "any" => Some((arguments.to_owned(), None)),
+        "any_where" => Some((first.to_owned(), None)),
+        "bounded_any" => Some((first.to_owned(), last.parse().ok())),
+        "vec::any_vec" | "vec::exact_vec" => Some((format!("Vec<{first}>"), last.parse().ok())),
+        _ => None,
+    }
 }
 
 fn premise(name: &str) -> Option<Premise> {

@@ -13,6 +13,7 @@ use syn::{
     Type,
 };
 
+use super::declaration::{self, Contract};
 use super::{Clause, Function, Invocation, site};
 use crate::compact;
 
@@ -107,6 +108,13 @@ pub(super) fn expand(
             ::kani::contracts::call_at_run_time(|| #output { #checked })
         }),
     };
+    let texts = |name| named(name).map(|clause| crate::pretty(&clause.arguments)).collect();
+    let contract = Contract {
+        requires: texts("requires"),
+        ensures: texts("ensures"),
+        has_frame: !places.is_empty(),
+    };
+    declaration::contract(invocation, contract, &mut function)?;
     Ok(quote!(#function))
 }
 

@@ -74,7 +74,7 @@ impl<'a> Shape<'a> {
             let (#(#variables,)*) = (#(#draws,)*);
             {
                 #(let #borrowed = &#borrowed;)*
-                #(::kani::assume(#constraints);)*
+                #(::kani::assume!(#constraints, "it is a `safety_constraint`", origin = type_invariant);)*
             }
             #value
         }))
@@ -165,7 +165,13 @@ pub(super) fn arbitrary(input: &DeriveInput) -> syn::Result<TokenStream> {
         Data::Union(_) => {}
     }
     let rest = make_and_show(&input)?;
-    Ok(implement(&input, quote!(Arbitrary), |_| quote!(Arbitrary), quote!(fn any() -> Self #rest)))
+    let block =
+        implement(&input, quote!(Arbitrary), |_| quote!(Arbitrary), quote!(fn any() -> Self #rest));
+    // This tells a generated harness that the fields say as much as the generator does.
+    let is_plain =
+        Shape::all(&input)?.iter().all(|shape| shape.constraints().is_ok_and(|all| all.is_empty()));
+    let mark = is_plain.then(|| quote!(#[automatically_derived]));
+    Ok(quote!(#mark #block))
 }
 
 pub(super) fn bounded_arbitrary(input: &DeriveInput) -> syn::Result<TokenStream> {

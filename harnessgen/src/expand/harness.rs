@@ -1,21 +1,21 @@
 //! `proof`, `proof_for_contract` and the attributes that go with them.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Error, Expr, LitInt, MetaNameValue, Token, parse_quote};
 
-use super::{Clause, Function, Invocation};
+use super::{Clause, Compilation, Function, Invocation, Planning};
 use crate::binding::{Binding, BindingKey, BindingKind};
-use crate::record::{Harness, RECORD_SECTION};
+use crate::record::Harness;
 use crate::wire::without_dollar_crate;
 use crate::{compact, stable_hash};
 
 /// Holds an attribute that came before any `proof`, in case another macro adds one.
 const DEFERRED: &str = "__deferred";
-const ATTRIBUTES: &[&str] = &[
+pub(super) const ATTRIBUTES: &[&str] = &[
     "proof",
     "proof_for_contract",
     "should_panic",
@@ -25,6 +25,8 @@ const ATTRIBUTES: &[&str] = &[
     "stub_verified",
     DEFERRED,
 ];
+/// The option of `proof` for a harness that covers only some of its inputs.
+pub(crate) const PARTIAL: &str = "__partial";
 /// Left on a harness, so that an attribute which was not recognised in time is not lost silently.
 const EXPANDED: &str = "A harness of cargo refute.";
 
@@ -53,7 +55,12 @@ pub(super) fn expand(
         let message = "a harness takes no parameters: draw its inputs with `kani::any()`";
         return Err(Error::new_spanned(&signature.ident, message));
     }
-    let Some(unit) = &invocation.compilation.unit else { return Ok(quote!(#function)) };
+    let Compilation {
+        unit: Some(unit), planning: Planning::NotStarted | Planning::Done(_), ..
+    } = invocation.compilation
+    else {
+        return Ok(quote!(#function));
+    };
     let entry = entry(invocation, unit, &clauses, &function)?;
     // Under `--test`, `#[test]` leaves the function in place. Otherwise it would remove it.
     let tests = function.attributes.iter().filter(|attribute| attribute.path().is_ident("test"));
@@ -61,7 +68,7 @@ pub(super) fn expand(
     Ok(quote!(#[doc = #EXPANDED] #function #(#only_in_tests)* #entry))
 }
 
-fn resume(clause: Clause) -> Clause {
+pub(super) fn resume(clause: Clause) -> Clause {
     if clause.name != DEFERRED {
         return clause;
     }
@@ -89,6 +96,7 @@ fn entry(
         should_panic: false,
         bindings: Vec::new(),
         recipe: None,
+        is_partial: false,
     };
     let mut set_up = Vec::new();
     let mut schedule = None;
@@ -97,6 +105,7 @@ fn entry(
         match clause.name.as_str() {
             "should_panic" => harness.should_panic = true,
             "unwind" => harness.unwind = Some(syn::parse2::<LitInt>(arguments)?.base10_parse()?),
+            "proof" if arguments.to_string() == PARTIAL => harness.is_partial = true,
             "proof" if !arguments.is_empty() => schedule = Some(schedule_option(arguments)?),
             "proof" | "solver" => {}
             _ => {
@@ -113,25 +122,10 @@ fn entry(
         (Some(_), None) => quote!(::kani::block_on(#name())),
         (Some(_), Some(schedule)) => quote!(::kani::block_on_with_spawn(#name(), #schedule)),
     };
-    let symbol = harness.entry();
-    let json = serde_json::to_vec(&harness).map_err(|error| Error::new(name.span(), error))?;
-    let (record, length) = (Literal::byte_string(&json), json.len());
-    Ok(quote! {
-        const _: () = {
-            #[unsafe(export_name = #symbol)]
-            fn __refute_entry() {
-                #(#set_up;)*
-                let _ = unsafe { #call };
-            }
-            #[used]
-            #[unsafe(link_section = "refute_harnesses")]
-            static __REFUTE_HARNESS: ::kani::internal::Harness =
-                ::kani::internal::Harness { symbol: #symbol, entry: __refute_entry };
-            #[used]
-            #[unsafe(link_section = #RECORD_SECTION)]
-            static __REFUTE_RECORD: [u8; #length] = *#record;
-        };
-    })
+    let registration = harness.registration();
+    Ok(
+        quote!(::kani::__register!(#registration, { #(#set_up;)* ::kani::internal::finish(unsafe { #call }) });),
+    )
 }
 
 fn schedule_option(arguments: TokenStream) -> syn::Result<Expr> {

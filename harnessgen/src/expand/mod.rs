@@ -1,6 +1,7 @@
 //! Expands the facade's procedural macros, on behalf of the crate that rustc loads.
 
 mod contract;
+mod declaration;
 mod derive;
 mod harness;
 
@@ -13,6 +14,9 @@ use serde::{Deserialize, Serialize};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Meta, Signature, Visibility};
 
+pub use declaration::{Declaration, NEEDS_PLAN, Planning};
+pub(crate) use harness::PARTIAL;
+
 use crate::Plan;
 use crate::wire::{self, Origins};
 
@@ -22,6 +26,7 @@ pub struct Compilation {
     /// Unique in a build. `None` for a crate whose harnesses can never be chosen.
     pub unit: Option<String>,
     pub plan: Plan,
+    pub planning: Planning,
 }
 
 /// One use of a macro.
@@ -80,6 +85,7 @@ fn expand(
         "Arbitrary" => derive::arbitrary(&syn::parse2(item)?),
         "BoundedArbitrary" => derive::bounded_arbitrary(&syn::parse2(item)?),
         "Invariant" => derive::invariant(&syn::parse2(item)?),
+        "obligation" => declaration::obligation(invocation, clause.arguments, syn::parse2(item)?),
         // Loops are unrolled, so their contracts are not needed.
         "loop_invariant" | "loop_modifies" | "loop_decreases" => Ok(item),
         _ if contract::ATTRIBUTES.contains(&name) => {

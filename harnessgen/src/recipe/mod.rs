@@ -1,15 +1,31 @@
 //! How a generated harness makes its inputs and what it calls with them.
 
+mod outline;
+pub(crate) mod shape;
+mod value;
+
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Code;
+pub use outline::Outline;
+pub use shape::Part as Parameter;
+
+use crate::{Assumption, Code};
+
+/// The limits of a run: bytes or numbers, other items, and calls of methods.
+#[derive(Clone, Copy, Debug)]
+pub struct Sizes {
+    pub scalars: u32,
+    pub items: u32,
+    pub calls: u32,
+}
 
 /// The generated harnesses of one crate.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalog {
     pub recipes: Vec<Recipe>,
+    pub(crate) definitions: Vec<shape::Definition>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +47,8 @@ pub struct Recipe {
     pub has_result: bool,
     /// Its documentation has a `# Panics` section.
     pub documents_panics: bool,
+    /// Those that are not part of a parameter's shape.
+    pub(crate) assumptions: Vec<Assumption>,
     /// Why it has no harness.
     pub skipped: Option<String>,
 }
@@ -43,12 +61,6 @@ pub enum Subject {
     Contract { requires: Vec<String>, ensures: Vec<String> },
     /// A public function, which should never panic.
     Function,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Parameter {
-    pub name: String,
-    pub ty: Code,
 }
 
 /// What a parameter was in one run.

@@ -2,6 +2,8 @@
 //!
 //! `cfg` is not evaluated: a name may have several definitions, and all of them are used.
 
+mod bolero;
+mod placement;
 mod resolve;
 mod stub;
 
@@ -10,6 +12,7 @@ use std::path::{Path, PathBuf};
 use syn::ext::IdentExt;
 use syn::{Attribute, Item};
 
+pub use placement::Placement;
 pub use stub::Edits;
 
 use crate::Located;
@@ -33,6 +36,8 @@ pub(crate) struct Module {
     pub path: Vec<String>,
     pub file: FileId,
     pub items: Vec<Item>,
+    /// The offset in its file at which an item can be added.
+    end: usize,
 }
 
 /// Deeper than any real crate. A `#[path]` behind a `cfg` could form a cycle.
@@ -49,6 +54,10 @@ impl SourceTree {
 
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().map(|file| file.path.as_path())
+    }
+
+    pub fn mentions(&self, words: &[&str]) -> bool {
+        self.files.iter().any(|file| words.iter().any(|word| file.text.contains(word)))
     }
 
     /// Where the function that a contract attribute names is written.
@@ -69,7 +78,11 @@ impl SourceTree {
         let text = text.trim_start_matches('\u{feff}');
         let has_shebang = text.starts_with("#!/");
         let text = if has_shebang { text.replacen("#!", "//", 1) } else { text.to_owned() };
+        // A comment on the last line must not swallow what is added after it.
+        let text = if text.ends_with('\n') { text } else { text + "\n" };
+        // Rustc will report the errors of a file that does not parse, if the file is compiled.
         let Ok(syntax) = syn::parse_file(&text) else { return };
+        let end = text.len();
         let known = self.files().position(|known| known == path);
         let file = known.unwrap_or_else(|| {
             self.files.push(SourceFile { path: path.to_owned(), text });
@@ -77,7 +90,7 @@ impl SourceTree {
         });
         let folder = path.parent().unwrap_or(path);
         let children = if owns_folder { folder.to_owned() } else { path.with_extension("") };
-        self.add_module(Module { path: module, file, items: syntax.items }, folder, &children);
+        self.add_module(Module { path: module, file, items: syntax.items, end }, folder, &children);
     }
 
     /// A `#[path]` is relative to `base`. Other modules are in `children`.
@@ -87,9 +100,10 @@ impl SourceTree {
             let name = child.ident.unraw().to_string();
             let path = [&module.path[..], std::slice::from_ref(&name)].concat();
             let moved = explicit_paths(&child.attrs);
-            if let Some((_, items)) = &child.content {
+            if let Some((braces, items)) = &child.content {
+                let end = braces.span.close().byte_range().start;
                 let folder = moved.first().map_or(children.join(&name), |moved| base.join(moved));
-                let inline = Module { path, file: module.file, items: items.clone() };
+                let inline = Module { path, file: module.file, items: items.clone(), end };
                 self.add_module(inline, &folder, &folder);
                 continue;
             }

@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{FnArg, GenericParam, Generics, Item, Pat, Visibility};
 
 use super::resolve::{Body, Definition, declared};
-use super::{FileId, SourceTree};
+use super::{FileId, Placement, SourceTree};
 use crate::{BindingKind, Located};
 
 /// Changes to a [`SourceTree`].
@@ -74,6 +74,27 @@ impl<'a> Edits<'a> {
             self.targets.entry(place).or_insert((target, Vec::new())).1.push(code);
         }
         Ok(())
+    }
+
+    /// Gives a module a child, whose text is in `file`.
+    pub fn add_child(&mut self, parent: &[String], name: &str, file: &Path) {
+        self.append(parent, &format!("#[path = {:?}] mod {name};", file.to_string_lossy()));
+    }
+
+    /// Lets a file from `refute/` use the names of its parent and of the crate's root.
+    pub fn add_imports(&mut self, placement: &Placement) {
+        self.append(&placement.module(), "use super::*; use crate::*;");
+    }
+
+    fn append(&mut self, path: &[String], items: &str) {
+        let modules = self.tree.modules.iter().filter(|module| module.path == path);
+        self.others.extend(modules.map(|module| Edit::insert(module.file, module.end, items)));
+    }
+
+    pub fn add_bolero_tests(&mut self) {
+        self.others.extend(
+            self.tree.bolero_tests().map(|(file, at, attribute)| Edit::insert(file, at, attribute)),
+        );
     }
 
     /// A replay links the standard library, which brings a panic handler of its own.

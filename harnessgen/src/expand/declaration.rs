@@ -1,0 +1,116 @@
+//! Marks the functions that get a generated harness, so that they can be told in rustdoc's output.
+
+use std::path::PathBuf;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use serde::{Deserialize, Serialize};
+use syn::{Error, LitInt, parse_quote};
+
+use super::{Function, Invocation, site};
+
+const MARK: &str = "cargo refute generates a harness: ";
+/// The error by which a macro stops a compilation for which no harnesses have been planned.
+pub const NEEDS_PLAN: &str = "__refute_needs_plan";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Declaration {
+    pub site: u64,
+    pub file: PathBuf,
+    pub line: u32,
+    pub unwind: Option<u32>,
+    /// Otherwise it has `#[refute::obligation]`.
+    pub contract: Option<Contract>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Contract {
+    pub requires: Vec<String>,
+    pub ensures: Vec<String>,
+    pub has_frame: bool,
+}
+
+/// How far the wrapper has got with a crate's generated harnesses.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Planning {
+    #[default]
+    NotStarted,
+    /// Rustdoc is running.
+    Reading,
+    /// With the sites of the obligations that were found.
+    Done(std::collections::BTreeSet<u64>),
+}
+
+impl Declaration {
+    pub fn in_documentation(text: &str) -> Option<Self> {
+        text.lines().rev().find_map(|line| serde_json::from_str(line.split_once(MARK)?.1).ok())
+    }
+
+    fn of(invocation: &Invocation, function: &Function) -> Self {
+        let name = &function.signature.ident;
+        let (file, line) = (invocation.file.clone(), invocation.origins.line(name.span()));
+        Self { site: site(&file, line, name), file, line, unwind: None, contract: None }
+    }
+
+    fn mark(&self, invocation: &Invocation, function: &mut Function) -> syn::Result<()> {
+        let name = &function.signature.ident;
+        match &invocation.compilation.planning {
+            _ if invocation.compilation.unit.is_none() => {}
+            Planning::NotStarted => return Err(Error::new(Span::call_site(), NEEDS_PLAN)),
+            Planning::Reading => {
+                let text = format!(
+                    "{MARK}{}",
+                    serde_json::to_string(self).map_err(|error| Error::new_spanned(name, error))?
+                );
+                function.attributes.push(parse_quote!(#[doc = #text]));
+            }
+            Planning::Done(sites) if self.contract.is_none() && !sites.contains(&self.site) => {
+                return Err(Error::new(
+                    Span::call_site(),
+                    format!("the obligation `{name}` must be an item of a module"),
+                ));
+            }
+            Planning::Done(_) => {}
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn contract(
+    invocation: &Invocation,
+    contract: Contract,
+    function: &mut Function,
+) -> syn::Result<()> {
+    Declaration { contract: Some(contract), ..Declaration::of(invocation, function) }
+        .mark(invocation, function)
+}
+
+/// `#[refute::obligation]`
+pub(super) fn obligation(
+    invocation: &Invocation,
+    arguments: TokenStream,
+    mut function: Function,
+) -> syn::Result<TokenStream> {
+    if !arguments.is_empty() {
+        return Err(Error::new_spanned(arguments, "`obligation` takes no options"));
+    }
+    let mut declaration = Declaration::of(invocation, &function);
+    for clause in
+        function.take_clauses(super::harness::ATTRIBUTES).into_iter().map(super::harness::resume)
+    {
+        match clause.name.as_str() {
+            "unwind" => {
+                declaration.unwind = Some(syn::parse2::<LitInt>(clause.arguments)?.base10_parse()?)
+            }
+            "solver" => {}
+            other => {
+                let message = format!(
+                    "`{other}` does not go with `obligation`: write a `#[kani::proof]` harness to use it"
+                );
+                return Err(Error::new_spanned(&function.signature.ident, message));
+            }
+        }
+    }
+    declaration.mark(invocation, &mut function)?;
+    Ok(quote!(#function))
+}

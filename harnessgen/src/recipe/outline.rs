@@ -1,0 +1,158 @@
+//! A recipe for a reader: its inputs as a tree, and what it assumes.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::shape::{DEPTH, Form, Gives, Part, Shape, reachable};
+use super::{Catalog, Recipe, Sizes};
+use crate::{Assumption, AssumptionOrigin, Code};
+
+/// One node of a witness shape.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Outline {
+    /// A parameter or field, or the code of a variant, constructor or call.
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: Option<String>,
+    pub constraint: Option<String>,
+    pub parts: Vec<Outline>,
+}
+
+struct Outliner<'a> {
+    catalog: &'a Catalog,
+    sizes: Sizes,
+    shown: BTreeSet<usize>,
+}
+
+impl Catalog {
+    pub fn outline(&self, recipe: &Recipe, sizes: Sizes) -> Vec<Outline> {
+        let mut outliner = Outliner { catalog: self, sizes, shown: BTreeSet::new() };
+        recipe.parameters.iter().map(|part| outliner.part(part)).collect()
+    }
+
+    /// All that the harness takes for granted in making its inputs. One without a place is about
+    /// the harness as a whole.
+    pub fn assumptions(&self, recipe: &Recipe, sizes: Sizes) -> Vec<Assumption> {
+        let (parts, needed) = reachable(&recipe.parameters, &self.definitions);
+        let definitions = || needed.iter().map(|&index| &self.definitions[index]);
+        let mut all = recipe.assumptions.clone();
+        for part in &parts {
+            let size =
+                |name, statement| Assumption::limit(name, statement, "`--max-len` sets this");
+            match &part.shape {
+                Shape::Text => all.push(size(
+                    "text_length",
+                    format!("a text has at most {} bytes", sizes.scalars),
+                )),
+                Shape::List(item) if item.is_scalar() => {
+                    all.push(size(
+                        "number_count",
+                        format!("a collection has at most {} numbers", sizes.scalars),
+                    ));
+                }
+                Shape::List(_) => all.push(size(
+                    "item_count",
+                    format!("a collection has at most {} items", sizes.items),
+                )),
+                Shape::Forms(forms) => {
+                    all.extend(forms.iter().flat_map(|form| form.assumptions.clone()))
+                }
+                _ => {}
+            }
+        }
+        for definition in definitions() {
+            all.extend(definition.forms.iter().flat_map(|form| form.assumptions.clone()));
+            all.extend_from_slice(&definition.assumptions);
+        }
+        if definitions().any(|definition| !definition.calls.is_empty()) {
+            let statement =
+                format!("at most {} methods are called on a value after it is made", sizes.calls);
+            all.push(Assumption::limit("call_count", statement, "`--max-calls` sets this"));
+        }
+        if definitions().any(|definition| definition.is_recursive) {
+            let statement = format!("a recursive type nests at most {DEPTH} deep");
+            all.push(Assumption::limit("depth", statement, "an input must be finite"));
+        }
+        let mut seen = BTreeSet::new();
+        all.retain(|assumption| seen.insert(assumption.statement.clone()));
+        all.sort_by_key(|assumption| assumption.origin == AssumptionOrigin::ToolLimit);
+        all
+    }
+}
+
+impl Outliner<'_> {
+    fn part(&mut self, part: &Part) -> Outline {
+        let (constraint, parts) = self.shape(&part.shape);
+        Outline { name: part.name.clone(), type_name: Some(part.ty.short()), constraint, parts }
+    }
+
+    fn shape(&mut self, shape: &Shape) -> (Option<String>, Vec<Outline>) {
+        let Sizes { scalars, items, calls } = self.sizes;
+        match shape {
+            Shape::Scalar(range) => {
+                (range.as_ref().map(|[low, high]| format!("from {low} to {high}")), Vec::new())
+            }
+            Shape::Generator => (Some("from its `kani::Arbitrary`".to_owned()), Vec::new()),
+            Shape::Text => (Some(format!("at most {scalars} bytes")), Vec::new()),
+            Shape::List(item) if item.is_scalar() => {
+                (Some(format!("at most {scalars} items")), Vec::new())
+            }
+            Shape::List(item) => (Some(format!("at most {items} items")), vec![self.part(item)]),
+            Shape::Array(item, _) => {
+                (None, Vec::from_iter((!item.is_scalar()).then(|| self.part(item))))
+            }
+            Shape::Borrow(borrow) => self.shape(&borrow.owner.shape),
+            Shape::Forms(forms) => self.forms(forms, false),
+            &Shape::Defined(index) => {
+                let definition = &self.catalog.definitions[index];
+                if !self.shown.insert(index) {
+                    return (Some("as above".to_owned()), Vec::new());
+                }
+                let (choice, mut parts) = self.forms(&definition.forms, definition.is_constructed);
+                if !definition.calls.is_empty() {
+                    let made = definition
+                        .calls
+                        .iter()
+                        .map(|call| self.form(call, &definition.noun))
+                        .collect();
+                    parts.push(Outline {
+                        name: format!("then at most {calls} of"),
+                        parts: made,
+                        ..Outline::default()
+                    });
+                }
+                let invariant =
+                    definition.has_invariant.then(|| "where `is_safe` holds".to_owned());
+                let depth = definition.is_recursive.then(|| format!("at most {DEPTH} deep"));
+                let constraints: Vec<_> =
+                    [invariant, depth, choice].into_iter().flatten().collect();
+                (Some(constraints.join(", ")).filter(|text| !text.is_empty()), parts)
+            }
+        }
+    }
+
+    fn forms(&mut self, forms: &[Form], are_calls: bool) -> (Option<String>, Vec<Outline>) {
+        match forms {
+            [only] if !are_calls && only.gives == Gives::Value => {
+                (None, only.parts.iter().map(|part| self.part(part)).collect())
+            }
+            _ => {
+                let words = if forms.len() == 1 { "made by" } else { "one of" };
+                (Some(words.to_owned()), forms.iter().map(|form| self.form(form, "")).collect())
+            }
+        }
+    }
+
+    fn form(&mut self, form: &Form, receiver: &str) -> Outline {
+        let names: Vec<_> =
+            form.parts.iter().map(|part| &*part.name).chain([receiver]).map(Code::new).collect();
+        let code = form.code.fill(&names).short();
+        Outline {
+            name: code.trim_start_matches("let _ = ").trim_end_matches(';').to_owned(),
+            type_name: None,
+            constraint: (form.gives != Gives::Value).then(|| "where it succeeds".to_owned()),
+            parts: form.parts.iter().map(|part| self.part(part)).collect(),
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Compiles a crate of the workspace, with the edits and generated harnesses that it needs.
+
+use std::cell::OnceCell;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Output;
+
+use anyhow::{Context, Result, anyhow};
+use refute_harnessgen::{
+    Api, Catalog, Compilation, Edits, NEEDS_PLAN, Placement, Planner, Planning, SourceTree,
+};
+
+use super::arguments::Arguments;
+use super::bindings::Bindings;
+use super::generation::{self, Generation};
+use super::rustdoc::Rustdoc;
+use super::{Invocation, Shadow};
+use crate::build::{Order, Undefined, Unit};
+
+pub struct Member<'a> {
+    invocation: &'a Invocation,
+    arguments: &'a Arguments,
+    unit: &'a Unit,
+    /// The file that cargo is to watch, if this crate is the one that it is about.
+    order_path: Option<PathBuf>,
+    order: Order,
+    package: &'a Path,
+    source: OnceCell<(SourceTree, Vec<Placement>)>,
+}
+
+impl<'a> Member<'a> {
+    pub fn new(
+        invocation: &'a Invocation,
+        arguments: &'a Arguments,
+        unit: &'a Unit,
+        package: &'a Path,
+    ) -> Self {
+        let path = Order::path(&invocation.setup.orders, package);
+        let order = Order::load(&path).filter(|order| order.root_file == unit.root_file());
+        let order_path = order.is_some().then_some(path);
+        Self {
+            invocation,
+            arguments,
+            unit,
+            order_path,
+            order: order.unwrap_or_default(),
+            package,
+            source: OnceCell::new(),
+        }
+    }
+
+    /// Most crates need no edits, and are never parsed.
+    fn source(&self) -> &(SourceTree, Vec<Placement>) {
+        self.source.get_or_init(|| {
+            let mut tree = SourceTree::load(
+                &self.unit.root_file(),
+                self.arguments.value("--edition").unwrap_or("2015"),
+            );
+            let place = |file: &PathBuf| {
+                tree.place(
+                    file,
+                    &file
+                        .strip_prefix(self.package.join("refute"))
+                        .unwrap_or(file)
+                        .with_extension(""),
+                )
+            };
+            let placements = self.order.files.iter().map(place).collect();
+            (tree, placements)
+        })
+    }
+
+    /// Nothing in a binary is public.
+    fn is_library(&self) -> bool {
+        std::env::var_os("CARGO_BIN_NAME").is_none()
+    }
+
+    fn uses_bolero(&self) -> bool {
+        self.arguments.value("--test").is_some() && self.unit.names_crate("bolero")
+    }
+
+    /// Compiles until every stub, contract and generated harness is either in or refused. That is
+    /// once, for a crate with plain harnesses.
+    pub fn compile(&self) -> Result<bool> {
+        let rustdoc = Rustdoc { invocation: self.invocation, unit: self.unit };
+        let tree = || &self.source().0;
+        let (mut bindings, mut undefined) = (Bindings::new(&tree), Undefined::default());
+        let mut needs_plan =
+            self.order.is_auto && self.is_library() || !self.order.files.is_empty();
+        let (mut generation, mut failure) = (None, None);
+        loop {
+            if std::mem::take(&mut needs_plan) {
+                match self.plan(&rustdoc, &bindings) {
+                    Ok(planned) => generation = Some(planned),
+                    // Most likely the crate does not compile, and rustc will say so best.
+                    Err(error) => failure = Some(error),
+                }
+            }
+            let planning = match (&generation, &failure) {
+                (Some(generation), _) => Generation::planning(generation),
+                (None, Some(_)) => Planning::Reading,
+                (None, None) => Planning::NotStarted,
+            };
+            let shadow = self.shadow(&bindings, generation.as_ref())?;
+            let compilation = Compilation {
+                unit: Some(self.unit.stem.clone()),
+                plan: bindings.plan().clone(),
+                planning,
+            };
+            let mut rustc = self.invocation.rustc(self.arguments, self.unit, &compilation)?;
+            rustc.args(self.root_arguments(shadow.as_ref())?).args(undefined.arguments());
+            let output = rustc.output().context("cannot run rustc")?;
+            let diagnostics = String::from_utf8_lossy(&output.stderr);
+            let try_again = if output.status.success() {
+                let sources = || self.invocation.setup.sources(self.unit);
+                bindings.review(self.unit)?
+                    || generation
+                        .as_mut()
+                        .map_or(Ok(false), |each| each.review(sources, self.order.allows_effects))?
+            } else {
+                needs_plan =
+                    generation::errors(&diagnostics).any(|error| error.message == NEEDS_PLAN);
+                needs_plan
+                    || self.unit.is_executable && undefined.learn(&diagnostics)
+                    || generation
+                        .as_mut()
+                        .is_some_and(|generation| generation.recover(&diagnostics))
+                    || bindings.recover(&diagnostics)
+            };
+            if !try_again {
+                if let Some(error) = failure.filter(|_| output.status.success()) {
+                    return Err(error.context(
+                        "cannot learn the crate's types, which generated harnesses need",
+                    ));
+                }
+                return self.finish(
+                    output,
+                    shadow,
+                    generation.map(|each| each.plan.catalog).unwrap_or_default(),
+                );
+            }
+        }
+    }
+
+    fn plan<'r>(&self, rustdoc: &'r Rustdoc, bindings: &Bindings) -> Result<Generation<'r>> {
+        let shadow = self.shadow(bindings, None)?;
+        let json = rustdoc.run(self.unit, &self.root_arguments(shadow.as_ref())?)?;
+        let api = Api::new(&self.unit.stem, &json, rustdoc).map_err(|why| anyhow!(why))?;
+        Ok(Generation::new(Planner::new(
+            api,
+            self.order.is_auto && self.is_library(),
+            self.source().0.module_paths(),
+        )))
+    }
+
+    fn root_arguments(&self, shadow: Option<&Shadow>) -> Result<Vec<String>> {
+        let root_file = &self.unit.compilation.root_file;
+        shadow.map_or(Ok(vec![root_file.display().to_string()]), |shadow| {
+            Ok(shadow.arguments(root_file)?.into())
+        })
+    }
+
+    /// None if the source needs no change.
+    fn shadow(
+        &self,
+        bindings: &Bindings,
+        generation: Option<&Generation>,
+    ) -> Result<Option<Shadow>> {
+        if !bindings.needs_edits()
+            && generation.is_none()
+            && self.order.files.is_empty()
+            && !self.uses_bolero()
+        {
+            return Ok(None);
+        }
+        let ((tree, placements), shadow) =
+            (self.source(), Shadow::empty(&self.invocation.setup.scratch)?);
+        let mut edits = Edits::new(tree);
+        bindings.add_to(&mut edits);
+        for (file, placement) in self.order.files.iter().zip(placements) {
+            edits.add_child(&placement.parent, &placement.name, &shadow.path_of(file));
+            edits.add_imports(placement);
+        }
+        if self.uses_bolero() {
+            edits.add_bolero_tests();
+        }
+        generation.map_or(Ok(()), |generation| generation.add_to(&mut edits, &shadow))?;
+        let root_file = self.unit.root_file();
+        let files: Vec<&Path> = tree
+            .files()
+            .chain(self.order.files.iter().chain([&root_file]).map(PathBuf::as_path))
+            .collect();
+        shadow.fill(&files, &edits.finish())?;
+        Ok(Some(shadow))
+    }
+
+    fn finish(&self, output: Output, shadow: Option<Shadow>, catalog: Catalog) -> Result<bool> {
+        if output.status.success() {
+            std::fs::write(self.unit.file("catalog.json"), serde_json::to_vec(&catalog)?)?;
+            let mut dep_info = std::fs::read_to_string(self.unit.file("d"))?;
+            if let Some(shadow) = shadow {
+                dep_info = shadow.with_original_paths(&dep_info);
+            }
+            std::fs::write(self.unit.file("d"), self.watched(&dep_info))?;
+        }
+        std::io::stdout().write_all(&output.stdout)?;
+        std::io::stderr().write_all(&output.stderr)?;
+        Ok(output.status.success())
+    }
+
+    /// Cargo reads the first rule. It gains the order, and loses the files that were generated.
+    fn watched(&self, dep_info: &str) -> String {
+        let (rule, rest) = dep_info.split_once('\n').unwrap_or((dep_info, ""));
+        let kept =
+            rule.split(' ').filter(|word| !Path::new(word).starts_with(generation::folder()));
+        let order =
+            self.order_path.iter().map(|path| path.display().to_string().replace(' ', "\\ "));
+        format!("{}\n{rest}", kept.map(str::to_owned).chain(order).collect::<Vec<_>>().join(" "))
+    }
+}
