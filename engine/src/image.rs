@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::Function;
+use crate::ir::{Function, Origin};
 use crate::llvm::{self, Slot, ValueKind};
-use crate::memory::Object;
-use crate::shims::Shim;
+use crate::memory::{Contents, Object};
+use crate::shims::{Shim, Start};
 use crate::symbols::{Symbols, Unit, demangle};
 use crate::term::{ObjectId, Region, Term};
 use crate::{lower, survey};
@@ -34,6 +34,9 @@ struct Global {
 
 pub struct Image<'a> {
     pub symbols: &'a Symbols,
+    /// Landing pads are lowered. They keep more values live, so states merge less well.
+    pub unwinds: bool,
+    raise: OnceCell<Option<Rc<Function>>>,
     by_value: RefCell<FxHashMap<llvm::Value, ObjectId>>,
     by_symbol: RefCell<FxHashMap<&'static str, ObjectId>>,
     globals: RefCell<FxHashMap<ObjectId, Rc<Global>>>,
@@ -47,9 +50,11 @@ fn without_alias(mut value: llvm::Value) -> llvm::Value {
 }
 
 impl<'a> Image<'a> {
-    pub fn new(symbols: &'a Symbols) -> Self {
+    pub fn new(symbols: &'a Symbols, unwinds: bool) -> Self {
         Self {
             symbols,
+            unwinds,
+            raise: OnceCell::new(),
             by_value: RefCell::default(),
             by_symbol: RefCell::default(),
             globals: RefCell::default(),
@@ -141,13 +146,64 @@ impl<'a> Image<'a> {
         let is_librarys =
             !is_users && (!value.is_declaration() || self.symbols.is_in_library(symbol));
         if is_librarys && without_alias(value).has_attribute(Slot::Function, "noreturn") {
-            return Callee::Shim(Shim::failure(&name));
+            let unwinds = !without_alias(value).has_attribute(Slot::Function, "nounwind");
+            return Callee::Shim(Shim::failure(&name, unwinds));
+        }
+        if name == "std::panicking::catch_unwind::cleanup" {
+            return self.catch().map_or(Callee::Missing(name.into()), Callee::Body);
         }
         match self.definition(unit, value) {
             Some((unit, body)) => {
                 Callee::Body(Rc::new(lower::function(self, unit, body, name.into())))
             }
             None => Callee::Missing(name.into()),
+        }
+    }
+
+    /// What a panic runs in order to unwind. None if this toolchain's library is not as expected.
+    pub fn raise(&self) -> Option<Rc<Function>> {
+        let lower = || {
+            let (unit, value) =
+                self.symbols.library_function("std::panicking::panic_count::increase")?;
+            Some(Rc::new(lower::raise(self.object(unit, value), Origin(value))))
+        };
+        self.raise.get_or_init(lower).clone()
+    }
+
+    /// A panic's message is never formatted, so the payload that is caught can only be dropped.
+    fn catch(&self) -> Option<Rc<Function>> {
+        let (unit, value) =
+            self.symbols.library_function("std::panicking::panic_count::decrease")?;
+        let [vtable, type_id] =
+            [Region::Constant, Region::Function].map(|region| ObjectId::new(region, 8));
+        let mut contents = Contents::zeroed();
+        contents.write_at(16, Term::word(1).into());
+        contents.write_at(24, Term::address(type_id).into());
+        let object = Rc::new(Object::new(Term::word(32), contents));
+        let refusal = Callee::Shim(Shim::Refuse("looking into the payload of a caught panic"));
+        self.globals.borrow_mut().extend([
+            (
+                vtable,
+                Rc::new(Global {
+                    unit,
+                    value,
+                    callee: OnceCell::new(),
+                    contents: Ok(object).into(),
+                }),
+            ),
+            (
+                type_id,
+                Rc::new(Global { unit, value, callee: refusal.into(), contents: OnceCell::new() }),
+            ),
+        ]);
+        Some(Rc::new(lower::catch(self.object(unit, value), vtable, Origin(value))))
+    }
+
+    /// How far a mutable static's initialiser can be trusted.
+    pub fn start(&self, id: ObjectId) -> Start {
+        match self.global(id) {
+            Some(global) if global.unit.is_optimised => Start::of(&demangle(global.value.name())),
+            _ => Start::AsWritten,
         }
     }
 
@@ -162,6 +218,12 @@ impl<'a> Image<'a> {
             {
                 return Err(format!(
                     "a mutable static in a program that runs `{constructor}` before `main`"
+                ));
+            }
+            if id.region() == Region::Static && self.start(id) == Start::Unknown {
+                return Err(format!(
+                    "`{}`, which may be set before the harness runs",
+                    demangle(value.name())
                 ));
             }
             let initializer =

@@ -73,7 +73,7 @@ impl Program {
     }
 
     pub fn check(&self, request: &Request, observer: &mut dyn Observer) -> Report {
-        let report = search::run(&image::Image::new(&self.symbols), request, observer);
+        let report = search::run(&self.symbols, request, observer);
         term::reset();
         report
     }

@@ -135,6 +135,8 @@ pub struct Report {
     pub premises: Vec<Premise>,
     /// The deepest loop bound up to which every input was decided.
     pub deepest_bound: Option<u32>,
+    /// Where the search was when time or memory ran out, innermost first.
+    pub busy_at: Vec<Frame>,
 }
 
 impl Report {

@@ -107,6 +107,13 @@ impl Symbols {
         self.library.contains_key(symbol.as_bytes())
     }
 
+    /// A function of the standard library, by its demangled path.
+    pub fn library_function(&self, path: &str) -> Option<(Unit, Value)> {
+        let last = path.rsplit("::").next()?;
+        let mut symbols = self.library.keys().filter_map(|symbol| str::from_utf8(symbol).ok());
+        self.definition(symbols.find(|symbol| symbol.contains(last) && demangle(symbol) == path)?)
+    }
+
     pub fn definition(&self, symbol: &str) -> Option<(Unit, Value)> {
         self.in_crates(symbol).or_else(|| {
             let module = self.library.get(symbol.as_bytes())?.module()?;

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{Executor, Occurrence, Step, Stop};
-use crate::FailureKind;
+
 use crate::memory::{Contents, Object};
-use crate::state::{Setup, Span, Stage, State};
-use crate::symbols::demangle;
+use crate::shims::Start;
+use crate::state::{Span, Stage, State};
 use crate::term::{Node, ObjectId, Region, Term, Width};
 use crate::value::Value;
 
@@ -30,7 +30,7 @@ impl Access {
 
 /// Whether `len` bytes from `offset` lie within `size`.
 #[inline]
-fn fits(offset: Term, len: Term, size: Term) -> Term {
+pub(super) fn fits(offset: Term, len: Term, size: Term) -> Term {
     if let (Some(offset), Some(len), Some(size)) =
         (offset.as_constant(), len.as_constant(), size.as_constant())
     {
@@ -69,11 +69,22 @@ impl Executor<'_> {
         let addresses = Term::unknowns(&[bits]).into_iter().filter_map(Term::as_fixed_pointer);
         match addresses.collect::<Vec<_>>()[..] {
             [(id, _)] => Ok(Some((id, bits.sub(Term::address(id))))),
-            _ => {
-                Err(self
-                    .unsupported(state, "a pointer computed from the addresses of several objects"))
-            }
+            _ => self.guess_provenance(state, bits).map(Some),
         }
+    }
+
+    /// An address that was computed from those of several objects leads to whichever it lies in.
+    /// Only the one that is left when the others cancel is tried.
+    fn guess_provenance(&mut self, state: &mut State, address: Term) -> Step<(ObjectId, Term)> {
+        const MIXED: &str = "a pointer computed from the addresses of several objects";
+        let guess = address.as_sum_with_address();
+        let Some(((id, offset), size)) = guess.and_then(|(id, _)| guess.zip(self.size(state, id)))
+        else {
+            return Err(self.unsupported(state, MIXED));
+        };
+        self.note_where(state, size.ult(offset), Occurrence::Unsupported(MIXED.into()));
+        self.assume(state, offset.ule(size))?;
+        Ok((id, offset))
     }
 
     /// None if the object is no longer live.
@@ -82,12 +93,17 @@ impl Executor<'_> {
         match state.memory.get(id) {
             Some(object) => Ok(Some(object.clone())),
             None => {
+                if id.region() == Region::Static
+                    && let Start::Choice(why) = self.image.start(id)
+                {
+                    self.note(state, Occurrence::Choice(why.into()));
+                }
                 self.image.initial(id).transpose().map_err(|what| self.unsupported(state, &what))
             }
         }
     }
 
-    pub(super) fn size(&self, state: &State, id: ObjectId) -> Option<Term> {
+    pub fn size(&self, state: &State, id: ObjectId) -> Option<Term> {
         state
             .memory
             .get(id)
@@ -142,7 +158,7 @@ impl Executor<'_> {
             Access::Read
                 if state.setup.stage == Stage::Prepared || !state.setup.write_frames.is_empty() =>
             {
-                self.check_static_read(state, id)
+                self.check_static_read(state, span)
             }
             _ => {}
         }
@@ -160,48 +176,6 @@ impl Executor<'_> {
             }
             let object = self.object(state, span.object)?.expect("the object was located");
             state.memory.insert_lasting(span.object, object);
-        }
-        Ok(())
-    }
-
-    /// A function may be called at any time, so a proof of it must not lean on what a static starts
-    /// as. A harness that someone wrote can make the static arbitrary instead.
-    fn check_static_read(&mut self, state: &State, id: ObjectId) {
-        let Setup { stage, write_frames, .. } = &*state.setup;
-        let is_set_by_harness =
-            *stage == Stage::Written && write_frames.iter().all(|frame| frame.older.contains(&id));
-        if id.region() == Region::Static
-            && !is_set_by_harness
-            && let Some(name) = self.image.symbol(id).map(demangle)
-            && !["__refute_", "kani::", "std::", "<std::"]
-                .iter()
-                .any(|prefix| name.starts_with(prefix))
-        {
-            let choice = format!("the mutable static `{name}` starts at its first value");
-            self.note(state, Occurrence::Choice(choice.into()));
-        }
-    }
-
-    pub fn check_write_frames(&mut self, state: &mut State, span: Span) -> Step {
-        let symbol = self.image.symbol(span.object);
-        if symbol.is_some_and(|symbol| symbol.starts_with("__refute_")) {
-            return Ok(());
-        }
-        for frame in &state.setup.clone().write_frames {
-            if symbol.is_some() || frame.older.contains(&span.object) {
-                let covers =
-                    |allowed: &Span| fits(span.offset.sub(allowed.offset), span.len, allowed.len);
-                let allowed = Term::any(
-                    frame.allowed.iter().filter(|each| each.object == span.object).map(covers),
-                );
-                let message = "a write to memory that the contract's `modifies` does not list";
-                self.check(
-                    state,
-                    allowed.or(span.len.nonzero().not()),
-                    FailureKind::Frame,
-                    message,
-                )?;
-            }
         }
         Ok(())
     }
@@ -255,10 +229,17 @@ impl Executor<'_> {
         Ok(state.facts.refine(len))
     }
 
-    pub fn fill(&mut self, state: &mut State, target: Value, byte: Value, len: Value) -> Step {
+    pub fn fill(
+        &mut self,
+        state: &mut State,
+        target: Value,
+        align: u64,
+        byte: Value,
+        len: Value,
+    ) -> Step {
         let len = self.length(state, len)?;
         if !len.is_zero()
-            && let Some(span) = self.locate(state, target, len, 1, Access::Write)?
+            && let Some(span) = self.locate(state, target, len, align, Access::Write)?
         {
             Self::write(state, span, |contents, _| contents.fill(span.offset, byte, len));
         }
@@ -268,8 +249,8 @@ impl Executor<'_> {
     pub fn copy(
         &mut self,
         state: &mut State,
-        target: Value,
-        source: Value,
+        [target, source]: [Value; 2],
+        aligns: [u64; 2],
         len: Value,
         may_overlap: bool,
     ) -> Step {
@@ -277,8 +258,9 @@ impl Executor<'_> {
         if len.is_zero() {
             return Ok(());
         }
-        let from = self.locate(state, source, len, 1, Access::Read)?;
-        let (Some(from), Some(to)) = (from, self.locate(state, target, len, 1, Access::Write)?)
+        let from = self.locate(state, source, len, aligns[1], Access::Read)?;
+        let (Some(from), Some(to)) =
+            (from, self.locate(state, target, len, aligns[0], Access::Write)?)
         else {
             return Ok(());
         };
@@ -292,6 +274,20 @@ impl Executor<'_> {
         drop(object);
         Self::write(state, to, |contents, facts| contents.paste(excerpt, facts));
         Ok(())
+    }
+
+    pub(super) fn require_same_object(&mut self, state: &mut State, a: Value, b: Value) -> Step {
+        if a == b {
+            return Ok(());
+        }
+        let broken = match (self.provenance(state, a)?, self.provenance(state, b)?) {
+            (Some((id, _)), Some((same, _))) if id == same => match self.object(state, id)? {
+                Some(_) => return Ok(()),
+                None => "the distance between dangling pointers",
+            },
+            _ => "the distance between pointers that are not into one object",
+        };
+        self.require(state, a.bits.equals(b.bits), broken)
     }
 
     pub(super) fn require_in_bounds(

@@ -2,7 +2,7 @@
 
 use super::{Executor, Route, Step, Stop, Values};
 use crate::image::Callee;
-use crate::ir::{Block, BlockId, Exit, Function, Register};
+use crate::ir::{Block, BlockId, Convention, Exit, Function, Register};
 use crate::shims::Outcome;
 use crate::state::{Role, State};
 use crate::term::{ObjectId, Term, Width};
@@ -22,12 +22,17 @@ impl Executor<'_> {
             block.exit_operands.iter().map(|&operand| state.read(operand)).collect();
         let route = match &block.exit {
             &Exit::Jump(target) => Ok(Route::Block(target)),
-            &Exit::Repeat { head, number } => Ok(Route::Repeat { head, number }),
+            &Exit::Repeat { head, number, is_endless } => {
+                Ok(Route::Repeat { head, number, is_endless })
+            }
+            Exit::Unwind => Ok(Route::Unwind),
             Exit::Return => Ok(Route::Return(operands)),
             Exit::Unreachable => {
                 Err(self.undefined_behavior(&state, "reaching code that is marked unreachable"))
             }
-            Exit::Call { results, next } => self.call(&mut state, &operands, results, *next),
+            Exit::Call { results, next, convention } => {
+                self.call(&mut state, &operands, results, *convention, next[0])
+            }
             Exit::Branch(targets) => {
                 match operands.iter().try_for_each(|&test| self.defined(&mut state, test).map(drop))
                 {
@@ -87,6 +92,7 @@ impl Executor<'_> {
         state: &mut State,
         operands: &[Value],
         results: &[(Register, Width)],
+        convention: Convention,
         next: BlockId,
     ) -> Step<Route> {
         let pointer = self.defined(state, operands[0])?;
@@ -106,10 +112,9 @@ impl Executor<'_> {
                     Err(self.unsupported(state, &format!("the foreign function `{name}`")))
                 }
                 Callee::Body(function) => {
-                    if !arguments
-                        .iter()
-                        .map(|value| value.width())
-                        .eq(function.parameters.iter().copied())
+                    let widths = arguments.iter().map(|value| value.width());
+                    if !widths.eq(function.parameters.iter().copied())
+                        || convention != function.convention
                     {
                         return Err(self.unsupported(state, WRONG_SIGNATURE));
                     }
@@ -120,6 +125,7 @@ impl Executor<'_> {
                     Outcome::Values(values) => {
                         self.receive(state, results, &values).map(|()| Route::Block(next))
                     }
+                    Outcome::Panic(payload) => Ok(Route::Panic(payload)),
                     Outcome::Forward(other) => {
                         target = other;
                         continue;

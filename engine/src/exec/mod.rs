@@ -4,6 +4,8 @@
 mod access;
 mod branch;
 mod control;
+mod float;
+mod frames;
 mod pure;
 
 use std::collections::BTreeSet;
@@ -16,7 +18,7 @@ pub use access::Access;
 
 use crate::image::Image;
 use crate::ir::{Block, BlockId, Function, Instruction, Operation, Origin};
-use crate::shims::Environment;
+use crate::shims::{Environment, Payload};
 use crate::solver::Solver;
 use crate::state::{Draws, Example, Group, Path, Role, Rounds, Stage, State};
 use crate::term::{ObjectId, Region, Term};
@@ -41,10 +43,14 @@ pub enum Route {
     Repeat {
         head: BlockId,
         number: usize,
+        is_endless: bool,
     },
     /// The state has already entered the function.
     Call(Rc<Function>),
     Return(Values),
+    /// The call at the end of the block panics.
+    Panic(Payload),
+    Unwind,
 }
 
 /// Something that matters only if an input really gets there.
@@ -57,6 +63,8 @@ pub enum Occurrence {
     /// Something arbitrary was fixed.
     Choice(Rc<str>),
     Cover(Rc<str>),
+    /// A panic is about to be caught, but the image has no landing pads.
+    Catch,
     /// The harness returned.
     End,
 }
@@ -74,6 +82,8 @@ pub struct Executor<'a> {
     pub solver: Solver,
     pub environment: Environment,
     pub premises: BTreeSet<Premise>,
+    /// Whether the latest block did. The search knows on whose behalf.
+    pub has_allocated: bool,
     pub routes: Vec<(Route, Box<State>)>,
     pub events: Vec<Event>,
     /// A hash of the calls that led to the current function.
@@ -81,6 +91,8 @@ pub struct Executor<'a> {
     pub origin: Origin,
     /// Forks ask no solver: the side that the example does not take is left without one.
     pub follows_example: bool,
+    /// A panic that nothing catches still unwinds, since a destructor may then fail.
+    pub expects_panic: bool,
     /// A group's states get the same new locals, or they could never merge.
     new_locals: FxHashMap<*const Instruction, ObjectId>,
 }
@@ -97,10 +109,12 @@ impl<'a> Executor<'a> {
             solver,
             environment,
             premises: BTreeSet::new(),
+            has_allocated: false,
             routes: Vec::new(),
             events: Vec::new(),
             call_chain: 0,
             follows_example: false,
+            expects_panic: false,
             origin,
             new_locals: FxHashMap::default(),
         }
@@ -170,8 +184,10 @@ impl<'a> Executor<'a> {
                 Term::address(*id).into()
             }
             Operation::Store { align } => return self.store(state, a, b, align),
-            Operation::Copy { may_overlap } => return self.copy(state, a, b, c, may_overlap),
-            Operation::Fill => return self.fill(state, a, b, c),
+            Operation::Copy { may_overlap, aligns } => {
+                return self.copy(state, [a, b], aligns, c, may_overlap);
+            }
+            Operation::Fill { align } => return self.fill(state, a, align, b, c),
             Operation::Activate { size } => {
                 let (id, _) =
                     a.bits.as_fixed_pointer().expect("a local is reserved before it is live");
@@ -188,11 +204,16 @@ impl<'a> Executor<'a> {
             }
             Operation::RequireDefined => return self.defined(state, a).map(drop),
             Operation::RequireInBounds => return self.require_in_bounds(state, a, b),
+            Operation::RequireSameObject => return self.require_same_object(state, a, b),
             Operation::RequireDereferenceable { size } => {
                 return self.locate(state, a, Term::word(size), 1, Access::Refer).map(drop);
             }
             Operation::Abort => {
                 return Err(self.fail(state, FailureKind::Abort, "the process aborts"));
+            }
+            Operation::Choice(why) => {
+                self.note(state, Occurrence::Choice(why.into()));
+                return Ok(());
             }
             Operation::Unsupported(ref what) => return Err(self.unsupported(state, what)),
         };

@@ -2,9 +2,9 @@
 
 use super::{Executor, Step};
 use crate::facts::Facts;
-use crate::ir::{MathFunction, Pure};
+use crate::ir::Pure;
 use crate::state::State;
-use crate::term::{Binary, Compare, ObjectId, Region, Term, from_f64, to_f64};
+use crate::term::{Binary, Compare, ObjectId, Region, Term};
 use crate::value::Value;
 
 impl Executor<'_> {
@@ -72,7 +72,8 @@ impl Executor<'_> {
             Pure::FloatNeg => a.bits.float_neg(),
             Pure::FloatAbs => a.bits.float_abs(),
             Pure::CopySign => a.bits.copy_sign(bits(1)),
-            Pure::FloatExtreme { is_max } => float_extreme(a.bits, bits(1), is_max),
+            Pure::FloatExtreme { is_max } => a.bits.float_extreme(bits(1), is_max),
+            Pure::IntegerPower => self.integer_power(state, a.bits, bits(1)),
             Pure::Math(function) => self.math(function, a.bits, bits(operands.len() - 1)),
         };
         Ok(Value::computed(result, operands))
@@ -92,6 +93,10 @@ impl Executor<'_> {
             Compare::Eq if left != right && self.are_apart(state, [(left, x), (right, y)]) => {
                 Term::FALSE
             }
+            // They differ, so one question serves for both orders.
+            Compare::Ult if left > right && self.are_apart(state, [(left, x), (right, y)]) => {
+                b.ult(a).not()
+            }
             Compare::Ult | Compare::Slt if left == right && is_modest(x) && is_modest(y) => {
                 x.slt(y)
             }
@@ -110,22 +115,6 @@ impl Executor<'_> {
             |(id, _): &(ObjectId, Term)| matches!(id.region(), Region::Constant | Region::Function);
         pointers.iter().all(is_inside) && !pointers.iter().all(is_foldable)
     }
-
-    /// On unknown operands, any result, though always the same one for the same terms.
-    pub fn math(&mut self, function: MathFunction, a: Term, b: Term) -> Term {
-        let width = a.width();
-        let (Some(x), Some(y)) = (a.as_constant(), b.as_constant()) else {
-            return self.environment.uninterpreted(function.name, a, b);
-        };
-        self.premises.insert(crate::Premise::LocalMaths);
-        let (x, y) = (to_f64(width, x), to_f64(width, y));
-        let result = if width == 32 {
-            (function.narrow)(x as f32, y as f32).into()
-        } else {
-            (function.wide)(x, y)
-        };
-        a.like(from_f64(width, result)).with_any_nan()
-    }
 }
 
 fn unsigned_if_possible(op: Binary, a: Term, b: Term, facts: &Facts) -> Binary {
@@ -137,12 +126,4 @@ fn unsigned_if_possible(op: Binary, a: Term, b: Term, facts: &Facts) -> Binary {
         Binary::SRem if is_natural(a) && is_natural(b) => Binary::URem,
         _ => op,
     }
-}
-
-fn float_extreme(a: Term, b: Term, is_max: bool) -> Term {
-    let beats = if is_max { b.float_lt(a) } else { a.float_lt(b) };
-    let is_tie = a.both_zero(b).and(a.equals(b).not());
-    let wins_tie =
-        if is_tie == Term::FALSE { is_tie } else { is_tie.and(Term::variable(1, false)) };
-    b.is_nan().or(beats).or(wins_tie).ite(a, b).with_any_nan()
 }

@@ -86,6 +86,8 @@ pub enum Pure {
         is_max: bool,
     },
     Math(MathFunction),
+    /// A float, raised to an `i32`.
+    IntegerPower,
     Freeze,
     /// The first operand, made poison if the second is false.
     PoisonUnless,
@@ -105,9 +107,13 @@ pub enum Operation {
     /// A target, a source and a length.
     Copy {
         may_overlap: bool,
+        /// Of the target and the source.
+        aligns: [u64; 2],
     },
     /// A target, a byte and a length.
-    Fill,
+    Fill {
+        align: u64,
+    },
     /// A pointer to a new stack object that is not yet live.
     Reserve {
         align: u64,
@@ -122,10 +128,14 @@ pub enum Operation {
     RequireDefined,
     /// A pointer and a byte offset, which must keep it within its object.
     RequireInBounds,
+    /// Two pointers, which are subtracted.
+    RequireSameObject,
     RequireDereferenceable {
         size: u64,
     },
     Abort,
+    /// Something arbitrary, described here, is fixed to one choice.
+    Choice(&'static str),
     Unsupported(Rc<str>),
 }
 
@@ -141,6 +151,15 @@ pub struct Instruction {
     pub origin: Origin,
 }
 
+/// What a call and its callee must agree on, besides the widths of their values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Convention {
+    /// LLVM's number for it.
+    pub code: u32,
+    /// A bit for the result and for each parameter, set if it travels in float registers.
+    pub floats: u128,
+}
+
 #[derive(Clone, Debug)]
 pub enum Exit {
     Jump(BlockId),
@@ -149,35 +168,37 @@ pub enum Exit {
     /// The operands are a function pointer and its arguments.
     Call {
         results: SmallVec<[(Register, Width); 2]>,
-        next: BlockId,
+        /// Where a return goes and, if panics are followed, where unwinding does.
+        next: SmallVec<[BlockId; 2]>,
+        convention: Convention,
     },
     Return,
+    /// A panic leaves the function.
+    Unwind,
     Unreachable,
     /// The one way back to the head of a loop.
     Repeat {
         head: BlockId,
         number: usize,
+        /// Only a failure leads out of the loop.
+        is_endless: bool,
     },
 }
 
 impl Exit {
     pub fn targets(&self) -> &[BlockId] {
         match self {
-            Self::Jump(next) | Self::Call { next, .. } | Self::Repeat { head: next, .. } => {
-                std::slice::from_ref(next)
-            }
-            Self::Branch(targets) => targets,
-            Self::Return | Self::Unreachable => &[],
+            Self::Jump(next) | Self::Repeat { head: next, .. } => std::slice::from_ref(next),
+            Self::Branch(targets) | Self::Call { next: targets, .. } => targets,
+            Self::Return | Self::Unwind | Self::Unreachable => &[],
         }
     }
 
     fn targets_mut(&mut self) -> &mut [BlockId] {
         match self {
-            Self::Jump(next) | Self::Call { next, .. } | Self::Repeat { head: next, .. } => {
-                std::slice::from_mut(next)
-            }
-            Self::Branch(targets) => targets,
-            Self::Return | Self::Unreachable => &mut [],
+            Self::Jump(next) | Self::Repeat { head: next, .. } => std::slice::from_mut(next),
+            Self::Branch(targets) | Self::Call { next: targets, .. } => targets,
+            Self::Return | Self::Unwind | Self::Unreachable => &mut [],
         }
     }
 }
@@ -216,6 +237,7 @@ pub struct Function {
     pub number: u64,
     /// The arguments arrive in the first registers.
     pub parameters: Vec<Width>,
+    pub convention: Convention,
     pub registers: usize,
     pub loops: usize,
     pub blocks: Vec<Block>,
@@ -226,12 +248,13 @@ impl Function {
     pub fn new(
         name: Rc<str>,
         parameters: Vec<Width>,
+        convention: Convention,
         registers: usize,
         blocks: Vec<Block>,
     ) -> Self {
         let (blocks, loops) = order::arrange(blocks);
         let number = FxBuildHasher.hash_one(&name);
-        let mut function = Self { name, number, parameters, registers, loops, blocks };
+        let mut function = Self { name, number, parameters, convention, registers, loops, blocks };
         liveness::analyse(&mut function);
         function
     }

@@ -11,7 +11,9 @@ pub fn arrange(blocks: Vec<Block>) -> (Vec<Block>, usize) {
     let all: Vec<BlockId> = (0..blocks.len()).collect();
     let mut arrangement = Arrangement { blocks, order: Vec::new(), loops: 0 };
     arrangement.place(&all);
-    let Arrangement { blocks, order, loops } = arrangement;
+    let Arrangement { blocks, mut order, loops } = arrangement;
+    // A landing pad that nothing leads to may have been put before the entry.
+    order.sort_by_key(|&id| id != 0);
 
     let mut position = vec![0; blocks.len()];
     for (new, &old) in order.iter().enumerate() {
@@ -29,6 +31,13 @@ pub fn arrange(blocks: Vec<Block>) -> (Vec<Block>, usize) {
             exit => exit.targets().iter().all(|&target| blocks[target].is_doomed),
         };
     }
+    for latch in 0..blocks.len() {
+        if let Exit::Repeat { head, number, .. } = blocks[latch].exit {
+            let mut targets = blocks[head..latch].iter().flat_map(|block| block.exit.targets());
+            let is_endless = targets.all(|&target| target <= latch || blocks[target].is_doomed);
+            blocks[latch].exit = Exit::Repeat { head, number, is_endless };
+        }
+    }
     (blocks, loops)
 }
 
@@ -39,7 +48,7 @@ struct Arrangement {
 }
 
 impl Arrangement {
-    /// Places a set of blocks, given in ascending order. All are reachable from the entry.
+    /// Places a set of blocks, given in ascending order.
     fn place(&mut self, members: &[BlockId]) {
         let mut graph = DiGraphMap::<BlockId, ()>::new();
         for &id in members {
@@ -76,7 +85,10 @@ impl Arrangement {
             }
         }
         self.blocks[head].heads_loop = Some(number);
-        self.blocks.push(Block { exit: Exit::Repeat { head, number }, ..Block::new(origin) });
+        self.blocks.push(Block {
+            exit: Exit::Repeat { head, number, is_endless: false },
+            ..Block::new(origin)
+        });
         self.place(members);
         self.order.push(latch);
     }

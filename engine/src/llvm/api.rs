@@ -67,6 +67,7 @@ api! {
     GetElementType(Ref) -> Ref;
     GetArrayLength2(Ref) -> u64;
     GetVectorSize(Ref) -> c_uint;
+    GetReturnType(Ref) -> Ref;
     ABISizeOfType(Ref, Ref) -> u64;
     OffsetOfElement(Ref, Ref, c_uint) -> u64;
 
@@ -103,6 +104,9 @@ api! {
     GetEnumAttributeKindForName(*const u8, usize) -> c_uint;
     GetEnumAttributeAtIndex(Ref, c_uint, c_uint) -> Ref;
     GetEnumAttributeValue(Ref) -> u64;
+    GetCallSiteEnumAttribute(Ref, c_uint, c_uint) -> Ref;
+    GetInstructionCallConv(Ref) -> c_uint;
+    GetFunctionCallConv(Ref) -> c_uint;
     AddAttributeAtIndex(Ref, c_uint, Ref);
 
     GetFirstInstruction(Ref) -> Ref;

@@ -12,13 +12,23 @@ impl Block {
         std::iter::successors(first, |each| Value::new(call!(GetNextInstruction(each.0))))
     }
 
-    /// The blocks that this one leads to. Landing pads are left out: a panic ends its path.
+    /// The blocks that this one leads to, unwinding aside.
     pub fn reverse_postorder(self) -> Vec<Self> {
+        self.reachable(false)
+    }
+
+    /// The blocks that this one leads to, in reverse postorder.
+    pub fn reachable(self, by_unwinding: bool) -> Vec<Self> {
+        let onward = |block: Self| {
+            let mut blocks = block.successors();
+            blocks.extend(block.landing_pad().filter(|_| by_unwinding));
+            blocks
+        };
         let mut seen = rustc_hash::FxHashSet::from_iter([self]);
-        let (mut order, mut stack) = (Vec::new(), vec![(self, self.successors())]);
+        let (mut order, mut stack) = (Vec::new(), vec![(self, onward(self))]);
         while let Some((block, successors)) = stack.last_mut() {
             match successors.pop() {
-                Some(next) if seen.insert(next) => stack.push((next, next.successors())),
+                Some(next) if seen.insert(next) => stack.push((next, onward(next))),
                 Some(_) => {}
                 None => {
                     order.push(*block);
@@ -28,6 +38,12 @@ impl Block {
         }
         order.reverse();
         order
+    }
+
+    /// Where control goes if the call that ends this block unwinds.
+    pub fn landing_pad(self) -> Option<Self> {
+        let last = Value(call!(GetBasicBlockTerminator(self.0)));
+        (last.opcode() == Opcode::Invoke).then(|| Self(call!(GetSuccessor(last.0, 1))))
     }
 
     /// Where control goes next, unwinding aside.
@@ -70,7 +86,7 @@ opcodes! {
     FPTrunc = 37, FPExt = 38, PtrToInt = 39 | 69, IntToPtr = 40, BitCast = 41,
     ICmp = 42, FCmp = 43, Phi = 44, Call = 45, Select = 46,
     ExtractElement = 50, InsertElement = 51, ShuffleVector = 52, ExtractValue = 53,
-    InsertValue = 54, Fence = 55, CmpXchg = 56, AtomicRmw = 57, FNeg = 66, Freeze = 68,
+    InsertValue = 54, Fence = 55, CmpXchg = 56, AtomicRmw = 57, Resume = 58, LandingPad = 59, FNeg = 66, Freeze = 68,
 }
 
 /// A promise on an instruction, whose result is poison if it is broken.

@@ -71,7 +71,7 @@ pub enum ValueKind {
     Other,
 }
 
-/// Where on a function an attribute sits.
+/// Where on a function or a call an attribute sits.
 #[derive(Clone, Copy)]
 pub enum Slot {
     Function,
@@ -222,6 +222,19 @@ impl Value {
         (0..call!(CountParams(self.0))).map(move |index| Self(call!(GetParam(self.0, index))))
     }
 
+    /// LLVM's number for it, on a function or a call.
+    pub fn calling_convention(self) -> u32 {
+        match self.kind() {
+            ValueKind::Local => call!(GetInstructionCallConv(self.0)),
+            _ => call!(GetFunctionCallConv(self.0)),
+        }
+    }
+
+    /// Of a function.
+    pub fn result_type(self) -> Type {
+        Type(call!(GetReturnType(self.variable_type().0)))
+    }
+
     pub fn entry_block(self) -> Option<Block> {
         Self::new(call!(GetFirstBasicBlock(self.0))).map(|block| Block(block.0))
     }
@@ -233,7 +246,11 @@ impl Value {
             Slot::Parameter(index) => index + 1,
         };
         let kind = call!(GetEnumAttributeKindForName(name.as_ptr(), name.len()));
-        Some(call!(GetEnumAttributeAtIndex(self.0, index, kind))).filter(|raw| !raw.is_null())
+        let raw = match self.kind() {
+            ValueKind::Local => call!(GetCallSiteEnumAttribute(self.0, index, kind)),
+            _ => call!(GetEnumAttributeAtIndex(self.0, index, kind)),
+        };
+        Some(raw).filter(|raw| !raw.is_null())
     }
 
     pub fn has_attribute(self, slot: Slot, name: &str) -> bool {

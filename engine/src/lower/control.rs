@@ -3,9 +3,10 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Lanes, Lowered, Lowering, Unsupported, leaves};
-use crate::ir::{Block, BlockId, Exit, Operand, Pure, Register};
-use crate::llvm::{self, Opcode, Slot, ValueKind};
-use crate::term::{Binary, Compare};
+use crate::ir::{Block, BlockId, Convention, Exit, Operand, Operation, Pure, Register};
+use crate::llvm::{self, Opcode, Slot, Type, TypeKind, ValueKind};
+use crate::shims::NO_FEATURES;
+use crate::term::{Binary, Compare, Term};
 
 impl Lowering<'_> {
     pub(super) fn terminator(&mut self, block: llvm::Block, source: llvm::Value) -> Lowered<()> {
@@ -13,8 +14,10 @@ impl Lowering<'_> {
         let targets: SmallVec<[BlockId; 2]> = successors.iter().map(|to| self.starts[to]).collect();
         let exit = match source.opcode() {
             Opcode::Invoke => {
+                let pad = block.landing_pad().filter(|_| self.image.unwinds);
+                pad.into_iter().for_each(|pad| self.feed_phis(pad, block));
                 self.attempt(|this| {
-                    let result = this.call(source)?;
+                    let result = this.call(source, pad.map(|pad| this.starts[&pad]))?;
                     this.values.insert(source, result);
                     Ok(())
                 });
@@ -25,6 +28,7 @@ impl Lowering<'_> {
                 self.check_attributes(Slot::Result, source.operand(0))?;
                 (Exit::Return, self.lanes(source.operand(0))?.into_vec())
             }
+            Opcode::Resume => (Exit::Unwind, Vec::new()),
             Opcode::Unreachable => (Exit::Unreachable, Vec::new()),
             _ if targets.len() == 1 => (Exit::Jump(targets[0]), Vec::new()),
             _ => {
@@ -33,12 +37,7 @@ impl Lowering<'_> {
                 exit
             }
         };
-        for successor in successors {
-            let is_phi = |instruction: &llvm::Value| instruction.opcode() == Opcode::Phi;
-            for phi in successor.instructions().take_while(is_phi) {
-                self.attempt(|this| this.feed_phi(phi, block));
-            }
-        }
+        successors.into_iter().for_each(|successor| self.feed_phis(successor, block));
         self.finish_block(exit.0, exit.1);
         Ok(())
     }
@@ -73,6 +72,13 @@ impl Lowering<'_> {
         Ok(self.incoming[&phi].clone())
     }
 
+    fn feed_phis(&mut self, successor: llvm::Block, from: llvm::Block) {
+        let is_phi = |instruction: &llvm::Value| instruction.opcode() == Opcode::Phi;
+        for phi in successor.instructions().take_while(is_phi) {
+            self.attempt(|this| this.feed_phi(phi, from));
+        }
+    }
+
     fn feed_phi(&mut self, phi: llvm::Value, from: llvm::Block) -> Lowered<()> {
         let value = phi.incoming(from).expect("a phi has a value for each predecessor");
         for (register, lane) in self.phi_registers(phi)?.into_iter().zip(self.lanes(value)?) {
@@ -87,13 +93,17 @@ impl Lowering<'_> {
         Ok(registers.into_iter().map(|each| self.pure(Pure::Copy, &[each.into()])).collect())
     }
 
-    pub(super) fn call(&mut self, source: llvm::Value) -> Lowered<Lanes> {
+    pub(super) fn call(&mut self, source: llvm::Value, pad: Option<BlockId>) -> Lowered<Lanes> {
         let callee = source.callee();
         let result = leaves(self.unit, source.ty())?;
         match callee.kind() {
             // As in `black_box`.
             ValueKind::Assembly if callee.assembly_text().is_empty() && result.is_empty() => {
                 return Ok(smallvec![]);
+            }
+            ValueKind::Assembly if asks_for_features(&callee.assembly_text()) => {
+                self.effect(Operation::Choice(NO_FEATURES), &[]);
+                return Ok(result.iter().map(|leaf| Term::zero(leaf.width).into()).collect());
             }
             ValueKind::Assembly => return Err(Unsupported("inline assembly".to_owned())),
             ValueKind::Function if let Some(name) = callee.name().strip_prefix("llvm.") => {
@@ -110,8 +120,41 @@ impl Lowering<'_> {
         let lanes = results.iter().map(|&(register, _)| register.into()).collect();
         let next = self.blocks.len();
         self.blocks.push(Block::new(self.origin));
-        self.finish_block(Exit::Call { results, next }, operands);
+        let convention = convention(source, source.ty(), source.arguments());
+        let targets = [next].into_iter().chain(pad.or_else(|| self.way_out())).collect();
+        self.finish_block(Exit::Call { results, next: targets, convention }, operands);
         self.current = next;
         Ok(lanes)
     }
+
+    fn way_out(&mut self) -> Option<BlockId> {
+        if self.image.unwinds && self.way_out.is_none() {
+            self.way_out = Some(self.blocks.len());
+            self.blocks.push(Block { exit: Exit::Unwind, ..Block::new(self.origin) });
+        }
+        self.way_out
+    }
+}
+
+/// The text of `core::arch`'s `__cpuid`.
+fn asks_for_features(assembly: &str) -> bool {
+    assembly.lines().eq(["mov ${0:q}, rbx", "cpuid", "xchg ${0:q}, rbx"])
+}
+
+/// Of a function or a call.
+pub(super) fn convention(
+    of: llvm::Value,
+    result: Type,
+    values: impl IntoIterator<Item = llvm::Value>,
+) -> Convention {
+    fn has_float(ty: Type) -> bool {
+        match ty.kind() {
+            TypeKind::Float(_) | TypeKind::Vector(_) => true,
+            TypeKind::Struct(count) => (0..count).any(|index| has_float(ty.member(index))),
+            _ => false,
+        }
+    }
+    let types = values.into_iter().map(llvm::Value::ty).chain([result]);
+    let floats = types.fold(0, |bits: u128, ty| bits.rotate_left(1) ^ u128::from(has_float(ty)));
+    Convention { code: of.calling_convention(), floats }
 }

@@ -5,10 +5,8 @@ use smallvec::smallvec;
 use super::scalar::float_width;
 use super::{Lanes, Lowered, Lowering, Unsupported};
 use crate::ir::{MathFunction, Operand, Operation, Pure};
-use crate::llvm;
-use crate::term::{
-    Binary, Compare, FloatOp, Overflow, Rounding, Term, WORD, Width, from_f64, mask,
-};
+use crate::llvm::{self, Slot};
+use crate::term::{Binary, Compare, FloatOp, Overflow, Rounding, Term, WORD, Width, mask};
 
 /// By its C name for `f64`, which is also LLVM's.
 pub fn math_function(name: &str) -> Option<MathFunction> {
@@ -84,9 +82,16 @@ impl Lowering<'_> {
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
                 let mut operands = scalars(self, 3)?;
                 operands[2] = self.resize(operands[2], self.width(arguments[2])?, WORD, Pure::ZExt);
-                let copy = Operation::Copy { may_overlap: name == "memmove" };
+                let aligns = [0, 1].map(|index| {
+                    call.integer_attribute(Slot::Parameter(index), "align").unwrap_or(1)
+                });
+                let copy = Operation::Copy { may_overlap: name == "memmove", aligns };
                 self.effect(
-                    if name.starts_with("memset") { Operation::Fill } else { copy },
+                    if name.starts_with("memset") {
+                        Operation::Fill { align: aligns[0] }
+                    } else {
+                        copy
+                    },
                     &operands,
                 );
             }
@@ -232,26 +237,9 @@ impl Lowering<'_> {
             "fptoui.sat" => Pure::Float(FloatOp::ToUnsigned, to),
             "minnum" | "minimumnum" => Pure::FloatExtreme { is_max: false },
             "maxnum" | "maximumnum" => Pure::FloatExtreme { is_max: true },
-            "powi" => return Some(self.integer_power(operands[0], operands[1], to)),
+            "powi" => Pure::IntegerPower,
             _ => Pure::Math(math_function(name)?),
         };
         Some(self.pure(operation, operands))
-    }
-
-    /// Squaring and multiplying, as the compiler's runtime does it.
-    fn integer_power(&mut self, mut base: Operand, exponent: Operand, width: Width) -> Operand {
-        let one = Operand::from(Term::constant(width, from_f64(width, 1.0)));
-        let is_negative = self.compare(Compare::Slt, exponent, Term::zero(32));
-        let negated = self.binary(Binary::Sub, Term::zero(32).into(), exponent);
-        let magnitude = self.select(is_negative, negated, exponent);
-        let mut result = one;
-        for low in 0..32 {
-            let is_set = self.pure(Pure::Extract { low, width: 1 }, &[magnitude]);
-            let product = self.pure(Pure::Float(FloatOp::Mul, width), &[result, base]);
-            result = self.select(is_set, product, result);
-            base = self.pure(Pure::Float(FloatOp::Mul, width), &[base, base]);
-        }
-        let reciprocal = self.pure(Pure::Float(FloatOp::Div, width), &[one, result]);
-        self.select(is_negative, reciprocal, result)
     }
 }

@@ -9,6 +9,7 @@ mod locals;
 mod memory;
 mod promise;
 mod scalar;
+mod unwinding;
 
 use std::rc::Rc;
 
@@ -17,6 +18,7 @@ use smallvec::{SmallVec, smallvec};
 
 pub use constant::initial_contents;
 pub use intrinsic::math_function;
+pub use unwinding::{catch, raise};
 
 use crate::image::Image;
 use crate::ir::{
@@ -70,7 +72,8 @@ fn leaves(unit: Unit, ty: Type) -> Lowered<SmallVec<[Leaf; 2]>> {
 
 pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str>) -> Function {
     unit.module.read_body(source);
-    let order = source.entry_block().map(llvm::Block::reverse_postorder).unwrap_or_default();
+    let order =
+        source.entry_block().map(|entry| entry.reachable(image.unwinds)).unwrap_or_default();
     let mut lowering = Lowering {
         image,
         unit,
@@ -83,6 +86,7 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
         incoming: FxHashMap::default(),
         locals: locals::Locals::default(),
         registers: 0,
+        way_out: None,
     };
     let mut parameters = Vec::new();
     lowering.attempt(|this| this.enter(&mut parameters));
@@ -100,7 +104,8 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
             lowering.attempt(|this| this.instruction(block, instruction));
         }
     }
-    Function::new(name, parameters, lowering.registers as usize, lowering.blocks)
+    let convention = control::convention(source, source.result_type(), source.parameters());
+    Function::new(name, parameters, convention, lowering.registers as usize, lowering.blocks)
 }
 
 struct Lowering<'a> {
@@ -116,6 +121,8 @@ struct Lowering<'a> {
     incoming: FxHashMap<llvm::Value, SmallVec<[Register; 2]>>,
     locals: locals::Locals,
     registers: u32,
+    /// The block by which a panic leaves from a call without a landing pad.
+    way_out: Option<BlockId>,
 }
 
 impl Lowering<'_> {
@@ -141,8 +148,12 @@ impl Lowering<'_> {
     fn instruction(&mut self, block: llvm::Block, source: llvm::Value) -> Lowered<()> {
         use Opcode::*;
         let result = match source.opcode() {
-            Ret | Br | Switch | Unreachable | Invoke => return self.terminator(block, source),
-            Call => self.call(source)?,
+            Ret | Br | Switch | Unreachable | Invoke | Resume => {
+                return self.terminator(block, source);
+            }
+            Call => self.call(source, None)?,
+            // Only the panic runtime, which is modelled, looks into an exception.
+            LandingPad => smallvec![Term::word(1).into(), Term::zero(32).into()],
             Phi => self.phi(source)?,
             Alloca => return self.alloca(source),
             GetElementPtr if self.locals.is_promoted(source) => return Ok(()),

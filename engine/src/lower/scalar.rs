@@ -86,8 +86,7 @@ impl Lowering<'_> {
             FSub => float(FloatOp::Sub)?,
             FMul => float(FloatOp::Mul)?,
             FDiv => float(FloatOp::Div)?,
-            FRem => float_width(to)
-                .map(|_| Pure::Math(super::math_function("fmod").expect("listed")))?,
+            FRem => float(FloatOp::Rem)?,
             UIToFP => float(FloatOp::FromUnsigned)?,
             SIToFP => float(FloatOp::FromSigned)?,
             FPTrunc | FPExt => float_width(from).and(float(FloatOp::Convert))?,
@@ -164,10 +163,28 @@ impl Lowering<'_> {
         if matches!(op, Binary::URem | Binary::SRem) || !source.has_flag(Flag::Exact) {
             return result;
         }
+        if let Some(pointers) = self.subtracted_pointers(source.operand(0)) {
+            self.effect(Operation::RequireSameObject, &pointers);
+        }
         let remainder =
             self.binary(if op == Binary::UDiv { Binary::URem } else { Binary::SRem }, a, b);
         let is_exact = self.compare(Compare::Eq, remainder, Term::zero(width));
         self.promise(result, is_exact, "a remainder in an exact division")
+    }
+
+    /// `offset_from` arrives as an exact division of the difference between two addresses.
+    fn subtracted_pointers(&self, difference: llvm::Value) -> Option<[Operand; 2]> {
+        let is = |value: llvm::Value, opcode| {
+            value.kind() == ValueKind::Local && value.opcode() == opcode
+        };
+        if self.unit.is_optimised || !is(difference, Opcode::Sub) {
+            return None;
+        }
+        let [a, b] = [0, 1].map(|index| {
+            let address = Some(difference.operand(index)).filter(|&it| is(it, Opcode::PtrToInt))?;
+            self.scalar(address).ok()
+        });
+        Some([a?, b?])
     }
 
     fn check_shift(

@@ -147,6 +147,34 @@ impl Contents {
         }
     }
 
+    /// All but the bytes that are uninitialised, or have had an unknown stored in them since they
+    /// were `first`. If `constants_vary`, any stored value will do.
+    pub fn fixed_parts(&self, first: &Self, size: u64, constants_vary: bool) -> Vec<Range<u64>> {
+        let is_open = |cell: &Cell| match cell.data {
+            Data::Scalar(value) | Data::Repeat(value)
+                if value.is_garbage() || value.bits.index().is_some() =>
+            {
+                true
+            }
+            Data::Scalar(value) => {
+                let original = &first.cells[first.overlapping(&(cell.start..cell.end))];
+                let is_original = matches!(original, [Cell { data: Data::Scalar(_), .. }])
+                    && first.read_at(cell.start, cell.end - cell.start) == value;
+                !is_original && (constants_vary || super::is_pointer(value))
+            }
+            _ => false,
+        };
+        let (mut parts, mut end) = (Vec::new(), 0);
+        for cell in &self.cells {
+            parts.extend(self.below.is_some().then_some(end..cell.start));
+            parts.extend((!is_open(cell)).then_some(cell.start..cell.end));
+            end = cell.end;
+        }
+        parts.extend(self.below.is_some().then_some(end..size));
+        parts.retain(|part| !part.is_empty());
+        parts
+    }
+
     pub(super) fn cover(&mut self, change: Change) {
         let layer = Layer::new(change, std::mem::take(self));
         self.below = Some(Rc::new(layer));

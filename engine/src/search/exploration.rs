@@ -4,12 +4,12 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::Search;
-use super::findings::{Reach, Stop};
+use super::findings::{Reach, Stop, frames};
 use super::world::{Offspring, Rules, World};
 use crate::exec::Occurrence;
 use crate::ir::Function;
 use crate::solver::Answer;
-use crate::{Bound, Gap};
+use crate::{Bound, Frame, Gap};
 
 const BLOCKS_PER_POLL: u32 = 4;
 const MEMORY_POLL: Duration = Duration::from_millis(100);
@@ -62,6 +62,19 @@ impl Exploration {
             }
         }
         Ok(true)
+    }
+
+    /// Where states are still running, or else an event that is still open.
+    pub fn busy_at(&self) -> Vec<Frame> {
+        match self.worlds.last() {
+            Some(world) => frames(world.stack()),
+            None => self
+                .open
+                .iter()
+                .min_by_key(|reach| reach.urgency())
+                .map(Reach::frames)
+                .unwrap_or_default(),
+        }
     }
 
     fn wants(&self, search: &Search<'_>, reach: &Reach) -> bool {

@@ -17,6 +17,8 @@ const MOST_FRAMES: usize = 64;
 pub enum Stop {
     Failed,
     Exhausted(Gap),
+    /// The search must start over on an image that has landing pads.
+    MustUnwind,
 }
 
 impl From<Gap> for Stop {
@@ -35,6 +37,10 @@ pub struct Reach {
     pub trouble: Option<Gap>,
 }
 
+pub fn frames(stack: impl Iterator<Item = Origin>) -> Vec<Frame> {
+    stack.take(MOST_FRAMES).flat_map(|origin| origin.0.source_frames()).collect()
+}
+
 impl Reach {
     pub fn new(event: Event, callers: impl Iterator<Item = Origin>) -> Self {
         let stack = [event.origin].into_iter().chain(callers).take(MOST_FRAMES).collect();
@@ -42,7 +48,7 @@ impl Reach {
     }
 
     pub fn frames(&self) -> Vec<Frame> {
-        self.stack.iter().flat_map(|origin| origin.0.source_frames()).collect()
+        frames(self.stack.iter().copied())
     }
 
     /// Lower comes first. A cut goes first because a deeper pass will ask the rest again.
@@ -119,6 +125,7 @@ impl Search<'_> {
                 self.findings.report.passing =
                     Some(self.draws(&reach.event, self.request.expects_panic))
             }
+            Occurrence::Catch => return Err(Stop::MustUnwind),
             Occurrence::Cut => unreachable!("a cut belongs to one exploration"),
         }
         Ok(())
@@ -135,6 +142,10 @@ impl Search<'_> {
             _ => false,
         };
         report.gaps.retain(|gap| !is_explained(gap));
+        // The run that confirmed it may have just panicked, which would not excuse stopping here.
+        if self.request.expects_panic && !is_expected {
+            report.gaps.push(Gap::Unconfirmed(failure.clone()));
+        }
         report.failures.push(failure);
         if is_expected || self.request.keep_going { Ok(()) } else { Err(Stop::Failed) }
     }

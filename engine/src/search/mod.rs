@@ -14,6 +14,7 @@ use crate::ir::Function;
 use crate::limits::Limits;
 use crate::shims::Environment;
 use crate::solver::Solver;
+use crate::symbols::Symbols;
 use crate::{Bound, Candidate, CoverStatus, Gap, Observer, Report, Request, survey};
 use exploration::Exploration;
 use findings::{Findings, Stop};
@@ -45,22 +46,31 @@ struct Search<'a> {
     hunted: Instant,
 }
 
-pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> Report {
+pub fn run(symbols: &Symbols, request: &Request, observer: &mut dyn Observer) -> Report {
+    let start = Instant::now();
+    run_on(&Image::new(symbols, request.expects_panic), request, observer).unwrap_or_else(|| {
+        let time_limit = request.time_limit.saturating_sub(start.elapsed());
+        run_on(&Image::new(symbols, true), &Request { time_limit, ..request.clone() }, observer)
+            .expect("the image has landing pads")
+    })
+}
+
+/// None if a panic is caught, and the image has no landing pads.
+fn run_on(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> Option<Report> {
     let limits =
         Limits { deadline: Instant::now() + request.time_limit, memory: request.memory_limit };
     let entry = match image.exported(&request.entry).and_then(|id| image.callee(id)) {
         Some(Callee::Body(entry)) if entry.parameters.is_empty() => entry,
         _ => {
             let what = format!("a harness whose entry `{}` is not in the bitcode", request.entry);
-            return Report {
-                gaps: vec![Gap::Unsupported { what, stack: Vec::new() }],
-                ..Report::default()
-            };
+            let gaps = vec![Gap::Unsupported { what, stack: Vec::new() }];
+            return Some(Report { gaps, ..Report::default() });
         }
     };
     let solver = Solver::new(request.z3.clone(), request.seed);
     let environment = Environment::new(request.draws.clone(), request.sizes);
-    let executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
+    let mut executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
+    executor.expects_panic = request.expects_panic;
     let hunt =
         request.draws.is_none().then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
     let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
@@ -72,8 +82,10 @@ pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) ->
     let outcome = search.deepen();
 
     let Search { findings: Findings { mut report, .. }, executor, .. } = search;
-    if let Err(Stop::Exhausted(gap)) = outcome {
-        report.gaps.push(gap);
+    match outcome {
+        Err(Stop::Exhausted(gap)) => report.gaps.push(gap),
+        Err(Stop::MustUnwind) => return None,
+        Err(Stop::Failed) | Ok(()) => {}
     }
     if executor.solver.has_limited_integers {
         report
@@ -81,7 +93,7 @@ pub fn run(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) ->
             .push(Bound::Choice("each drawn `Int` is within the range of `i128`".to_owned()));
     }
     report.premises = executor.premises.into_iter().collect();
-    report
+    Some(report)
 }
 
 impl Search<'_> {
@@ -91,10 +103,11 @@ impl Search<'_> {
         loop {
             let mut exploration =
                 Exploration::new(self.entry.clone(), Rules { unwind, merges: true });
-            while !exploration.advance(self, Instant::now() + SLICE)? {
-                exploration.settle(self, FIRST_PATIENCE / 4, Instant::now() + SLICE / 3)?;
+            let outcome = self.explore(&mut exploration);
+            if let Err(Stop::Exhausted(_)) = outcome {
+                self.findings.report.busy_at = exploration.busy_at();
             }
-            self.finish(&mut exploration)?;
+            outcome?;
             if exploration
                 .open
                 .iter()
@@ -110,6 +123,13 @@ impl Search<'_> {
             unwind = unwind.saturating_mul(BOUND_GROWTH).min(cap);
             self.observer.deepening(unwind);
         }
+    }
+
+    fn explore(&mut self, exploration: &mut Exploration) -> Result<(), Stop> {
+        while !exploration.advance(self, Instant::now() + SLICE)? {
+            exploration.settle(self, FIRST_PATIENCE / 4, Instant::now() + SLICE / 3)?;
+        }
+        self.finish(exploration)
     }
 
     /// Gives the hunt its share of the time, if the exhaustive search has had a turn's worth.
@@ -190,7 +210,8 @@ impl Search<'_> {
             keep_going: true,
             ..self.request.clone()
         };
-        let report = run(self.executor.image, &request, &mut Credulous);
-        report.failures.iter().any(|failure| failure.kind == candidate.kind)
+        run_on(self.executor.image, &request, &mut Credulous).is_some_and(|report| {
+            report.failures.iter().any(|failure| failure.kind == candidate.kind)
+        })
     }
 }

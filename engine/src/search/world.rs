@@ -11,7 +11,10 @@ use rustc_hash::FxHasher;
 
 use crate::exec::{Executor, Occurrence, Route};
 use crate::ir::{BlockId, Exit, Function, Origin, Register};
-use crate::state::{Group, State, merge_similar};
+use crate::shims::Payload;
+use crate::state::{Group, Stage, State, merge_similar};
+use crate::term::Width;
+use crate::{FailureKind, Premise};
 
 /// A larger group is split, and the parts go their own ways.
 const LARGEST_GROUP: usize = 512;
@@ -65,11 +68,23 @@ impl Activation {
 
     /// The registers that will be read once the call is over, other than its results.
     fn live_across_call(&self) -> Vec<Register> {
-        let Exit::Call { results, next } = &self.function.blocks[self.at].exit else {
-            unreachable!("a caller waits at a call");
-        };
-        let live = self.function.blocks[*next].live.iter().copied();
-        live.filter(|register| results.iter().all(|(result, _)| result != register)).collect()
+        let (results, next) = self.pending_call();
+        let mut live: Vec<Register> =
+            next.iter().flat_map(|&block| &self.function.blocks[block].live).copied().collect();
+        live.retain(|register| results.iter().all(|(result, _)| result != register));
+        if next.len() > 1 {
+            live.sort_unstable_by_key(|register| register.0);
+            live.dedup();
+        }
+        live
+    }
+
+    /// The results of the call that a caller waits at, and the blocks that may follow it.
+    fn pending_call(&self) -> (&[(Register, Width)], &[BlockId]) {
+        match &self.function.blocks[self.at].exit {
+            Exit::Call { results, next, .. } => (results, next),
+            _ => unreachable!("a caller waits at a call"),
+        }
     }
 }
 
@@ -113,8 +128,12 @@ impl World {
 
     /// The calls that led to the current function, innermost first.
     pub fn callers(&self) -> impl Iterator<Item = Origin> {
-        let callers = self.activations.iter().rev().skip(1);
-        callers.map(|caller| caller.function.blocks[caller.at].exit_origin)
+        self.stack().skip(1)
+    }
+
+    /// The end of the block that ran last, and the calls that led to it.
+    pub fn stack(&self) -> impl Iterator<Item = Origin> {
+        self.activations.iter().rev().map(|each| each.function.blocks[each.at].exit_origin)
     }
 
     /// The state that is to run next in a world without merging, and where it is.
@@ -176,9 +195,18 @@ impl World {
         }
 
         executor.run(&function, block, states);
+        if std::mem::take(&mut executor.has_allocated)
+            && !executor.premises.contains(&Premise::AllocationSucceeds)
+            && !self.is_bookkeeping(executor.origin)
+        {
+            executor.premises.insert(Premise::AllocationSucceeds);
+        }
         let mut routes = std::mem::take(&mut executor.routes);
-        let is_fork =
-            routes.iter().filter(|(route, _)| !matches!(route, Route::Doomed(_))).count() > 1;
+        let is_fork = routes
+            .iter()
+            .filter(|(route, _)| !matches!(route, Route::Doomed(_) | Route::Panic(_)))
+            .count()
+            > 1;
         for (route, state) in routes.drain(..) {
             match route {
                 Route::Block(_) | Route::Call(_) | Route::Return(_) | Route::Repeat { .. }
@@ -194,6 +222,41 @@ impl World {
         }
         executor.routes = routes;
         true
+    }
+
+    /// Whether the innermost code outside the standard library is the runtime's, for contracts.
+    fn is_bookkeeping(&self, origin: Origin) -> bool {
+        let mut frames =
+            [origin].into_iter().chain(self.callers()).flat_map(|origin| origin.0.source_frames());
+        frames
+            .find(|frame| !frame.file.contains("/library/"))
+            .is_some_and(|frame| frame.file.ends_with("/kani/contracts.rs"))
+    }
+
+    /// Notes a panic, and gives the function that unwinds from it if that may lead to more.
+    fn panic(
+        &self,
+        state: &mut State,
+        payload: Payload,
+        executor: &mut Executor<'_>,
+    ) -> Option<Rc<Function>> {
+        if !self.activations.iter().any(|each| each.function.name.starts_with("__rust_try")) {
+            executor.fail(state, FailureKind::Panic, "a panic");
+            if !executor.expects_panic || state.setup.stage == Stage::Preparing {
+                return None;
+            }
+            Rc::make_mut(&mut state.setup).write_frames.clear();
+        } else if payload == Payload::Value {
+            executor.unsupported(state, "catching a panic that carries a value");
+            return None;
+        } else if !executor.image.unwinds {
+            executor.note(state, Occurrence::Catch);
+            return None;
+        }
+        executor.image.raise().or_else(|| {
+            executor.unsupported(state, "unwinding, with this toolchain");
+            None
+        })
     }
 
     /// Enters or leaves calls until some states are ready to run.
@@ -225,10 +288,10 @@ impl World {
         match route {
             Route::Block(block) => self.activations[depth - 1].advance(block, state, turn),
             Route::Doomed(block) => offspring.doomed.push(self.with_only(block, [state])),
-            Route::Repeat { head, number } => {
-                let rounds = state.frame.loops[number].next(&state.path);
-                state.frame.loops[number] = rounds;
-                if rounds.count > rules.unwind {
+            Route::Repeat { head, number, is_endless } => {
+                let live = &self.activations[depth - 1].function.blocks[head].live;
+                if state.go_round(number, is_endless, live).is_none_or(|count| count > rules.unwind)
+                {
                     return executor.note(&state, Occurrence::Cut);
                 }
                 self.activations[depth - 1].place(head, state, turn);
@@ -242,7 +305,7 @@ impl World {
                 if state.frame.recursion.count > rules.unwind {
                     return executor.note(&state, Occurrence::Cut);
                 } else if depth > DEEPEST_STACK {
-                    executor.fail(&state, crate::FailureKind::Abort, "the stack overflows");
+                    executor.fail(&state, FailureKind::Abort, "the stack overflows");
                     return;
                 }
                 let calls = &mut self.activations[depth - 1].calls;
@@ -254,12 +317,25 @@ impl World {
             Route::Return(_) if depth == 1 => executor.note(&state, Occurrence::End),
             Route::Return(values) => {
                 let caller = &mut self.activations[depth - 2];
-                let Exit::Call { results, next } = &caller.function.blocks[caller.at].exit else {
-                    unreachable!("a caller waits at a call");
-                };
+                let (results, next) = caller.pending_call();
                 state.leave();
                 if executor.receive(&mut state, results, &values).is_ok() {
-                    caller.advance(*next, state, turn);
+                    caller.advance(next[0], state, turn);
+                }
+            }
+            Route::Panic(payload) => {
+                if let Some(raise) = self.panic(&mut state, payload, executor) {
+                    state.enter(&raise, &[]);
+                    self.follow(Route::Call(raise), state, executor, rules, offspring);
+                }
+            }
+            Route::Unwind if depth == 1 => {}
+            Route::Unwind => {
+                let caller = &mut self.activations[depth - 2];
+                state.leave();
+                match *caller.pending_call().1 {
+                    [_, pad] => caller.advance(pad, state, turn),
+                    _ => _ = executor.unsupported(&state, "a panic within the panic runtime"),
                 }
             }
         }

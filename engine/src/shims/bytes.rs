@@ -1,6 +1,6 @@
 //! The C library's functions on bytes.
 
-use super::{Model, Outcome, Shim, give};
+use super::{Model, Outcome, Shim, give, nothing};
 use crate::exec::{Access, Executor, Step};
 use crate::state::{Span, State};
 use crate::term::{Overflow, Term, WORD};
@@ -16,14 +16,18 @@ pub fn named(name: &str) -> Option<Shim> {
         "memrchr" => (3, |executor, state, given| search(executor, state, given, true)),
         "strlen" => (1, strlen),
         "memcpy" => (3, |executor, state, given| {
-            executor.copy(state, given[0], given[1], given[2], false).and_then(|()| give(given[0]))
+            executor
+                .copy(state, [given[0], given[1]], [1; 2], given[2], false)
+                .and_then(|()| give(given[0]))
         }),
         "memmove" => (3, |executor, state, given| {
-            executor.copy(state, given[0], given[1], given[2], true).and_then(|()| give(given[0]))
+            executor
+                .copy(state, [given[0], given[1]], [1; 2], given[2], true)
+                .and_then(|()| give(given[0]))
         }),
         "memset" => (3, |executor, state, given| {
             executor
-                .fill(state, given[0], given[1].extract(0, 8), given[2])
+                .fill(state, given[0], 1, given[1].extract(0, 8), given[2])
                 .and_then(|()| give(given[0]))
         }),
         _ => return None,
@@ -32,6 +36,16 @@ pub fn named(name: &str) -> Option<Shim> {
 }
 
 impl Executor<'_> {
+    /// The standard library's comparisons do, and they are much cheaper without another unknown.
+    fn tests_only_the_sign(&mut self) -> bool {
+        const FILES: [&str; 2] =
+            ["/library/core/src/slice/cmp.rs", "/library/core/src/array/equality.rs"];
+        *self.environment.sign_tests.entry(self.origin).or_insert_with_key(|origin| {
+            let frames = origin.0.source_frames();
+            frames.first().is_some_and(|frame| FILES.iter().any(|file| frame.file.ends_with(file)))
+        })
+    }
+
     /// Each byte that may be in the spans, which have one length, and the condition that it is.
     pub(super) fn scan<const N: usize>(
         &mut self,
@@ -85,7 +99,12 @@ fn memcmp(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> St
         is_undefined = counts.and(a.undefined.or(b.undefined).nonzero()).or(is_undefined);
     }
     executor.require(state, is_undefined.not(), "a comparison of uninitialised bytes")?;
-    give(is_equal.ite(Term::zero(32), is_less.ite(Term::ones(32), Term::constant(32, 1))))
+    let (mut negative, mut positive) = (Term::ones(32), Term::constant(32, 1));
+    if !executor.tests_only_the_sign() {
+        let any = Term::variable(31, false);
+        (negative, positive) = (any.zext(32).not(), any.nonzero().ite(any.zext(32), positive));
+    }
+    give(is_equal.ite(Term::zero(32), is_less.ite(negative, positive)))
 }
 
 fn search(
@@ -96,7 +115,16 @@ fn search(
 ) -> Step<Outcome> {
     let (len, wanted) =
         (executor.length(state, given[2])?, executor.defined(state, given[1].extract(0, 8))?);
-    let Some(span) = executor.locate(state, given[0], len, 1, Access::Read)? else {
+    // `memchr` stops at the first match, so its length may run past the object.
+    let room = match executor.provenance(state, given[0])? {
+        Some((id, offset)) if !from_end && let Some(size) = executor.size(state, id) => {
+            offset.ule(size).ite(size.sub(offset), len)
+        }
+        _ => len,
+    };
+    let is_cut = state.facts.refine(room.ult(len));
+    let Some(span) = executor.locate(state, given[0], is_cut.ite(room, len), 1, Access::Read)?
+    else {
         return give(Term::zero(WORD));
     };
     let mut bytes: Vec<_> = executor.scan(state, [span])?.into_iter().zip(0..).collect();
@@ -111,6 +139,7 @@ fn search(
         is_undefined = counts.and(byte.undefined.nonzero()).or(is_here.not().and(is_undefined));
     }
     executor.require(state, is_undefined.not(), "a search in uninitialised bytes")?;
+    executor.require(state, is_cut.implies(is_found), "a read out of bounds")?;
     give(is_found.ite(Term::pointer(span.object, span.offset.add(position)), Term::zero(WORD)))
 }
 
@@ -149,4 +178,32 @@ pub fn is_nonoverlapping(
         }
         _ => Term::TRUE,
     })
+}
+
+/// The debug check of `slice::from_raw_parts`, given a pointer, a size, an alignment and a length.
+pub fn check_slice(
+    executor: &mut Executor<'_>,
+    state: &mut State,
+    given: &[Value],
+) -> Step<Outcome> {
+    let start = executor.defined(state, given[0])?;
+    let start = executor.settled(state, start)?;
+    let (size, align) = (executor.length(state, given[1])?, executor.length(state, given[2])?);
+    let count = executor.length(state, given[3])?;
+    let is_aligned = start.and(align.sub(Term::word(1))).nonzero().not();
+    executor.require(
+        state,
+        start.nonzero().and(is_aligned),
+        "a slice whose pointer is null or misaligned",
+    )?;
+    executor.require(
+        state,
+        count.overflows(Overflow::UMul, size).not(),
+        "a slice whose size overflows",
+    )?;
+    let len = count.mul(size);
+    if !len.is_zero() {
+        executor.locate(state, start.into(), len, 1, Access::Refer)?;
+    }
+    nothing()
 }

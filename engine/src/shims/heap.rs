@@ -18,10 +18,12 @@ pub fn named(name: &str) -> Option<Shim> {
     let (arity, run): (usize, Model) = match name.trim_start_matches("__rustc::") {
         "__rust_no_alloc_shim_is_unstable_v2" => return Some(Shim::Skip),
         "__rust_alloc" => (2, |executor, state, given| {
+            executor.check_size(state, given[0])?;
             let align = executor.alignment(state, given[1])?;
             give(executor.allocate(state, given[0], align, Contents::uninitialised())?)
         }),
         "__rust_alloc_zeroed" => (2, |executor, state, given| {
+            executor.check_size(state, given[0])?;
             let align = executor.alignment(state, given[1])?;
             give(executor.allocate(state, given[0], align, Contents::zeroed())?)
         }),
@@ -30,19 +32,14 @@ pub fn named(name: &str) -> Option<Shim> {
             nothing()
         }),
         "__rust_realloc" => (4, |executor, state, given| {
-            executor.reallocate(state, given[0], Some([given[1], given[2]]), given[3])
+            executor.check_size(state, given[3])?;
+            give(executor.reallocate(state, given[0], Some([given[1], given[2]]), given[3])?)
         }),
         "malloc" => (1, |executor, state, given| {
-            give(executor.allocate(state, given[0], MALLOC_ALIGN, Contents::uninitialised())?)
+            malloc(executor, state, given[0], Contents::uninitialised())
         }),
         "calloc" => (2, calloc),
-        "posix_memalign" => (3, |executor, state, given| {
-            executor.provenance(state, given[0])?;
-            let align = executor.alignment(state, given[1])?;
-            let pointer = executor.allocate(state, given[2], align, Contents::uninitialised())?;
-            executor.store(state, given[0], pointer.into(), 8)?;
-            give(Term::zero(32))
-        }),
+        "posix_memalign" => (3, posix_memalign),
         "free" => (1, |executor, state, given| {
             if !executor.is_null(state, given[0])? {
                 executor.release(state, given[0], None)?;
@@ -50,14 +47,55 @@ pub fn named(name: &str) -> Option<Shim> {
             nothing()
         }),
         "realloc" => (2, |executor, state, given| match executor.is_null(state, given[0])? {
-            true => {
-                give(executor.allocate(state, given[1], MALLOC_ALIGN, Contents::uninitialised())?)
-            }
-            false => executor.reallocate(state, given[0], None, given[1]),
+            true => malloc(executor, state, given[1], Contents::uninitialised()),
+            false if executor.is_too_large(state, given[1])? => give(Term::zero(WORD)),
+            false => give(or_null_if_empty(
+                executor.reallocate(state, given[0], None, given[1])?,
+                given[1],
+                state,
+            )),
         }),
         _ => return None,
     };
     Some(Shim::Model { arity, run })
+}
+
+/// C lets a request for no bytes give null.
+fn or_null_if_empty(pointer: Term, size: Value, state: &State) -> Term {
+    match state.facts.refine(size.bits.nonzero()) {
+        Term::TRUE => pointer,
+        has_bytes => has_bytes.or(Term::variable(1, false)).ite(pointer, Term::zero(WORD)),
+    }
+}
+
+fn malloc(
+    executor: &mut Executor<'_>,
+    state: &mut State,
+    size: Value,
+    contents: Contents,
+) -> Step<Outcome> {
+    if executor.is_too_large(state, size)? {
+        return give(Term::zero(WORD));
+    }
+    give(or_null_if_empty(executor.allocate(state, size, MALLOC_ALIGN, contents)?, size, state))
+}
+
+fn posix_memalign(
+    executor: &mut Executor<'_>,
+    state: &mut State,
+    given: &[Value],
+) -> Step<Outcome> {
+    let status = |code: i32| give(Term::constant(32, code as u128));
+    executor.provenance(state, given[0])?;
+    let align = executor.alignment(state, given[1])?;
+    if align < u64::from(WORD / 8) {
+        return status(libc::EINVAL);
+    } else if executor.is_too_large(state, given[2])? {
+        return status(libc::ENOMEM);
+    }
+    let pointer = executor.allocate(state, given[2], align, Contents::uninitialised())?;
+    executor.store(state, given[0], or_null_if_empty(pointer, given[2], state).into(), 8)?;
+    status(0)
 }
 
 fn calloc(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {
@@ -65,12 +103,7 @@ fn calloc(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> St
     let overflows = count.overflows(Overflow::UMul, each);
     match state.facts.decide(overflows).ok_or(Stop::Split(overflows))? {
         true => give(Term::zero(WORD)),
-        false => give(executor.allocate(
-            state,
-            count.mul(each).into(),
-            MALLOC_ALIGN,
-            Contents::zeroed(),
-        )?),
+        false => malloc(executor, state, count.mul(each).into(), Contents::zeroed()),
     }
 }
 
@@ -78,6 +111,19 @@ impl Executor<'_> {
     fn is_null(&mut self, state: &mut State, pointer: Value) -> Step<bool> {
         let bits = self.defined(state, pointer)?;
         Ok(self.settled(state, bits)?.is_zero())
+    }
+
+    /// No object is larger than `isize::MAX`, so C's allocator refuses such a size.
+    fn is_too_large(&mut self, state: &mut State, size: Value) -> Step<bool> {
+        let is_too_large = self.length(state, size)?.is_negative();
+        state.facts.decide(is_too_large).ok_or(Stop::Split(is_too_large))
+    }
+
+    /// Rust's allocator must not be asked for such a size, nor for none.
+    fn check_size(&mut self, state: &mut State, size: Value) -> Step {
+        let size = self.length(state, size)?;
+        self.require(state, size.nonzero(), "an allocation of no bytes")?;
+        self.require(state, size.is_negative().not(), "an allocation of over `isize::MAX` bytes")
     }
 
     /// An unknown alignment is split into its few possible values.
@@ -100,8 +146,7 @@ impl Executor<'_> {
         contents: Contents,
     ) -> Step<Term> {
         let size = self.length(state, size)?;
-        self.premises.insert(crate::Premise::AllocationSucceeds);
-        self.assume(state, size.is_negative().not())?;
+        self.has_allocated = true;
         let count = Rc::make_mut(&mut state.allocations).entry(self.call_chain).or_default();
         *count += 1;
         let site = (self.call_chain, *count, align);
@@ -151,12 +196,12 @@ impl Executor<'_> {
         pointer: Value,
         layout: Option<[Value; 2]>,
         size: Value,
-    ) -> Step<Outcome> {
+    ) -> Step<Term> {
         let size = self.length(state, size)?;
         let (id, old) = self.release(state, pointer, layout)?;
         let kept = state.facts.refine(size.ult(old.size).ite(size, old.size));
         let (mut contents, start) = (Contents::uninitialised(), Term::zero(WORD));
         contents.paste(old.contents.excerpt(start, start, kept, &state.facts), &state.facts);
-        give(self.allocate(state, size.into(), id.align(), contents)?)
+        self.allocate(state, size.into(), id.align(), contents)
     }
 }

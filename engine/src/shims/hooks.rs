@@ -150,9 +150,14 @@ fn frame_allow(
     nothing()
 }
 
-fn frame_enter(_: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
+fn frame_enter(executor: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
+    let fixed = executor.fixed_parts_of_statics(state);
     let (older, setup) = (state.memory.ids().collect(), Rc::make_mut(&mut state.setup));
-    setup.write_frames.push(WriteFrame { older, allowed: std::mem::take(&mut setup.allowed_next) });
+    setup.write_frames.push(WriteFrame {
+        older,
+        fixed,
+        allowed: std::mem::take(&mut setup.allowed_next),
+    });
     nothing()
 }
 

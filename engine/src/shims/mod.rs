@@ -11,18 +11,29 @@ mod utf8;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
+pub use system::{NO_FEATURES, Start};
+
 use crate::exec::{Executor, Step, Values};
-use crate::ir::{MathFunction, Register};
+use crate::ir::{MathFunction, Origin, Register};
 use crate::lower::math_function;
 use crate::state::State;
 use crate::term::{ObjectId, Term, Width};
 use crate::value::Value;
 use crate::{Draw, FailureKind, Scalar, Sizes};
 
+/// What a panic carries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Payload {
+    Message,
+    /// A value that the program chose, which may have a destructor.
+    Value,
+}
+
 pub enum Outcome {
     Values(Values),
     /// Call this function instead, with the same arguments.
     Forward(ObjectId),
+    Panic(Payload),
 }
 
 fn nothing() -> Step<Outcome> {
@@ -47,6 +58,8 @@ pub enum Shim {
     /// Does nothing, and returns zero.
     Skip,
     Fail(FailureKind, &'static str),
+    Panic(Payload),
+    Refuse(&'static str),
 }
 
 impl Shim {
@@ -56,6 +69,11 @@ impl Shim {
             // It subtracts addresses, which is hard on a solver when they are unknown.
             "core::ub_checks::maybe_is_nonoverlapping::runtime" => {
                 Some(Self::Model { arity: 4, run: bytes::is_nonoverlapping })
+            }
+            // The debug check leaves out whether the memory is there.
+            "core::slice::raw::from_raw_parts::precondition_check"
+            | "core::slice::raw::from_raw_parts_mut::precondition_check" => {
+                Some(Self::Model { arity: 4, run: bytes::check_slice })
             }
             _ => hooks::named(name.strip_prefix("__refute_")?),
         }
@@ -69,8 +87,8 @@ impl Shim {
     }
 
     /// For a function of the standard library that never returns.
-    pub fn failure(name: &str) -> Self {
-        use FailureKind::{Abort, Panic, UndefinedBehavior};
+    pub fn failure(name: &str, unwinds: bool) -> Self {
+        use FailureKind::{Abort, UndefinedBehavior};
         let (kind, message) = match name.rsplit("::").next().unwrap_or_default() {
             "panic_misaligned_pointer_dereference" => (UndefinedBehavior, "a misaligned access"),
             "panic_null_pointer_dereference" => {
@@ -84,7 +102,10 @@ impl Shim {
             }
             "abort" | "abort_internal" | "handle_alloc_error" => (Abort, "the process aborts"),
             "exit" => (Abort, "the process exits"),
-            _ => (Panic, "a panic"),
+            "panic_cannot_unwind" | "panic_in_cleanup" => (Abort, "a panic that cannot unwind"),
+            _ if !unwinds => (Abort, "the process aborts"),
+            "resume_unwind" | "panic_with_hook" => return Self::Panic(Payload::Value),
+            _ => return Self::Panic(Payload::Message),
         };
         Self::Fail(kind, message)
     }
@@ -101,12 +122,14 @@ pub struct Environment {
     integers: FxHashMap<usize, Term>,
     heap: FxHashMap<heap::Site, ObjectId>,
     results: FxHashMap<(&'static str, Term, Term), Term>,
+    /// For each call of `memcmp`, whether it is known to use only the sign of the result.
+    sign_tests: FxHashMap<Origin, bool>,
 }
 
 impl Environment {
     pub fn new(given_draws: Option<Vec<Draw>>, sizes: Sizes) -> Self {
-        let (inputs, integers, heap, results) = Default::default();
-        Self { given_draws, sizes, inputs, integers, heap, results }
+        let (inputs, integers, heap, results, sign_tests) = Default::default();
+        Self { given_draws, sizes, inputs, integers, heap, results, sign_tests }
     }
 
     pub fn uninterpreted(&mut self, function: &'static str, a: Term, b: Term) -> Term {
@@ -141,6 +164,8 @@ impl Executor<'_> {
             (Shim::Skip, _) => Ok(Outcome::Values(
                 results.iter().map(|&(_, width)| Term::zero(width).into()).collect(),
             )),
+            (Shim::Panic(payload), _) => Ok(Outcome::Panic(payload)),
+            (Shim::Refuse(what), _) => Err(self.unsupported(state, what)),
             (Shim::Fail(kind, message), _) => Err(self.fail(state, kind, message)),
             _ => Err(self.unsupported(state, "a C function declared with an unusual type")),
         }

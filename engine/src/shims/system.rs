@@ -10,6 +10,49 @@ use crate::term::{Term, WORD};
 use crate::value::Value;
 use crate::{FailureKind, Premise};
 
+pub const NO_FEATURES: &str = "a processor without optional features";
+
+/// What one of the standard library's mutable statics holds when a harness starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    AsWritten,
+    /// Its initialiser is one of several possibilities, described here.
+    Choice(&'static str),
+    /// The loader or the code around `main` may have set it, as they do the program's arguments.
+    Unknown,
+}
+
+impl Start {
+    pub fn of(name: &str) -> Self {
+        /// Locks, caches and counters, which behave alike whether or not they have been used.
+        const INDIFFERENT: &[&str] = &[
+            "std::alloc::",
+            "std::backtrace::",
+            "std::hash::",
+            "std::io::stdio::",
+            "std::panic::",
+            "std::panicking::panic_count::",
+            "std::sync::",
+            "std::sys::backtrace::",
+            "std::sys::env::",
+            "std::sys::random::",
+            "std::sys::thread_local::",
+            "std::thread::current::id::",
+            "std::thread::id::",
+        ];
+        let is_in = |path: &str| name.trim_start_matches('<').starts_with(path);
+        if !is_in("std::") || INDIFFERENT.iter().copied().any(is_in) {
+            Self::AsWritten
+        } else if is_in("std::thread::current::") || is_in("std::thread::main_thread::") {
+            Self::Choice("the harness runs on a thread without a name")
+        } else if is_in("std::panicking::HOOK") {
+            Self::Choice("no panic hook is run")
+        } else {
+            Self::Unknown
+        }
+    }
+}
+
 pub fn named(name: &str) -> Option<Shim> {
     let (arity, run): (usize, Model) = match name {
         // Destructors of thread-locals run after the harness is over.
@@ -22,12 +65,15 @@ pub fn named(name: &str) -> Option<Shim> {
         "core::str::converts::from_utf8" => {
             (0, |executor, state, _| executor.forward(state, "__refute_from_utf8"))
         }
+        "getenv" => (1, |executor, state, _| {
+            executor.note(state, Occurrence::Choice("no environment variable is set".into()));
+            give(Term::zero(WORD))
+        }),
         "write" => (3, write),
         "syscall" => (3, syscall),
         "std::sys::random::linux::hashmap_random_keys" => (0, hash_seed),
         "std_detect::detect::os::detect_features" => (0, |executor, state, _| {
-            executor
-                .note(state, Occurrence::Choice("a processor without optional features".into()));
+            executor.note(state, Occurrence::Choice(NO_FEATURES.into()));
             give(Term::zero(128))
         }),
         _ => return None,

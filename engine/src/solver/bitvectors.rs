@@ -93,6 +93,7 @@ impl Encoder {
                     .assert(format!("(bvuge {name} {least}) (= (bvand {name} {zeros}) {none})"));
                 return name;
             }
+            Node::Float(FloatOp::Rem, _) => return self.algebra.script.declare(&sort),
             // A NaN has many bit patterns, and this allows them all.
             Node::Float(op, _) if op.gives_float() => {
                 let (value, bits) = (self.float(term), self.algebra.script.declare(&sort));
@@ -196,7 +197,7 @@ impl Encoder {
             Node::Float(FloatOp::FromUnsigned, [a, ..]) => {
                 format!("((_ to_fp_unsigned {format}) RNE {})", self.vector(a))
             }
-            Node::Float(op, operands) if op.gives_float() => {
+            Node::Float(op, operands) if op.gives_float() && op != FloatOp::Rem => {
                 let head = match op {
                     FloatOp::Add => "fp.add RNE",
                     FloatOp::Sub => "fp.sub RNE",

@@ -117,7 +117,7 @@ impl Race {
                     Some(("unsat", _)) => Ok(Answer::Unsatisfiable),
                     Some(("sat", values)) => (script.read_values(values).and_then(&mut accept))
                         .map(Answer::Satisfiable)
-                        .ok_or_else(|| Gap::Solver("Z3's model does not fit the query".to_owned())),
+                        .ok_or_else(|| Gap::Solver("a possible failure rests on an operation that the solver only approximates".to_owned())),
                     Some(("unknown", _)) => continue,
                     Some((line, _)) if line.contains("memory") => Err(Gap::Memory),
                     Some((line, _)) => Err(Gap::Solver(format!("Z3 answered {line:?}"))),

@@ -192,7 +192,7 @@ fn z3_and_the_processor_agree_on_floats() {
                 [first, *random.choice(&numbers).unwrap(), *random.choice(&numbers).unwrap()]
                     .map(|x| from_f64(32, x));
             let (result, expected) = (
-                Term::float(op, to, &variables[..op.arity()]),
+                Term::float(op, to, &variables[..op.arity()]).numeric(),
                 Term::constant(to, op.apply(32, to, values)),
             );
             let agrees = if op.gives_float() && expected.is_nan() == Term::TRUE {

@@ -3,6 +3,7 @@
 mod draws;
 mod merge;
 mod path;
+mod rounds;
 
 use std::rc::Rc;
 
@@ -11,7 +12,8 @@ use smallvec::SmallVec;
 
 pub use draws::Draws;
 pub use merge::merge_similar;
-pub use path::{Fork, Path, Role};
+pub use path::{Path, Role};
+pub use rounds::Rounds;
 
 use crate::facts::Facts;
 use crate::ir::{Function, Operand};
@@ -22,24 +24,6 @@ use crate::value::Value;
 /// States at one point of the program. They are boxed because they move about a lot.
 pub type Group = SmallVec<[Box<State>; 2]>;
 
-/// How often a loop or a recursion has gone round after a branch on the input.
-#[derive(Clone, Copy, Default)]
-pub struct Rounds {
-    pub count: u32,
-    pub since: Fork,
-}
-
-impl Rounds {
-    pub fn start(path: &Path) -> Self {
-        Self { count: 0, since: path.last_fork() }
-    }
-
-    pub fn next(self, path: &Path) -> Self {
-        let since = path.last_fork();
-        Self { count: self.count + u32::from(since != self.since), since }
-    }
-}
-
 #[derive(Clone, Default)]
 pub struct Frame {
     pub registers: Vec<Value>,
@@ -48,6 +32,8 @@ pub struct Frame {
     pub recursion: Rounds,
     /// The number of stack objects that belong to callers.
     pub stack_height: usize,
+    /// A loop's number, and the state at the end of one of its recent rounds.
+    earlier: Option<(usize, Rc<State>)>,
 }
 
 /// Bytes of one object.
@@ -63,6 +49,8 @@ pub struct Span {
 pub struct WriteFrame {
     pub older: Vec<ObjectId>,
     pub allowed: Vec<Span>,
+    /// The parts of the statics among `older` that the harness has not made arbitrary.
+    pub fixed: Vec<Span>,
 }
 
 /// How far a generated harness has got with making its inputs.
@@ -137,6 +125,7 @@ impl State {
             loops: SmallVec::from_elem(Rounds::default(), function.loops),
             recursion: Rounds::start(&self.path),
             stack_height: self.memory.stack_height(),
+            earlier: None,
         };
         self.callers.push(Rc::new(std::mem::replace(&mut self.frame, frame)));
     }

@@ -41,6 +41,10 @@ impl Path {
         self.0.as_ref().map(|link| link.fork).unwrap_or_default()
     }
 
+    pub fn has_forked(&self) -> bool {
+        self.last_fork() != Fork::default()
+    }
+
     pub fn theories(&self) -> Theories {
         self.0.as_ref().map(|link| link.theories).unwrap_or_default()
     }

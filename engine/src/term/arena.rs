@@ -127,6 +127,8 @@ struct Arena {
     terms: FxHashMap<(Width, Node), Term>,
     constants: Vec<u128>,
     constant_indices: FxHashMap<u128, i64>,
+    /// Floats with an unknown NaN, and the same floats without.
+    numeric: FxHashMap<Term, Term>,
     integers: Vec<BigInt>,
     integer_indices: FxHashMap<BigInt, usize>,
     objects: Vec<(Region, u8)>,
@@ -171,6 +173,14 @@ pub(super) fn intern_integer(value: BigInt) -> usize {
             arena.integers.len() - 1
         })
     })
+}
+
+pub(super) fn numeric(float: Term) -> Option<Term> {
+    ARENA.with_borrow(|arena| arena.numeric.get(&float).copied())
+}
+
+pub(super) fn set_numeric(float: Term, numeric: Term) {
+    ARENA.with_borrow_mut(|arena| arena.numeric.insert(float, numeric));
 }
 
 pub(super) fn variable(width: Width, is_signed: bool) -> Term {

@@ -1,7 +1,9 @@
 //! Building sums, products, quotients and shifts.
 
+use std::collections::BTreeMap;
+
 use super::arena::intern;
-use super::{Binary, Node, Overflow, Term, mask};
+use super::{Binary, Node, ObjectId, Overflow, Term, mask};
 
 impl Term {
     #[inline]
@@ -80,6 +82,40 @@ impl Term {
         }
     }
 
+    /// Whether adding this to an address in the object may give one in another.
+    fn may_lead_out_of(self, object: ObjectId) -> bool {
+        let is_other =
+            |unknown: Self| unknown.as_fixed_pointer().is_some_and(|(id, _)| id != object);
+        self.support().has_address() && Self::unknowns(&[self]).into_iter().any(is_other)
+    }
+
+    /// The object and offset, if this is a sum in which all addresses but that one's cancel.
+    pub fn as_sum_with_address(self) -> Option<(ObjectId, Self)> {
+        const MOST_ADDENDS: usize = 64;
+        let (mut counts, mut offset) = (BTreeMap::<ObjectId, i32>::new(), self.like(0));
+        let mut pending = vec![(self, 1)];
+        for _ in 0..MOST_ADDENDS {
+            let Some((term, sign)) = pending.pop() else { break };
+            match (term.as_pointer(), term.node()) {
+                (Some((object, rest)), _) => {
+                    *counts.entry(object).or_default() += sign;
+                    pending.push((rest, sign));
+                }
+                (_, Node::Binary(op @ (Binary::Add | Binary::Sub), a, b))
+                    if term.support().has_address() =>
+                {
+                    pending.extend([(a, sign), (b, if op == Binary::Add { sign } else { -sign })]);
+                }
+                _ => offset = if sign > 0 { offset.add(term) } else { offset.sub(term) },
+            }
+        }
+        counts.retain(|_, count| *count != 0);
+        match Vec::from_iter(counts)[..] {
+            [(object, 1)] if pending.is_empty() => Some((object, offset)),
+            _ => None,
+        }
+    }
+
     /// Splits `x + constant`.
     pub(super) fn without_constant(self) -> (Self, u128) {
         match self.node() {
@@ -96,8 +132,12 @@ impl Term {
             return Some(self);
         }
         match (self.as_pointer(), other.as_pointer()) {
-            (Some(_), None) => return Some(self.offset_by(other)),
-            (None, Some(_)) => return Some(other.offset_by(self)),
+            (Some((object, _)), None) if !other.may_lead_out_of(object) => {
+                return Some(self.offset_by(other));
+            }
+            (None, Some((object, _))) if !self.may_lead_out_of(object) => {
+                return Some(other.offset_by(self));
+            }
             _ => {}
         }
         let ((a, left), (b, right)) = (self.without_constant(), other.without_constant());

@@ -70,3 +70,46 @@ fn partial_arrays_are_never_adjacent() {
     let (a, b): ([u8; 4], [u8; 4]) = kani::any();
     assert!(a.as_ptr_range().end != b.as_ptr() && b.as_ptr_range().end != a.as_ptr());
 }
+
+#[kani::proof]
+fn proved_address_reached_from_another_objects() {
+    let (a, b) = (1u8, 2u8);
+    let (x, y) = (&raw const a as usize, &raw const b as usize);
+    assert_eq!(unsafe { *(x.wrapping_add(y.wrapping_sub(x)) as *const u8) }, 2);
+}
+
+#[kani::proof]
+fn proved_cursor_follows_a_reallocation() {
+    let mut items = vec![1u8, 2, 3];
+    let (old, index) = (items.as_ptr() as usize, kani::any::<usize>() % 3);
+    let cursor = old + index;
+    items.reserve(100);
+    let moved = cursor.wrapping_add((items.as_ptr() as usize).wrapping_sub(old));
+    assert_eq!(unsafe { *(moved as *const u8) }, items[index]);
+}
+
+#[kani::proof]
+fn ub_pointer_moved_into_another_object() {
+    let (a, b) = (1u8, 2u8);
+    let distance = (&raw const b as usize).wrapping_sub(&raw const a as usize);
+    assert_eq!(unsafe { *(&raw const a).wrapping_add(distance) }, 2);
+}
+
+#[kani::proof]
+fn proved_live_boxes_are_in_some_order() {
+    let (a, b) = (Box::new(1u64), Box::new(2u64));
+    let (x, y) = (&raw const *a as usize, &raw const *b as usize);
+    assert!(x < y || y < x);
+}
+
+#[kani::proof]
+fn ub_distance_between_two_objects() {
+    let (a, b) = ([0u8; 4], [0u8; 4]);
+    let _ = unsafe { a.as_ptr().offset_from(b.as_ptr()) };
+}
+
+#[kani::proof]
+fn ub_distance_within_freed_memory() {
+    let ends = vec![0u8; 4].as_ptr_range();
+    let _ = unsafe { ends.end.offset_from(ends.start) };
+}

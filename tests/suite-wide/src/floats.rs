@@ -133,3 +133,49 @@ fn unproved_sine_stays_below_one() {
     let x = f64::from(kani::any::<u8>());
     assert!(x.sin() < 0.9999);
 }
+
+#[kani::proof]
+fn unproved_nan_payloads_commute() {
+    let (a, b): (f32, f32) = kani::any();
+    assert_eq!((a + b).to_bits(), (b + a).to_bits());
+}
+
+#[kani::proof]
+fn proved_sums_commute() {
+    let (a, b): (f64, f64) = kani::any();
+    assert!((a + b).is_nan() || -(a + b) * a == a * -(b + a) || (-(a + b) * a).is_nan());
+}
+
+#[kani::proof]
+fn unproved_maximum_is_never_a_signalling_nan() {
+    let (a, b): (f32, f32) = kani::any();
+    let larger = a.max(b);
+    assert!(!larger.is_nan() || larger.to_bits() & 1 << 22 != 0);
+}
+
+/// An optimised build gets 1e-310.
+#[kani::proof]
+fn bounded_integer_power_underflows() {
+    assert!(10f64.powi(-310) == 0.0);
+}
+
+#[kani::proof]
+fn proved_exact_integer_powers() {
+    let x: f32 = kani::any();
+    assert!(10f64.powi(3) == 1000.0 && 2f32.powi(-2) == 0.25);
+    assert!(x.powi(2) == x * x || x.is_nan());
+}
+
+#[kani::proof]
+fn refuted_euclidean_remainder_is_below_the_divisor() {
+    let x: f64 = kani::any();
+    kani::assume(x.is_finite());
+    assert!(x.rem_euclid(360.0) < 360.0);
+}
+
+#[kani::proof]
+fn proved_remainder_is_below_the_divisor() {
+    let x: f64 = kani::any();
+    kani::assume(x.is_finite());
+    assert!((x % 360.0).abs() < 360.0);
+}

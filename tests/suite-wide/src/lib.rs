@@ -10,7 +10,9 @@ mod addresses;
 mod api;
 mod collections;
 mod control;
+mod environment;
 mod floats;
+mod foreign;
 mod integers;
 mod layout;
 mod limits;
@@ -20,6 +22,8 @@ mod runtime;
 #[cfg(target_arch = "x86_64")]
 mod simd;
 mod slices;
+mod statics;
 mod text;
 mod unbounded;
+mod unwinding;
 mod validity;

@@ -17,11 +17,7 @@ fn vacuous_cycle_of_comparisons() {
 #[kani::proof]
 fn vacuous_on_both_branches() {
     let x: u32 = kani::any();
-    if x % 2 == 0 {
-        kani::assume(x & 1 == 1)
-    } else {
-        kani::assume(x.trailing_zeros() > 0)
-    }
+    if x % 2 == 0 { kani::assume(x & 1 == 1) } else { kani::assume(x.trailing_zeros() > 0) }
 }
 
 #[kani::proof]
@@ -117,11 +113,7 @@ fn partial_failure_lies_past_the_default_cap() {
 #[kani::proof]
 fn partial_failure_lies_deep_in_a_recursion() {
     fn depth(n: u16) -> u16 {
-        if n == 0 {
-            0
-        } else {
-            1 + depth(n - 1)
-        }
+        if n == 0 { 0 } else { 1 + depth(n - 1) }
     }
     assert_ne!(depth(kani::any_where(|&n| n <= 2000)), 2000);
 }
@@ -132,4 +124,25 @@ fn partial_loop_never_ends_on_one_input() {
     while x % 2 == 0 {
         x /= 2;
     }
+}
+
+#[kani::proof]
+fn bounded_loop_waits_for_ever() {
+    let is_busy: bool = kani::any();
+    while is_busy {}
+}
+
+#[kani::unwind(3)]
+#[kani::proof]
+fn bounded_event_loop() {
+    let mut total = 0u32;
+    loop {
+        total = total.wrapping_add(kani::any::<u8>().into());
+    }
+}
+
+#[kani::proof]
+fn proved_long_loop_draws_inputs() {
+    let bytes: [u8; 1000] = kani::any();
+    assert!(bytes[999] / 2 < 128);
 }

@@ -2,7 +2,7 @@
 #![allow(unnecessary_transmutes, reason = "a transmute skips the checks that std would make")]
 
 use std::hint::{assert_unchecked, black_box, unreachable_unchecked};
-use std::mem::{transmute, MaybeUninit};
+use std::mem::{MaybeUninit, transmute};
 use std::num::NonZeroU64;
 
 fn sum_of_prefix(written: usize, read: usize) -> u32 {
@@ -201,4 +201,60 @@ fn ub_false_hint_is_not_an_assumption() {
     let x: u32 = kani::any();
     unsafe { assert_unchecked(x != 271_828) };
     assert_ne!(x, 271_828);
+}
+
+#[kani::proof]
+fn ub_misaligned_read_of_an_array() {
+    let words = [0u64; 8];
+    let _ = unsafe { words.as_ptr().byte_add(1).cast::<[u64; 4]>().read() };
+}
+
+#[kani::proof]
+fn ub_misaligned_write_of_an_array() {
+    let mut words = [0u64; 8];
+    let offset = usize::from(kani::any::<bool>());
+    unsafe { words.as_mut_ptr().byte_add(offset).cast::<[u64; 4]>().write([1; 4]) };
+}
+
+#[kani::proof]
+fn proved_unaligned_read_of_an_array() {
+    let words = [0u64; 8];
+    assert_eq!(unsafe { words.as_ptr().byte_add(1).cast::<[u64; 4]>().read_unaligned() }, [0; 4]);
+}
+
+#[kani::proof]
+fn ub_unused_slice_is_too_long() {
+    let bytes = [0u8; 4];
+    let _ = unsafe { std::slice::from_raw_parts(bytes.as_ptr(), kani::any::<usize>() % 6) };
+}
+
+#[kani::proof]
+fn ub_unused_slice_of_freed_memory() {
+    let start = vec![0u8; 4].as_mut_ptr();
+    let _ = unsafe { std::slice::from_raw_parts_mut(start, 4) };
+}
+
+#[kani::proof]
+fn ub_allocation_of_no_bytes() {
+    let _ = unsafe { std::alloc::alloc(std::alloc::Layout::new::<()>()) };
+}
+
+#[kani::proof]
+fn ub_reallocation_to_no_bytes() {
+    let layout = std::alloc::Layout::new::<u8>();
+    let _ = unsafe { std::alloc::realloc(std::alloc::alloc(layout), layout, 0) };
+}
+
+#[kani::proof]
+fn unproved_float_function_called_with_integers() {
+    let next: fn(u32) -> u32 = unsafe { std::mem::transmute((|x| x + 1.0) as fn(f32) -> f32) };
+    assert_eq!(next(0), 1f32.to_bits());
+}
+
+#[cfg(target_arch = "x86_64")]
+#[kani::proof]
+fn unproved_function_called_by_another_convention() {
+    let first: extern "win64" fn(u32, u32) -> u32 =
+        unsafe { std::mem::transmute((|a, _| a) as fn(u32, u32) -> u32) };
+    assert_eq!(first(7, 9), 7);
 }
