@@ -1,0 +1,169 @@
+//! The values of a generated harness's parameters, as statements.
+
+use std::collections::BTreeSet;
+
+use syn::spanned::Spanned;
+use syn::{Expr, Pat, Stmt};
+
+use super::{early_return, last_segment};
+use crate::excerpt::text;
+use crate::excerpt::{Assume, Draw, Import, NUMBERS, Obstacle, Parameter, Replacement, Rewrite};
+use crate::{Argument, Code, Imports, compact};
+
+/// Shorter arrays are written out.
+const LONG_ARRAY: usize = 5;
+
+/// An [`Argument`] as text.
+pub(super) struct Written {
+    pub name: String,
+    pub ty: String,
+    pub value: String,
+}
+
+impl Written {
+    pub fn all(arguments: &[Argument], mut write: impl FnMut(&Code) -> String) -> Result<Vec<Self>, Obstacle> {
+        let one = |Argument { name, ty, value }: &Argument| {
+            let opaque = || Obstacle(format!("its `{name}` comes from a generator, and has no literal form"));
+            let value = shorten(&write(value.as_ref().ok_or_else(opaque)?));
+            Ok(Self { name: name.clone(), ty: write(ty), value })
+        };
+        arguments.iter().map(one).collect()
+    }
+
+    /// `&`, `&mut ` or nothing, and the value behind it.
+    pub fn unborrowed(&self) -> (&'static str, &str) {
+        match syn::parse_str(&self.value) {
+            Ok(Expr::Reference(reference)) => {
+                let borrow = if reference.mutability.is_some() { "&mut " } else { "&" };
+                (borrow, &self.value[reference.expr.span().byte_range()])
+            }
+            _ => ("", &self.value),
+        }
+    }
+
+    /// Whether the value is a block that makes something and calls its methods.
+    pub fn is_sequence(&self) -> bool {
+        matches!(syn::parse_str(self.unborrowed().1), Ok(Expr::Block(_)))
+    }
+
+    /// Statements that leave the value, or what it borrows, in `variable`.
+    pub fn hold(&self, variable: &str, is_mutable: bool) -> String {
+        let (borrow, value) = self.unborrowed();
+        let ty = self.ty.strip_prefix(borrow).unwrap_or(&self.ty);
+        let (first, rest) = sequence(value, variable).unwrap_or((value.to_owned(), String::new()));
+        let is_mutable = is_mutable || borrow == "&mut " || !rest.is_empty();
+        let pattern = format!("{}{variable}", if is_mutable { "mut " } else { "" });
+        // An array is borrowed as a slice.
+        let element = ty.strip_prefix('[').and_then(|ty| ty.strip_suffix(']'));
+        match (element, syn::parse_str(&first), syn::parse_str(ty)) {
+            (Some(element), Ok(Expr::Array(items)), Ok(syn::Type::Slice(_))) => {
+                binding(&pattern, &format!("[{element}; {}]", items.elems.len()), &first)
+            }
+            (Some(element), Ok(Expr::Repeat(items)), Ok(syn::Type::Slice(_))) => {
+                binding(&pattern, &format!("[{element}; {}]", compact(&items.len)), &first)
+            }
+            _ => binding(&pattern, ty, &first) + &rest,
+        }
+    }
+
+    /// Statements that bind `pattern` to the value, as a call would.
+    pub fn bind(&self, pattern: &str, ty: &str) -> String {
+        let variable = pattern.strip_prefix("mut ").unwrap_or(pattern);
+        if !self.is_sequence() || syn::parse_str::<syn::Ident>(variable).is_err() {
+            return binding(pattern, ty, &self.value);
+        }
+        match self.unborrowed().0 {
+            "" => self.hold(variable, variable != pattern),
+            borrow => format!("{}let {pattern} = {borrow}{variable};\n", self.hold(variable, false)),
+        }
+    }
+}
+
+fn binding(pattern: &str, ty: &str, value: &str) -> String {
+    match is_self_evident(value, ty) {
+        true => format!("let {pattern} = {value};\n"),
+        false => format!("let {pattern}: {ty} = {value};\n"),
+    }
+}
+
+/// The `first` and the `calls` of `{ let mut it = first; calls; it }`, with `variable` for `it`.
+fn sequence(block: &str, variable: &str) -> Option<(String, String)> {
+    let Ok(Expr::Block(syntax)) = syn::parse_str(block) else { return None };
+    let [Stmt::Local(local), calls @ .., Stmt::Expr(result, None)] = &syntax.block.stmts[..] else {
+        return None;
+    };
+    let pattern = if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
+    let Pat::Ident(own) = pattern else { return None };
+    let own = own.ident.to_string();
+    let is_plain = compact(result) == own && !calls.iter().any(|call| matches!(call, Stmt::Local(local) if compact(&local.pat) != "_"));
+    let call = |call: &Stmt| text::rename(&block[call.span().byte_range()], &own, variable) + "\n";
+    let first = block[local.init.as_ref()?.expr.span().byte_range()].to_owned();
+    is_plain.then(|| (first, calls.iter().map(call).collect()))
+}
+
+/// Whether the value has that type with no annotation.
+pub(super) fn is_self_evident(value: &str, ty: &str) -> bool {
+    let is_named = ty.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let starts_with_type = value.strip_prefix(ty).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ' ', '(']));
+    ["bool", "char", "()", "&str"].contains(&ty)
+        || starts_with_type && (is_named || NUMBERS.contains(&ty))
+}
+
+/// `[0; 32]` for a long array of one literal.
+pub(super) fn shorten(value: &str) -> String {
+    let start = value.find('[').unwrap_or_default();
+    match syn::parse_str::<syn::ExprArray>(&value[start..]) {
+        Ok(syn::ExprArray { elems, .. })
+            if elems.len() >= LONG_ARRAY
+                && elems.iter().all(|item| matches!(item, Expr::Lit(_)) && compact(item) == compact(&elems[0])) =>
+        {
+            format!("{}[{}; {}]", &value[..start], &value[start..][elems[0].span().byte_range()], elems.len())
+        }
+        _ => value.to_owned(),
+    }
+}
+
+/// Lifts a function whose parameters are its inputs.
+pub(super) struct Binder {
+    pub arguments: Vec<Written>,
+    /// The parameters' own types name generics, so they cannot be used.
+    pub is_generic: bool,
+    paths: Vec<Import>,
+}
+
+impl Binder {
+    /// `others` is further code that the function will hold. It is returned as text.
+    pub fn new(arguments: &[Argument], others: &Code, in_full: bool) -> Result<(Self, String), Obstacle> {
+        let mut imports = Imports::new("crate", BTreeSet::new());
+        let mut write = |code: &Code| if in_full { code.full() } else { imports.write(code) };
+        let (arguments, others) = (Written::all(arguments, &mut write)?, write(others));
+        Ok((Self { arguments, is_generic: false, paths: Import::parse(&imports.lines()) }, others))
+    }
+}
+
+impl Rewrite for Binder {
+    fn assume(&mut self, assume: &Assume) -> Result<Option<String>, Obstacle> {
+        early_return(assume)
+    }
+
+    fn draw(&mut self, _: &Draw) -> Result<Replacement, Obstacle> {
+        Err(Obstacle("it draws inputs beyond its parameters".to_owned()))
+    }
+
+    fn prologue(&mut self, parameters: &[Parameter]) -> Result<String, Obstacle> {
+        if parameters.len() != self.arguments.len() {
+            return Err(Obstacle("the run ended before it had all its arguments".to_owned()));
+        }
+        let bind = |(parameter, argument): (&Parameter, &Written)| {
+            let is_own = !self.is_generic && !text::words(&parameter.ty).contains("impl");
+            argument.bind(&parameter.pattern, if is_own { &parameter.ty } else { &argument.ty })
+        };
+        let bindings: String = parameters.iter().zip(&self.arguments).map(bind).collect();
+        Ok(if bindings.is_empty() { bindings } else { bindings + "\n" })
+    }
+
+    fn path_of(&self, name: &str) -> Option<String> {
+        let import = self.paths.iter().find(|import| last_segment(&import.path) == name);
+        import.map(|import| import.path.clone())
+    }
+}

@@ -1,0 +1,109 @@
+//! The `#[cfg(test)]` module that holds the tests of private items.
+
+use std::path::{Path, PathBuf};
+
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Item, ItemMod};
+
+use crate::excerpt::{Source, is_for_proofs};
+use crate::source::{Module, SourceTree};
+
+pub const MODULE: &str = "refute_regressions";
+
+pub struct TestModule {
+    pub file: PathBuf,
+    /// The file of its parent.
+    pub parent_file: PathBuf,
+    pub is_declared: bool,
+    /// Where in the parent's file a declaration goes, not counting a byte order mark.
+    offset: usize,
+    indentation: String,
+    /// The value of the `#[path]` that it needs.
+    moved_to: Option<String>,
+}
+
+impl TestModule {
+    /// The module in `parent`. If `shares_folder`, the files beside the crate's root are or could be
+    /// another crate's, so that the root's own module must go elsewhere.
+    pub fn within(source: &Source, parent: &[String], shares_folder: bool) -> Option<Self> {
+        let tree = &source.tree;
+        let module = find(tree, parent)?;
+        let (parent_file, text) = (&tree.files[module.file].path, &tree.files[module.file].text);
+        let moved_to = (parent.is_empty() && shares_folder).then(|| {
+            format!("{}/{MODULE}.rs", parent_file.file_stem().unwrap_or_default().display())
+        });
+        let name = moved_to.clone().unwrap_or(format!("{MODULE}.rs"));
+        let known = find(tree, &[parent, &[MODULE.to_owned()]].concat()).filter(|it| it.file != module.file);
+        let file = match known {
+            Some(known) => tree.files[known.file].path.clone(),
+            None => children_folder(tree, parent)?.join(name),
+        };
+
+        // Clippy wants nothing to follow the usual inline module of tests.
+        let is_tests = |item: &&Item| matches!(item, Item::Mod(tests) if tests.content.is_some() && is_for_proofs(&tests.attrs));
+        let inline = declaration(tree, parent).and_then(|declaration| declaration.content.as_ref());
+        let end_of_line = |at: usize| text[at..].find('\n').map_or(text.len(), |end| at + end);
+        let before = module.items.iter().take_while(|item| !is_tests(item)).last();
+        let offset = match (before, inline) {
+            (None, None) => text.trim_end().len(),
+            (None, Some((braces, _))) => braces.span.close().byte_range().start,
+            (Some(item), _) => {
+                let end = item.span().byte_range().end;
+                let rest = text[end..end_of_line(end)].trim_end();
+                end + if rest.trim_start().starts_with("//") { rest.len() } else { 0 }
+            }
+        };
+        let line = before.and_then(|item| text[..item.span().byte_range().start].rsplit('\n').next());
+        let indentation = line.filter(|line| line.trim().is_empty()).unwrap_or_default().to_owned();
+        let is_declared = declaration(tree, &[parent, &[MODULE.to_owned()]].concat()).is_some();
+        Some(Self { file, parent_file: parent_file.clone(), is_declared, offset, indentation, moved_to })
+    }
+
+    /// Where to insert what, in the text of the parent's file.
+    pub fn declaration(&self, parent_text: &str) -> (usize, String) {
+        let moved = self.moved_to.as_ref().map(|path| format!("#[path = {path:?}]"));
+        let lines = ["#[cfg(test)]".to_owned()].into_iter().chain(moved).chain([format!("mod {MODULE};")]);
+        let text: String = lines.map(|line| format!("\n{}{line}", self.indentation)).collect();
+        (self.offset_in(parent_text), format!("\n{text}"))
+    }
+
+    /// The same for a stand-in that is always compiled, and is read from `file`.
+    pub fn trial_declaration(&self, parent_text: &str, file: &Path) -> (usize, String) {
+        let path = file.display().to_string();
+        (self.offset_in(parent_text), format!("\n#[path = {path:?}] mod refute_trial;"))
+    }
+
+    fn offset_in(&self, text: &str) -> usize {
+        self.offset + text.len() - text.trim_start_matches('\u{feff}').len()
+    }
+}
+
+fn find<'a>(tree: &'a SourceTree, path: &[String]) -> Option<&'a Module> {
+    tree.modules.iter().find(|module| module.path == path)
+}
+
+fn declaration<'a>(tree: &'a SourceTree, path: &[String]) -> Option<&'a ItemMod> {
+    let (name, parent) = path.split_last()?;
+    find(tree, parent)?.items.iter().find_map(|item| match item {
+        Item::Mod(declaration) if declaration.ident.unraw() == name => Some(declaration),
+        _ => None,
+    })
+}
+
+/// Where rustc looks for the files of a module's children.
+fn children_folder(tree: &SourceTree, path: &[String]) -> Option<PathBuf> {
+    let file = &tree.files[find(tree, path)?.file].path;
+    let (Some((name, parent)), Some(declaration)) = (path.split_last(), declaration(tree, path)) else {
+        return file.parent().map(Path::to_owned);
+    };
+    let is_moved = declaration.attrs.iter().any(|attribute| attribute.path().is_ident("path"));
+    match (declaration.content.is_some(), is_moved) {
+        (true, true) => None,
+        (true, false) => Some(children_folder(tree, parent)?.join(name)),
+        (false, false) if *file == children_folder(tree, parent)?.join(format!("{name}.rs")) => {
+            Some(file.with_extension(""))
+        }
+        (false, _) => file.parent().map(Path::to_owned),
+    }
+}
