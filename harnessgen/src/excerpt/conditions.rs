@@ -50,11 +50,16 @@ impl Inputs {
 
     pub fn add(&mut self, pattern: &Pat, ty: &str) {
         let owned = ty.trim_start_matches('&').trim_start_matches("mut").trim_start();
-        let is_sequence = ["str", "String"].contains(&owned) || owned.starts_with("Vec<") || owned.starts_with('[');
+        let is_sequence = ["str", "String"].contains(&owned)
+            || owned.starts_with("Vec<")
+            || owned.starts_with('[');
         let mut bound = Bound::default();
         bound.visit_pat(pattern);
         for (name, is_mutable) in bound.0 {
-            self.0.insert(name, Input { is_mutable: is_mutable || ty.starts_with("&mut"), is_sequence });
+            self.0.insert(
+                name,
+                Input { is_mutable: is_mutable || ty.starts_with("&mut"), is_sequence },
+            );
         }
     }
 
@@ -87,31 +92,47 @@ impl Inputs {
             },
             Expr::Binary(both) => {
                 let may_panic = match both.op {
-                    BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) => !matches!(*both.left, Expr::Lit(_)) || !matches!(*both.right, Expr::Lit(_)),
-                    BinOp::Div(_) | BinOp::Rem(_) | BinOp::Shl(_) | BinOp::Shr(_) => !matches!(*both.right, Expr::Lit(_)),
+                    BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) => {
+                        !matches!(*both.left, Expr::Lit(_)) || !matches!(*both.right, Expr::Lit(_))
+                    }
+                    BinOp::Div(_) | BinOp::Rem(_) | BinOp::Shl(_) | BinOp::Shr(_) => {
+                        !matches!(*both.right, Expr::Lit(_))
+                    }
                     _ => false,
                 };
                 !may_panic && self.settle(&both.left) && self.settle(&both.right)
             }
-            Expr::Unary(minus) if matches!(minus.op, UnOp::Neg(_)) => matches!(*minus.expr, Expr::Lit(_)),
+            Expr::Unary(minus) if matches!(minus.op, UnOp::Neg(_)) => {
+                matches!(*minus.expr, Expr::Lit(_))
+            }
             Expr::Cast(syn::ExprCast { expr, .. })
             | Expr::Field(syn::ExprField { base: expr, .. })
             | Expr::Paren(syn::ExprParen { expr, .. })
             | Expr::Reference(syn::ExprReference { expr, .. })
             | Expr::Unary(syn::ExprUnary { expr, .. }) => self.settle(expr),
             Expr::Range(range) => range.start.iter().chain(&range.end).all(|end| self.settle(end)),
-            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Array(syn::ExprArray { elems, .. }) => {
                 elems.iter().all(|part| self.settle(part))
             }
             Expr::MethodCall(call) => {
                 let is_standard = match call.method.to_string().as_str() {
-                    "contains" => matches!(&*call.receiver, Expr::Paren(inner) if matches!(*inner.expr, Expr::Range(_))),
+                    "contains" => {
+                        matches!(&*call.receiver, Expr::Paren(inner) if matches!(*inner.expr, Expr::Range(_)))
+                    }
                     "len" | "is_empty" | "is_ascii" => {
                         self.0.get(&compact(&call.receiver)).is_some_and(|input| input.is_sequence)
                     }
                     _ => false,
                 };
-                is_standard && self.settle(&call.receiver) && call.args.iter().all(|it| self.settle(it))
+                is_standard
+                    && self.settle(&call.receiver)
+                    && call.args.iter().all(|it| self.settle(it))
+            }
+            Expr::Call(call) => {
+                let is_constructor =
+                    compact(&call.func).rsplit("::").next().is_some_and(is_variant);
+                is_constructor && call.args.iter().all(|field| self.settle(field))
             }
             Expr::Closure(filter) => {
                 let mut within = self.clone();
@@ -147,7 +168,19 @@ fn is_variant(name: &str) -> bool {
 /// It needs no parentheses beside any operator.
 pub(crate) fn is_atom(expr: &Expr) -> bool {
     use Expr::*;
-    matches!(expr, Array(_) | Call(_) | Field(_) | Index(_) | Lit(_) | Macro(_) | MethodCall(_) | Paren(_) | Path(_) | Tuple(_))
+    matches!(
+        expr,
+        Array(_)
+            | Call(_)
+            | Field(_)
+            | Index(_)
+            | Lit(_)
+            | Macro(_)
+            | MethodCall(_)
+            | Paren(_)
+            | Path(_)
+            | Tuple(_)
+    )
 }
 
 /// The opposite of `condition`, whose text is in `edited`.
@@ -182,7 +215,9 @@ pub(super) fn negation(condition: &Expr, edited: &Edited) -> String {
             Expr::Paren(inner) => text(&inner.expr),
             inner => text(inner),
         },
-        _ if is_atom(condition) || matches!(condition, Expr::Unary(_)) => format!("!{}", text(condition)),
+        _ if is_atom(condition) || matches!(condition, Expr::Unary(_)) => {
+            format!("!{}", text(condition))
+        }
         _ => format!("!({})", text(condition)),
     }
 }

@@ -54,7 +54,8 @@ impl<'a> Names<'a> {
         let name = full.last()?;
         let is_from_glob = || {
             let others = ["assume", "cover", "implies", "forall", "exists"];
-            let is_facade_glob = |(name, target): &(Option<String>, Target)| name.is_none() && target.is_facade();
+            let is_facade_glob =
+                |(name, target): &(Option<String>, Target)| name.is_none() && target.is_facade();
             path.len() == 1
                 && (is_draw(name) || others.contains(&name.as_str()))
                 && self.source.unnamed_needs(self.module).iter().any(is_facade_glob)
@@ -71,7 +72,10 @@ impl<'a> Names<'a> {
 
     pub fn assumed(self, expr: &Expr) -> Option<Assumed> {
         if let Expr::Macro(call) = expr {
-            return self.facade_name(&call.mac.path).filter(|name| name == "assume").and_then(|_| call.mac.parse_body().ok());
+            return self
+                .facade_name(&call.mac.path)
+                .filter(|name| name == "assume")
+                .and_then(|_| call.mac.parse_body().ok());
         }
         let (_, call) = self.callee(expr).filter(|(name, _)| name == "assume")?;
         Some(Assumed { condition: call.args.first()?.clone(), reason: None })
@@ -95,7 +99,10 @@ impl<'a> Names<'a> {
             let is_other = |(_, other): &(Self, &ItemFn)| !std::ptr::eq(*other, helper);
             matches!(mention.usage, Usage::Call | Usage::Macro)
                 && (self.facade_item(&path).is_some_and(|name| name == "assume")
-                    || self.helper(&path).filter(is_other).is_some_and(|(names, other)| names.assumes(other, depth - 1)))
+                    || self
+                        .helper(&path)
+                        .filter(is_other)
+                        .is_some_and(|(names, other)| names.assumes(other, depth - 1)))
         };
         depth > 0
             && matches!(helper.sig.output, ReturnType::Default)

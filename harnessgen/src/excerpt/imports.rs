@@ -44,7 +44,11 @@ impl Import {
 }
 
 /// The names that a `use` binds, with their paths. A glob has no name.
-pub(super) fn flatten(tree: &UseTree, prefix: &[String], out: &mut Vec<(Option<String>, Vec<String>)>) {
+pub(super) fn flatten(
+    tree: &UseTree,
+    prefix: &[String],
+    out: &mut Vec<(Option<String>, Vec<String>)>,
+) {
     let extended = |name: &syn::Ident| match name == "self" && !prefix.is_empty() {
         true => prefix.to_vec(),
         false => [prefix, &[name.unraw().to_string()]].concat(),

@@ -8,6 +8,7 @@ mod facade;
 mod imports;
 mod items;
 mod needs;
+mod paths;
 mod plain;
 mod scope;
 mod source;
@@ -36,6 +37,16 @@ pub enum Viewpoint {
     Inside(Vec<String>),
     /// Another crate, which knows it by this name.
     Outside(String),
+}
+
+impl Viewpoint {
+    /// What it calls the crate.
+    pub fn root(&self) -> &str {
+        match self {
+            Self::Inside(_) => "crate",
+            Self::Outside(name) => name,
+        }
+    }
 }
 
 /// Why a function cannot be lifted, as a clause such as "it draws an input in a loop".
@@ -199,7 +210,8 @@ impl Function<'_> {
         let mut needs = Needs::new(self.source, viewpoint, rewrite, repeated);
         let body = needs.follow(&self.module, &body)?;
         for Parameter { pattern, ty } in &mut parameters {
-            (*pattern, *ty) = (needs.follow(&self.module, pattern)?, needs.follow(&self.module, ty)?);
+            (*pattern, *ty) =
+                (needs.follow(&self.module, pattern)?, needs.follow(&self.module, ty)?);
         }
         let output = output.map(|ty| needs.follow(&self.module, &ty)).transpose()?;
         let (imports, items) = needs.finish()?;

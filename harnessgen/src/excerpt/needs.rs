@@ -10,6 +10,7 @@ use syn::{Item, Type};
 use super::conditions::Bound;
 use super::imports::join;
 use super::items::{self, FACADE_TRAITS};
+use super::paths::Paths;
 use super::plain::{Plain, Role};
 use super::scope::{Position, Target};
 use super::source::{ItemId, Reach};
@@ -20,7 +21,7 @@ pub(super) struct Needs<'a> {
     source: &'a Source,
     viewpoint: &'a Viewpoint,
     rewrite: &'a mut dyn Rewrite,
-    visible: BTreeMap<Vec<String>, Vec<String>>,
+    paths: Paths<'a>,
     /// What each name means in the excerpt, where all the modules' names share one scope.
     bound: BTreeMap<String, Target>,
     imports: BTreeSet<Import>,
@@ -41,7 +42,7 @@ impl<'a> Needs<'a> {
             source,
             viewpoint,
             rewrite,
-            visible: source.visible_paths(viewpoint),
+            paths: Paths::new(source, viewpoint),
             bound: BTreeMap::new(),
             imports: BTreeSet::new(),
             modules: BTreeSet::new(),
@@ -59,14 +60,16 @@ impl<'a> Needs<'a> {
             variables.visit_stmt(&statement);
         }
         let is_variable = |name: &String| {
-            !name.starts_with(char::is_uppercase) && variables.0.iter().any(|(known, _)| known == name)
+            !name.starts_with(char::is_uppercase)
+                && variables.0.iter().any(|(known, _)| known == name)
         };
         let mut edited = Edited::new(text);
         for Mention { segments, usage } in text::mentions(text) {
             let path = Vec::from_iter(segments.iter().map(|(name, _)| name.clone()));
             match (&path[..], usage) {
                 ([_], Usage::Label) => {}
-                ([name], Usage::Other | Usage::Captured) if is_variable(name) || name == "self" => {}
+                ([name], Usage::Other | Usage::Captured) if is_variable(name) || name == "self" => {
+                }
                 ([name], Usage::Macro) => self.follow_macro(module, name)?,
                 _ => {
                     if let Some((length, prefix)) = self.follow_path(module, &path, usage)? {
@@ -91,14 +94,7 @@ impl<'a> Needs<'a> {
         };
         let first = &path[0];
         let is_relative = ["crate", "self", "super"].contains(&first.as_str());
-        let hinted = || {
-            let hint = self.rewrite.path_of(first)?;
-            let hint = Vec::from_iter(hint.split("::").map(|name| name.trim_start_matches("r#").to_owned()));
-            Some(match hint[0] == "crate" {
-                true => self.source.resolve(&[], &hint, Position::Last),
-                false => Target::Foreign(hint),
-            })
-        };
+        let hinted = || Some(self.source.resolve_absolute(&self.rewrite.path_of(first)?));
         let known = self.source.look_up(module, first, position(1)).or_else(hinted);
         let whole = self.source.resolve(module, path, position(path.len()));
         if whole.is_facade() && (known.is_some() || path.len() > 1) {
@@ -108,19 +104,22 @@ impl<'a> Needs<'a> {
                 return Err(Obstacle(format!("it uses `{name}`, which an ordinary build lacks")));
             }
         }
-        let is_for_proofs = |target: &Target| {
-            matches!(target, Target::Own(path) if self.source.scopes.get(path).is_some_and(|scope| scope.is_for_proofs))
-        };
+        let is_for_proofs = |target: &Target| matches!(target, Target::Own(path) if self.source.scopes.get(path).is_some_and(|scope| scope.is_for_proofs));
         match known {
-            Some(target) if !is_for_proofs(&target) => return self.bind(first, target).map(|()| None),
+            Some(target) if !is_for_proofs(&target) => {
+                return self.bind(first, target).map(|()| None);
+            }
             None if !is_relative => return Ok(None),
             _ => {}
         }
         // The modules at the start of the path are left behind.
-        let reach = |length: usize| (length, self.source.resolve(module, &path[..length], position(length)));
+        let reach = |length: usize| {
+            (length, self.source.resolve(module, &path[..length], position(length)))
+        };
         let mut steps = (1..path.len()).map(reach);
-        let (length, target) =
-            steps.find(|(_, target)| !self.source.is_module(target)).unwrap_or_else(|| reach(path.len()));
+        let (length, target) = steps
+            .find(|(_, target)| !self.source.is_module(target))
+            .unwrap_or_else(|| reach(path.len()));
         Ok(Some((length, self.path_to(&target)?)))
     }
 
@@ -133,12 +132,16 @@ impl<'a> Needs<'a> {
         let shared = |path: &[String]| path.iter().zip(module).take_while(|(a, b)| a == b).count();
         match (definitions.max_by_key(|(path, ..)| shared(path)), self.viewpoint) {
             (Some((_, true, definition)), _) => self.copy(definition.id),
-            (Some((_, _, definition)), Viewpoint::Outside(root)) if definition.reach == Reach::Everywhere => {
+            (Some((_, _, definition)), Viewpoint::Outside(root))
+                if definition.reach == Reach::Everywhere =>
+            {
                 self.imports.insert(Import { path: format!("{root}::{name}"), is_guess: false });
             }
             (Some(_), _) => {}
             (None, _) => {
-                if let Some(target @ Target::Foreign(_)) = self.source.look_up(module, name, Position::Last) {
+                if let Some(target @ Target::Foreign(_)) =
+                    self.source.look_up(module, name, Position::Last)
+                {
                     self.bind(name, target)?;
                 }
             }
@@ -157,7 +160,11 @@ impl<'a> Needs<'a> {
     /// Whether the name is new.
     fn claim(&mut self, name: &str, target: &Target) -> Result<bool, Obstacle> {
         match self.bound.insert(name.to_owned(), target.clone()) {
-            Some(other) if other != *target && !self.source.is_module(&other) && !self.source.is_module(target) => {
+            Some(other)
+                if other != *target
+                    && !self.source.is_module(&other)
+                    && !self.source.is_module(target) =>
+            {
                 Err(Obstacle(format!("it and its helpers mean different things by `{name}`")))
             }
             other => Ok(other.as_ref() != Some(target)),
@@ -187,25 +194,7 @@ impl<'a> Needs<'a> {
                 }
             }
         }
-        Ok(self.outer_path(target))
-    }
-
-    fn outer_path(&self, target: &Target) -> String {
-        let path = match target {
-            Target::Own(path) => path,
-            // Only the crate itself has declared `alloc`.
-            Target::Foreign(path) if path[0] == "alloc" => {
-                return join(&[&["std".to_owned()], &path[1..]].concat());
-            }
-            Target::Foreign(path) => return join(path),
-        };
-        let root = match self.viewpoint {
-            Viewpoint::Inside(_) => "crate",
-            Viewpoint::Outside(name) => name,
-        };
-        let visible = |length| Some([self.visible.get(&path[..length])?, &path[length..]].concat());
-        let path = (1..=path.len()).rev().find_map(visible).unwrap_or_else(|| path.clone());
-        join(&[&[root.to_owned()], &path[..]].concat())
+        Ok(self.paths.to(target))
     }
 
     /// A type comes with its implementations.
@@ -225,7 +214,8 @@ impl<'a> Needs<'a> {
                 Type::Path(ty) => last(&ty.path),
                 _ => None,
             };
-            let is_facades = implemented.is_some_and(|it| FACADE_TRAITS.iter().any(|name| it == name));
+            let is_facades =
+                implemented.is_some_and(|it| FACADE_TRAITS.iter().any(|name| it == name));
             if owner.as_ref() == Some(name) && !is_facades {
                 self.copy((id.0, index));
             }
@@ -277,11 +267,11 @@ impl<'a> Needs<'a> {
                 }
                 (_, Some(_)) => {}
                 (None, None) => {
-                    let path = format!("{}::*", self.outer_path(&target));
+                    let path = format!("{}::*", self.paths.to(&target));
                     self.imports.insert(Import { path, is_guess: true });
                 }
                 (Some(name), None) if name == "_" || !self.bound.contains_key(&name) => {
-                    self.import(&name, self.outer_path(&target), true);
+                    self.import(&name, self.paths.to(&target), true);
                     self.bound.insert(name, target);
                 }
                 _ => {}

@@ -171,10 +171,12 @@ impl<'a> Plain<'a> {
             Pat::Type(typed) => (&*typed.pat, Some(self.edited.get(range(&typed.ty)))),
             pattern => (pattern, None),
         };
-        let replacement = self.draw(&name, call, Some((&self.edited.get(range(pattern)), ty.as_deref())), true);
+        let replacement =
+            self.draw(&name, call, Some((&self.edited.get(range(pattern)), ty.as_deref())), true);
         let implied = if name.ends_with("vec") || name.contains("slice") { "[_]" } else { "" };
         self.inputs.add(pattern, ty.as_deref().unwrap_or(implied));
-        self.follows_inputs = name != "any_where" || call.args.iter().all(|it| self.inputs.settle(it));
+        self.follows_inputs =
+            name != "any_where" || call.args.iter().all(|it| self.inputs.settle(it));
         Some(replacement)
     }
 
@@ -232,7 +234,8 @@ impl<'a> Plain<'a> {
         {
             generics.extend(turbofish.args.iter().map(|argument| self.edited.get(range(argument))));
         }
-        let is_settled = function != "any_where" || call.args.iter().all(|it| self.inputs.settle(it));
+        let is_settled =
+            function != "any_where" || call.args.iter().all(|it| self.inputs.settle(it));
         let argument = call.args.first().map(|argument| self.text(argument));
         let draw = Draw {
             site: self.site(call),
@@ -311,7 +314,8 @@ impl<'a> Plain<'a> {
             _ => Vec::new(),
         };
         self.delimited.extend(whole.into_iter().map(extent));
-        let is_loop = usize::from(matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_)));
+        let is_loop =
+            usize::from(matches!(expr, Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_)));
         let is_closure = usize::from(matches!(expr, Expr::Closure(_) | Expr::Async(_)));
         if is_loop > 0 {
             self.inputs.forget_mutable();
@@ -331,7 +335,9 @@ impl Visit<'_> for Plain<'_> {
 
     fn visit_stmt(&mut self, statement: &Stmt) {
         match statement {
-            Stmt::Macro(_) => facade::expression(statement).iter().for_each(|it| self.visit_expr(it)),
+            Stmt::Macro(_) => {
+                facade::expression(statement).iter().for_each(|it| self.visit_expr(it))
+            }
             Stmt::Expr(expr, _) => _ = self.text(expr),
             Stmt::Local(local) => {
                 self.delimited.extend(local.init.iter().map(|init| extent(&init.expr)));

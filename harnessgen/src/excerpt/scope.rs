@@ -1,12 +1,11 @@
-//! What a name means in a module, and by which path other code can reach it.
+//! What a name means in a module.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use syn::Item;
 
 use super::items::FACADE;
 use super::source::{Declared, ItemId, Reach, Source, Use};
-use super::Viewpoint;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Target {
@@ -26,7 +25,7 @@ pub(super) enum Position {
 /// The look-ups made so far, since imports may form cycles.
 type Tried = BTreeSet<(Vec<String>, String, Position)>;
 
-fn child(module: &[String], name: &str) -> Vec<String> {
+pub(super) fn child(module: &[String], name: &str) -> Vec<String> {
     [module, &[name.to_owned()]].concat()
 }
 
@@ -53,6 +52,17 @@ impl Source {
         self.walk(module, path, at, &mut Tried::new())
     }
 
+    /// `path` starts with `crate` or another crate's name.
+    pub(super) fn resolve_absolute(&self, path: &str) -> Target {
+        let path =
+            Vec::from_iter(path.split("::").map(|name| name.trim_start_matches("r#").to_owned()));
+        if path[0] == "crate" {
+            self.resolve(&[], &path, Position::Last)
+        } else {
+            Target::Foreign(path)
+        }
+    }
+
     pub(super) fn resolve_use(&self, module: &[String], binding: &Use) -> Target {
         self.import(module, binding, Position::Last, &mut Tried::new())
     }
@@ -68,14 +78,22 @@ impl Source {
         self.walk(from, &binding.path, at, tried)
     }
 
-    fn walk(&self, module: &[String], path: &[String], last: Position, tried: &mut Tried) -> Target {
+    fn walk(
+        &self,
+        module: &[String],
+        path: &[String],
+        last: Position,
+        tried: &mut Tried,
+    ) -> Target {
         let mut reached = Target::Own(module.to_vec());
         for (index, name) in path.iter().enumerate() {
             let at = if index + 1 == path.len() { last } else { Position::BeforeSeparator };
             reached = match (name.as_str(), &reached) {
                 ("crate", _) => Target::Own(Vec::new()),
                 ("self", _) => reached,
-                ("super", Target::Own(own)) => Target::Own(own[..own.len().saturating_sub(1)].to_vec()),
+                ("super", Target::Own(own)) => {
+                    Target::Own(own[..own.len().saturating_sub(1)].to_vec())
+                }
                 (_, Target::Own(own)) => {
                     // Each step starts afresh, or two imports through one module would hide each other.
                     match self.search(own, name, at, &mut tried.clone()) {
@@ -90,7 +108,13 @@ impl Source {
         reached
     }
 
-    fn search(&self, module: &[String], name: &str, at: Position, tried: &mut Tried) -> Option<Target> {
+    fn search(
+        &self,
+        module: &[String],
+        name: &str,
+        at: Position,
+        tried: &mut Tried,
+    ) -> Option<Target> {
         let scope = self.scopes.get(module)?;
         tried.insert((module.to_vec(), name.to_owned(), at)).then_some(())?;
         let own = Target::Own(child(module, name));
@@ -123,7 +147,9 @@ impl Source {
         let declared = scope.declared.iter().filter(|it| it.name == name).map(|it| it.reach);
         let used = scope.uses.iter().filter(|it| it.name.as_deref() == Some(name));
         let reaches = Vec::from_iter(declared.chain(used.map(|it| it.reach)));
-        to.starts_with(module) || reaches.is_empty() || reaches.iter().any(|it| *it != Reach::Module)
+        to.starts_with(module)
+            || reaches.is_empty()
+            || reaches.iter().any(|it| *it != Reach::Module)
     }
 
     /// The item at `path`, if it has no definition in an ordinary build.
@@ -131,50 +157,12 @@ impl Source {
         let (name, module) = path.split_last()?;
         let scope = self.scopes.get(module)?;
         let is_item = |declared: &&Declared| {
-            declared.name == *name && !matches!(self.item(declared.id), Item::Mod(_) | Item::Macro(_))
+            declared.name == *name
+                && !matches!(self.item(declared.id), Item::Mod(_) | Item::Macro(_))
         };
         let mut definitions = scope.declared.iter().filter(is_item);
         let first = definitions.clone().next()?;
         (scope.is_for_proofs || definitions.all(|it| it.is_for_proofs)).then_some(first.id)
-    }
-
-    /// The shortest path from the root to each definition that can be named from `viewpoint`.
-    pub(super) fn visible_paths(&self, viewpoint: &Viewpoint) -> BTreeMap<Vec<String>, Vec<String>> {
-        let mut paths = BTreeMap::new();
-        // Each module, and the path by which its contents are reached.
-        let mut pending = VecDeque::from([(Vec::new(), Vec::new())]);
-        let mut opened = BTreeSet::new();
-        while let Some((module, prefix)) = pending.pop_front() {
-            let Some(scope) = self.scopes.get(&module) else { continue };
-            if scope.is_for_proofs || !opened.insert(module.clone()) {
-                continue;
-            }
-            let is_visible = |reach| match (viewpoint, reach) {
-                (_, Reach::Everywhere) | (Viewpoint::Inside(_), Reach::Crate) => true,
-                (Viewpoint::Outside(_), _) => false,
-                (Viewpoint::Inside(from), Reach::Module) => from.starts_with(&module),
-                (Viewpoint::Inside(from), Reach::Parent) => {
-                    from.starts_with(&module[..module.len().saturating_sub(1)])
-                }
-            };
-            let declared = scope.declared.iter().filter(|it| is_visible(it.reach) && !it.is_for_proofs);
-            let mut found = Vec::from_iter(declared.map(|it| (&it.name, child(&module, &it.name))));
-            // A private import may go at any time.
-            let is_export = |it: &&Use| it.reach != Reach::Module && is_visible(it.reach) && !it.is_for_proofs;
-            for binding in scope.uses.iter().filter(is_export) {
-                match (&binding.name, self.resolve_use(&module, binding)) {
-                    (Some(name), Target::Own(path)) if name != "_" => found.push((name, path)),
-                    (None, Target::Own(source)) => pending.push_front((source, prefix.clone())),
-                    _ => {}
-                }
-            }
-            for (name, definition) in found {
-                let path = child(&prefix, name);
-                pending.push_back((definition.clone(), path.clone()));
-                paths.entry(definition).or_insert(path);
-            }
-        }
-        paths
     }
 
     /// The globs that `module` sees through, and the names that may bring traits into it.
@@ -189,19 +177,27 @@ impl Source {
             let is_visible = |reach| reach != Reach::Module || module.starts_with(&from);
             let is_trait = |it: &Declared| matches!(self.item(it.id), Item::Trait(_));
             let traits = scope.declared.iter().filter(|it| is_visible(it.reach) && is_trait(it));
-            found.extend(traits.map(|it| (Some(it.name.clone()), Target::Own(child(&from, &it.name)))));
+            found.extend(
+                traits.map(|it| (Some(it.name.clone()), Target::Own(child(&from, &it.name)))),
+            );
             for binding in scope.uses.iter().filter(|it| is_visible(it.reach)) {
                 let target = self.resolve_use(&from, binding);
                 let may_be_trait = match &target {
                     Target::Foreign(path) => path[path.len() - 1].starts_with(char::is_uppercase),
                     Target::Own(path) => path.split_last().is_some_and(|(name, parent)| {
                         let scope = self.scopes.get(parent);
-                        scope.is_some_and(|scope| scope.declared.iter().any(|it| it.name == *name && is_trait(it)))
+                        scope.is_some_and(|scope| {
+                            scope.declared.iter().any(|it| it.name == *name && is_trait(it))
+                        })
                     }),
                 };
                 match (&binding.name, target) {
-                    (None, Target::Own(source)) if self.scopes.contains_key(&source) => pending.push(source),
-                    (name, target) if name.is_none() || may_be_trait => found.push((name.clone(), target)),
+                    (None, Target::Own(source)) if self.scopes.contains_key(&source) => {
+                        pending.push(source)
+                    }
+                    (name, target) if name.is_none() || may_be_trait => {
+                        found.push((name.clone(), target))
+                    }
                     _ => {}
                 }
             }

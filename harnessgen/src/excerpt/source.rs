@@ -9,7 +9,6 @@ use syn::{Attribute, Item, ItemFn, Visibility};
 
 use super::text::is_same_file;
 use super::{Function, imports, items};
-use crate::source::Module;
 use crate::{SourceTree, compact};
 
 pub struct Source {
@@ -80,7 +79,10 @@ impl Source {
 
     pub fn is_no_std(&self) -> bool {
         let root = self.tree.files.first().map(|file| inner_attributes(&file.text));
-        root.iter().flatten().any(|attribute| super::text::words(&compact(&attribute.meta)).contains("no_std") && !attribute.path().is_ident("doc"))
+        root.iter().flatten().any(|attribute| {
+            super::text::words(&compact(&attribute.meta)).contains("no_std")
+                && !attribute.path().is_ident("doc")
+        })
     }
 
     /// No other code can name the items of an integration test, so whatever is needed is copied.
@@ -97,11 +99,10 @@ impl Source {
         let (attached, first) = (SourceTree::load(file, "2021"), self.tree.modules.len());
         let offset = self.tree.files.len();
         self.tree.files.extend(attached.files);
-        self.tree.modules.extend(attached.modules.into_iter().map(|module| Module {
-            path: [&own[..], &module.path].concat(),
-            file: module.file + offset,
-            items: module.items,
-        }));
+        for mut module in attached.modules {
+            (module.path, module.file) = ([&own[..], &module.path].concat(), module.file + offset);
+            self.tree.modules.push(module);
+        }
         self.scopes.entry(own.clone()).or_default().is_for_proofs = true;
         self.index(first);
         let glob = |from: &str| Use {
@@ -123,9 +124,8 @@ impl Source {
                 _ => None,
             })
         });
-        let distance = |function: &ItemFn| {
-            (line as usize).abs_diff(function.sig.ident.span().start().line)
-        };
+        let distance =
+            |function: &ItemFn| (line as usize).abs_diff(function.sig.ident.span().start().line);
         let (module, function) = functions
             .filter(|(module, _)| is_same_file(&self.tree.files[module.file].path, file))
             .min_by_key(|(_, function)| distance(function))?;
@@ -184,7 +184,11 @@ impl Source {
                     conditions = items::other_conditions(&only.attrs);
                 }
             }
-            let own = if is_inline { Vec::new() } else { inner_attributes(&self.tree.files[module.file].text) };
+            let own = if is_inline {
+                Vec::new()
+            } else {
+                inner_attributes(&self.tree.files[module.file].text)
+            };
             let scope = self.scopes.entry(module.path.clone()).or_default();
             scope.is_for_proofs |= is_for_proofs || items::is_for_proofs(&own);
             scope.conditions = [conditions, items::other_conditions(&own)].concat();
@@ -198,14 +202,16 @@ impl Source {
 impl Scope {
     fn add(&mut self, item: &Item, id: ItemId) {
         let mut declare = |name: &syn::Ident, reach, attributes| {
-            let (name, is_for_proofs) = (name.unraw().to_string(), items::is_for_proofs(attributes));
+            let (name, is_for_proofs) =
+                (name.unraw().to_string(), items::is_for_proofs(attributes));
             self.declared.push(Declared { name, id, reach, is_for_proofs });
         };
         match item {
             Item::Use(item) => {
                 let mut bindings = Vec::new();
                 imports::flatten(&item.tree, &[], &mut bindings);
-                let (reach, is_for_proofs) = ((&item.vis).into(), items::is_for_proofs(&item.attrs));
+                let (reach, is_for_proofs) =
+                    ((&item.vis).into(), items::is_for_proofs(&item.attrs));
                 let binding = |(name, path)| Use { name, path, reach, is_for_proofs };
                 self.uses.extend(bindings.into_iter().map(binding));
             }
@@ -233,4 +239,3 @@ fn inner_attributes(text: &str) -> Vec<Attribute> {
         false => Vec::new(),
     }
 }
-

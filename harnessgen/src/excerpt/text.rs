@@ -165,7 +165,12 @@ pub(crate) fn rename(text: &str, from: &str, to: &str) -> String {
     let mut edited = Edited::new(text);
     for Mention { segments, usage } in mentions(text) {
         let [(name, range)] = &segments[..] else { continue };
-        let is_declared = || text[..range.start].split_whitespace().next_back().is_some_and(|word| word == "let" || word == "mut");
+        let is_declared = || {
+            text[..range.start]
+                .split_whitespace()
+                .next_back()
+                .is_some_and(|word| word == "let" || word == "mut")
+        };
         if name == from && (usage == Usage::Other || usage == Usage::Label && is_declared()) {
             edited.replace(range.clone(), to);
         }

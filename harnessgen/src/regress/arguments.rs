@@ -5,13 +5,20 @@ use std::collections::BTreeSet;
 use syn::spanned::Spanned;
 use syn::{Expr, Pat, Stmt};
 
-use super::{early_return, last_segment};
+use super::{Types, early_return, last_segment};
 use crate::excerpt::text;
 use crate::excerpt::{Assume, Draw, Import, NUMBERS, Obstacle, Parameter, Replacement, Rewrite};
 use crate::{Argument, Code, Imports, compact};
 
 /// Shorter arrays are written out.
 const LONG_ARRAY: usize = 5;
+
+/// What a generated harness was given in one run.
+#[derive(Clone, Copy)]
+pub struct Arguments<'a> {
+    pub values: &'a [Argument],
+    pub types: &'a Types,
+}
 
 /// An [`Argument`] as text.
 pub(super) struct Written {
@@ -21,9 +28,14 @@ pub(super) struct Written {
 }
 
 impl Written {
-    pub fn all(arguments: &[Argument], mut write: impl FnMut(&Code) -> String) -> Result<Vec<Self>, Obstacle> {
+    pub fn all(
+        arguments: &[Argument],
+        mut write: impl FnMut(&Code) -> String,
+    ) -> Result<Vec<Self>, Obstacle> {
         let one = |Argument { name, ty, value }: &Argument| {
-            let opaque = || Obstacle(format!("its `{name}` comes from a generator, and has no literal form"));
+            let opaque = || {
+                Obstacle(format!("its `{name}` comes from a generator, and has no literal form"))
+            };
             let value = shorten(&write(value.as_ref().ok_or_else(opaque)?));
             Ok(Self { name: name.clone(), ty: write(ty), value })
         };
@@ -35,7 +47,12 @@ impl Written {
         match syn::parse_str(&self.value) {
             Ok(Expr::Reference(reference)) => {
                 let borrow = if reference.mutability.is_some() { "&mut " } else { "&" };
-                (borrow, &self.value[reference.expr.span().byte_range()])
+                let inner = if let Expr::Paren(inner) = &*reference.expr {
+                    &inner.expr
+                } else {
+                    &reference.expr
+                };
+                (borrow, &self.value[inner.span().byte_range()])
             }
             _ => ("", &self.value),
         }
@@ -74,7 +91,9 @@ impl Written {
         }
         match self.unborrowed().0 {
             "" => self.hold(variable, variable != pattern),
-            borrow => format!("{}let {pattern} = {borrow}{variable};\n", self.hold(variable, false)),
+            borrow => {
+                format!("{}let {pattern} = {borrow}{variable};\n", self.hold(variable, false))
+            }
         }
     }
 }
@@ -95,7 +114,10 @@ fn sequence(block: &str, variable: &str) -> Option<(String, String)> {
     let pattern = if let Pat::Type(typed) = &local.pat { &typed.pat } else { &local.pat };
     let Pat::Ident(own) = pattern else { return None };
     let own = own.ident.to_string();
-    let is_plain = compact(result) == own && !calls.iter().any(|call| matches!(call, Stmt::Local(local) if compact(&local.pat) != "_"));
+    let is_plain = compact(result) == own
+        && !calls
+            .iter()
+            .any(|call| matches!(call, Stmt::Local(local) if compact(&local.pat) != "_"));
     let call = |call: &Stmt| text::rename(&block[call.span().byte_range()], &own, variable) + "\n";
     let first = block[local.init.as_ref()?.expr.span().byte_range()].to_owned();
     is_plain.then(|| (first, calls.iter().map(call).collect()))
@@ -104,7 +126,9 @@ fn sequence(block: &str, variable: &str) -> Option<(String, String)> {
 /// Whether the value has that type with no annotation.
 pub(super) fn is_self_evident(value: &str, ty: &str) -> bool {
     let is_named = ty.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let starts_with_type = value.strip_prefix(ty).is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ' ', '(']));
+    let starts_with_type = value
+        .strip_prefix(ty)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ' ', '(']));
     ["bool", "char", "()", "&str"].contains(&ty)
         || starts_with_type && (is_named || NUMBERS.contains(&ty))
 }
@@ -115,33 +139,48 @@ pub(super) fn shorten(value: &str) -> String {
     match syn::parse_str::<syn::ExprArray>(&value[start..]) {
         Ok(syn::ExprArray { elems, .. })
             if elems.len() >= LONG_ARRAY
-                && elems.iter().all(|item| matches!(item, Expr::Lit(_)) && compact(item) == compact(&elems[0])) =>
+                && elems.iter().all(|item| {
+                    matches!(item, Expr::Lit(_)) && compact(item) == compact(&elems[0])
+                }) =>
         {
-            format!("{}[{}; {}]", &value[..start], &value[start..][elems[0].span().byte_range()], elems.len())
+            format!(
+                "{}[{}; {}]",
+                &value[..start],
+                &value[start..][elems[0].span().byte_range()],
+                elems.len()
+            )
         }
         _ => value.to_owned(),
     }
 }
 
 /// Lifts a function whose parameters are its inputs.
-pub(super) struct Binder {
+pub(super) struct Binder<'a> {
     pub arguments: Vec<Written>,
     /// The parameters' own types name generics, so they cannot be used.
     pub is_generic: bool,
     paths: Vec<Import>,
+    types: &'a Types,
 }
 
-impl Binder {
+impl<'a> Binder<'a> {
     /// `others` is further code that the function will hold. It is returned as text.
-    pub fn new(arguments: &[Argument], others: &Code, in_full: bool) -> Result<(Self, String), Obstacle> {
+    pub fn new(
+        Arguments { values, types }: Arguments<'a>,
+        others: &Code,
+        in_full: bool,
+    ) -> Result<(Self, String), Obstacle> {
         let mut imports = Imports::new("crate", BTreeSet::new());
         let mut write = |code: &Code| if in_full { code.full() } else { imports.write(code) };
-        let (arguments, others) = (Written::all(arguments, &mut write)?, write(others));
-        Ok((Self { arguments, is_generic: false, paths: Import::parse(&imports.lines()) }, others))
+        let (arguments, others) = (Written::all(values, &mut write)?, write(others));
+        Ok((
+            Self { arguments, is_generic: false, types, paths: Import::parse(&imports.lines()) },
+            others,
+        ))
     }
 }
 
-impl Rewrite for Binder {
+impl Rewrite for Binder<'_> {
     fn assume(&mut self, assume: &Assume) -> Result<Option<String>, Obstacle> {
         early_return(assume)
     }
@@ -164,6 +203,6 @@ impl Rewrite for Binder {
 
     fn path_of(&self, name: &str) -> Option<String> {
         let import = self.paths.iter().find(|import| last_segment(&import.path) == name);
-        import.map(|import| import.path.clone())
+        import.map(|import| import.path.clone()).or_else(|| self.types.path_of(name))
     }
 }

@@ -7,34 +7,38 @@ use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::Draft;
-use super::arguments::Written;
+use super::arguments::{Arguments, Written};
 use crate::excerpt::text::{self, fresh};
-use crate::excerpt::{Import, Obstacle, Viewpoint, is_atom};
-use crate::{Argument, Code, Imports, Recipe};
+use crate::excerpt::{Import, Obstacle, Source, Viewpoint, is_atom};
+use crate::{Code, Imports, Recipe};
 
 /// The better draft comes first. The other leaves nothing to inference.
 pub fn of_call(
+    source: &Source,
     recipe: &Recipe,
-    arguments: &[Argument],
+    Arguments { values, types }: Arguments,
     viewpoint: &Viewpoint,
 ) -> Result<Vec<Draft>, Obstacle> {
-    if arguments.len() != recipe.parameters.len() {
+    if values.len() != recipe.parameters.len() {
         return Err(Obstacle("the run ended before it had all its arguments".to_owned()));
     }
-    let root = match viewpoint {
-        Viewpoint::Inside(_) => "crate",
-        Viewpoint::Outside(name) => name,
-    };
-    let mut imports = Imports::new(root, BTreeSet::new());
+    let mut imports = Imports::new(viewpoint.root(), BTreeSet::new());
     let call = imports.write(&recipe.call);
-    let arguments = Written::all(arguments, |code| imports.write(code))?;
-    let imports = Import::parse(&imports.lines());
+    let arguments = Written::all(values, |code| imports.write(code))?;
+    let mut imports = Import::parse(&imports.lines());
+    // What a type's own `Arbitrary` made has no paths.
+    for mention in arguments.iter().flat_map(|argument| text::mentions(&argument.value)) {
+        let name = &mention.segments[0].0;
+        if imports.iter().all(|import| super::last_segment(&import.path) != name) {
+            imports.extend(types.path_of(name).map(|path| source.import_of(&path, viewpoint)));
+        }
+    }
     let draft = |is_explicit: bool| {
         let mut taken = text::words(&call);
         let (mut statements, mut operands) = (String::new(), Vec::new());
         for (index, argument) in arguments.iter().enumerate() {
             let is_receiver = index == 0 && recipe.method.is_some() && !is_explicit;
-            let (borrow, value) = argument.unborrowed();
+            let (borrow, _) = argument.unborrowed();
             let operand = if is_explicit {
                 let variable = variable(argument, &mut taken);
                 statements += &argument.bind(&variable, &argument.ty);
@@ -44,7 +48,7 @@ pub fn of_call(
                 statements += &argument.hold(&variable, false);
                 format!("{borrow}{variable}")
             } else {
-                format!("{borrow}{value}")
+                argument.value.clone()
             };
             operands.push(operand);
         }
@@ -52,7 +56,9 @@ pub fn of_call(
         statements += &format!("{}{call};", if recipe.has_result { "let _ = " } else { "" });
         // A type that is only inferred needs no import, and may not even be visible.
         let words = text::words(&statements);
-        let is_used = |import: &&Import| words.contains(super::last_segment(&import.path).trim_start_matches("r#"));
+        let is_used = |import: &&Import| {
+            words.contains(super::last_segment(&import.path).trim_start_matches("r#"))
+        };
         let imports = imports.iter().filter(is_used).cloned().collect();
         Draft { imports, statements, ..Draft::default() }
     };
@@ -62,7 +68,8 @@ pub fn of_call(
 /// A receiver is named after its type.
 pub(super) fn variable(argument: &Written, taken: &mut BTreeSet<String>) -> String {
     let head = argument.ty.split('<').next().unwrap_or_default();
-    let noun = head.rsplit([':', ' ', '&']).next().filter(|noun| noun.starts_with(char::is_uppercase));
+    let noun =
+        head.rsplit([':', ' ', '&']).next().filter(|noun| noun.starts_with(char::is_uppercase));
     let wanted = match syn::parse_str::<syn::Ident>(&argument.name) {
         Ok(_) => argument.name.clone(),
         Err(_) => noun.unwrap_or("value").to_snake_case(),

@@ -9,27 +9,28 @@ use syn::spanned::Spanned;
 use syn::{Expr, Pat};
 
 use super::Draft;
-use super::arguments::Binder;
+use super::arguments::{Arguments, Binder};
 use super::call::{variable, written_call};
 use crate::excerpt::text::{self, Edited, Usage, fresh};
 use crate::excerpt::{Obstacle, Source, Viewpoint};
-use crate::{Argument, Recipe, compact};
+use crate::{Recipe, compact};
 
 /// The better draft comes first. The other spells paths out, and uses no method syntax.
 pub fn of_contract(
     source: &Source,
     recipe: &Recipe,
     [requires, ensures]: [&[String]; 2],
-    arguments: &[Argument],
+    arguments: Arguments,
     viewpoint: &Viewpoint,
 ) -> Result<Vec<Draft>, Obstacle> {
-    if arguments.len() != recipe.parameters.len() {
+    if arguments.values.len() != recipe.parameters.len() {
         return Err(Obstacle("the run ended before it had all its arguments".to_owned()));
     }
     let draft = |in_full: bool| {
         let (mut binder, call) = Binder::new(arguments, &recipe.call, in_full)?;
-        let mut taken = text::words(&format!("{call} {} {}", requires.join(" "), ensures.join(" ")));
-        taken.extend(arguments.iter().map(|argument| argument.name.clone()));
+        let mut taken =
+            text::words(&format!("{call} {} {}", requires.join(" "), ensures.join(" ")));
+        taken.extend(arguments.values.iter().map(|argument| argument.name.clone()));
         // The clauses know the other parameters by their names.
         let names = Vec::from_iter(binder.arguments.iter().map(|argument| {
             match syn::parse_str::<syn::Ident>(&argument.name).is_ok() {
@@ -38,22 +39,25 @@ pub fn of_contract(
             }
         }));
         let call = written_call(&call, &names, false);
-        let receiver = arguments.first().filter(|it| it.name == "self").and(names.first());
+        let receiver = arguments.values.first().filter(|it| it.name == "self").and(names.first());
         let outside = |clause: &String| outside_impl(clause, receiver, owner(&call).as_deref());
 
         let mut body = String::new();
         for clause in requires {
             let _ = writeln!(body, "kani::assume({});", outside(clause));
         }
-        let ensures = ensures.iter().map(|clause| take_history(&outside(clause), &mut taken, &mut body));
+        let ensures =
+            ensures.iter().map(|clause| take_history(&outside(clause), &mut taken, &mut body));
         let ensures = Vec::from_iter(ensures);
         let call = written_call(&call, &[], recipe.method.is_some() && !in_full);
         body += &assertions(&call, recipe.has_result, &ensures, &mut taken);
 
-        let typed = names.iter().zip(&binder.arguments).map(|(name, it)| format!("{name}: {}", it.ty));
+        let typed =
+            names.iter().zip(&binder.arguments).map(|(name, it)| format!("{name}: {}", it.ty));
         let text = format!("fn contract({}) {{\n{body}}}", Vec::from_iter(typed).join(", "));
         let function = source.snippet(&recipe.module, text);
-        let function = function.map_err(|error| Obstacle(format!("its contract does not parse: {error}")))?;
+        let function =
+            function.map_err(|error| Obstacle(format!("its contract does not parse: {error}")))?;
         Ok(function.lift(viewpoint, &mut binder)?.into())
     };
     [false, true].map(draft).into_iter().collect()
@@ -80,10 +84,14 @@ fn outside_impl(clause: &str, receiver: Option<&String>, owner: Option<&str>) ->
     let mut edited = Edited::new(clause);
     for mention in text::mentions(clause) {
         match (&mention.segments[..], receiver, owner) {
-            ([(name, range)], Some(receiver), _) if name == "self" && mention.usage != Usage::Prefix => {
+            ([(name, range)], Some(receiver), _)
+                if name == "self" && mention.usage != Usage::Prefix =>
+            {
                 edited.replace(range.clone(), receiver);
             }
-            ([(name, range), ..], _, Some(owner)) if name == "Self" => edited.replace(range.clone(), owner),
+            ([(name, range), ..], _, Some(owner)) if name == "Self" => {
+                edited.replace(range.clone(), owner)
+            }
             _ => {}
         }
     }
@@ -95,12 +103,19 @@ fn take_history(clause: &str, taken: &mut BTreeSet<String>, before: &mut String)
     let mut edited = Edited::new(clause);
     let mut done = 0;
     for mention in text::mentions(clause) {
-        let ([(name, range)], Usage::Call) = (&mention.segments[..], mention.usage) else { continue };
-        let Some(end) = (name == "old" && range.start >= done).then(|| group_end(clause, range.end)).flatten() else {
+        let ([(name, range)], Usage::Call) = (&mention.segments[..], mention.usage) else {
             continue;
         };
-        let value = clause[range.end..end - 1].split_once('(').map_or("", |(_, value)| value.trim());
-        let is_noun = |word: &&str| word.starts_with(char::is_alphabetic) && !["clone", "to_vec", "to_owned"].contains(word);
+        let Some(end) =
+            (name == "old" && range.start >= done).then(|| group_end(clause, range.end)).flatten()
+        else {
+            continue;
+        };
+        let value =
+            clause[range.end..end - 1].split_once('(').map_or("", |(_, value)| value.trim());
+        let is_noun = |word: &&str| {
+            word.starts_with(char::is_alphabetic) && !["clone", "to_vec", "to_owned"].contains(word)
+        };
         let noun = value.rsplit(|c: char| !c.is_alphanumeric() && c != '_').find(is_noun);
         let variable = fresh(&format!("old_{}", noun.unwrap_or("value").to_snake_case()), taken);
         let _ = writeln!(before, "let {variable} = {value};");
@@ -126,7 +141,12 @@ fn group_end(text: &str, start: usize) -> Option<usize> {
 }
 
 /// The call, and an assertion for each postcondition. Each is a function of a reference to the result.
-fn assertions(call: &str, has_result: bool, ensures: &[String], taken: &mut BTreeSet<String>) -> String {
+fn assertions(
+    call: &str,
+    has_result: bool,
+    ensures: &[String],
+    taken: &mut BTreeSet<String>,
+) -> String {
     // The pattern for the result, if there is one, and the condition.
     let open = |clause: &String| {
         let closure = syn::parse_str::<syn::ExprClosure>(clause).ok()?;
@@ -135,11 +155,14 @@ fn assertions(call: &str, has_result: bool, ensures: &[String], taken: &mut BTre
             pattern => compact(pattern),
         };
         let condition = clause[closure.body.span().byte_range()].to_owned();
-        let is_used = text::words(&pattern).iter().any(|name| name != "_" && text::words(&condition).contains(name));
+        let is_used = text::words(&pattern)
+            .iter()
+            .any(|name| name != "_" && text::words(&condition).contains(name));
         Some((is_used.then_some(pattern), condition))
     };
     let opened = Vec::from_iter(ensures.iter().map(open));
-    let patterns = BTreeSet::from_iter(opened.iter().flatten().filter_map(|(pattern, _)| pattern.as_ref()));
+    let patterns =
+        BTreeSet::from_iter(opened.iter().flatten().filter_map(|(pattern, _)| pattern.as_ref()));
     let is_shared = patterns.len() <= 1 && opened.iter().all(Option::is_some);
     let result = match patterns.first() {
         Some(pattern) if is_shared => Some((*pattern).clone()),

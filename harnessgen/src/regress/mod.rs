@@ -7,16 +7,19 @@ mod harness;
 mod module;
 mod naming;
 mod obligation;
+mod types;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+pub use arguments::Arguments;
 pub use call::of_call;
 pub use contract::of_contract;
 pub use harness::{Value, of_harness};
 pub use module::{MODULE, TestModule};
 pub use naming::{Names, Promise};
 pub use obligation::of_obligation;
+pub use types::Types;
 
 use crate::excerpt::text::{self, Usage};
 use crate::excerpt::{Assume, Excerpt, Import, Obstacle};
@@ -137,6 +140,11 @@ impl Test {
         }
         out + &self.draft.function(&self.name, &Import::lines(&self.draft.imports))
     }
+}
+
+pub fn syntax_error(file: &str) -> Option<String> {
+    let error = syn::parse_file(file).err()?;
+    Some(format!("{error}, on line {}", error.span().start().line))
 }
 
 /// Whatever the text holds, it stays within the comment.

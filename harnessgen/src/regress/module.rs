@@ -18,6 +18,8 @@ pub struct TestModule {
     pub is_declared: bool,
     /// Where in the parent's file a declaration goes, not counting a byte order mark.
     offset: usize,
+    /// The parent's text before that.
+    preceding: u64,
     indentation: String,
     /// The value of the `#[path]` that it needs.
     moved_to: Option<String>,
@@ -34,7 +36,8 @@ impl TestModule {
             format!("{}/{MODULE}.rs", parent_file.file_stem().unwrap_or_default().display())
         });
         let name = moved_to.clone().unwrap_or(format!("{MODULE}.rs"));
-        let known = find(tree, &[parent, &[MODULE.to_owned()]].concat()).filter(|it| it.file != module.file);
+        let known = find(tree, &[parent, &[MODULE.to_owned()]].concat())
+            .filter(|it| it.file != module.file);
         let file = match known {
             Some(known) => tree.files[known.file].path.clone(),
             None => children_folder(tree, parent)?.join(name),
@@ -54,16 +57,33 @@ impl TestModule {
                 end + if rest.trim_start().starts_with("//") { rest.len() } else { 0 }
             }
         };
-        let line = before.and_then(|item| text[..item.span().byte_range().start].rsplit('\n').next());
+        let line =
+            before.and_then(|item| text[..item.span().byte_range().start].rsplit('\n').next());
         let indentation = line.filter(|line| line.trim().is_empty()).unwrap_or_default().to_owned();
         let is_declared = declaration(tree, &[parent, &[MODULE.to_owned()]].concat()).is_some();
-        Some(Self { file, parent_file: parent_file.clone(), is_declared, offset, indentation, moved_to })
+        Some(Self {
+            file,
+            parent_file: parent_file.clone(),
+            is_declared,
+            offset,
+            preceding: lines_hash(&text[..offset]),
+            indentation,
+            moved_to,
+        })
+    }
+
+    /// Whether the place for the declaration is still where it was in the parent's file.
+    pub fn fits(&self, parent_text: &str) -> bool {
+        parent_text
+            .get(..self.offset_in(parent_text))
+            .is_some_and(|text| lines_hash(text) == self.preceding)
     }
 
     /// Where to insert what, in the text of the parent's file.
     pub fn declaration(&self, parent_text: &str) -> (usize, String) {
         let moved = self.moved_to.as_ref().map(|path| format!("#[path = {path:?}]"));
-        let lines = ["#[cfg(test)]".to_owned()].into_iter().chain(moved).chain([format!("mod {MODULE};")]);
+        let lines =
+            ["#[cfg(test)]".to_owned()].into_iter().chain(moved).chain([format!("mod {MODULE};")]);
         let text: String = lines.map(|line| format!("\n{}{line}", self.indentation)).collect();
         (self.offset_in(parent_text), format!("\n{text}"))
     }
@@ -77,6 +97,11 @@ impl TestModule {
     fn offset_in(&self, text: &str) -> usize {
         self.offset + text.len() - text.trim_start_matches('\u{feff}').len()
     }
+}
+
+/// A [`SourceTree`] changes a first line that has a byte order mark or a shebang.
+fn lines_hash(text: &str) -> u64 {
+    crate::stable_hash(text.split_once('\n').map(|(_, rest)| rest))
 }
 
 fn find<'a>(tree: &'a SourceTree, path: &[String]) -> Option<&'a Module> {
@@ -94,7 +119,8 @@ fn declaration<'a>(tree: &'a SourceTree, path: &[String]) -> Option<&'a ItemMod>
 /// Where rustc looks for the files of a module's children.
 fn children_folder(tree: &SourceTree, path: &[String]) -> Option<PathBuf> {
     let file = &tree.files[find(tree, path)?.file].path;
-    let (Some((name, parent)), Some(declaration)) = (path.split_last(), declaration(tree, path)) else {
+    let (Some((name, parent)), Some(declaration)) = (path.split_last(), declaration(tree, path))
+    else {
         return file.parent().map(Path::to_owned);
     };
     let is_moved = declaration.attrs.iter().any(|attribute| attribute.path().is_ident("path"));

@@ -46,7 +46,9 @@ impl Names {
             _ => {
                 let segments = Vec::from_iter(path.split("::"));
                 let is_kept = |(index, segment): &(usize, &&str)| {
-                    index + 1 == segments.len() || segment.contains(|c: char| !c.is_lowercase() && !c.is_numeric() && c != '_')
+                    index + 1 == segments.len()
+                        || segment
+                            .contains(|c: char| !c.is_lowercase() && !c.is_numeric() && c != '_')
                 };
                 let kept = segments.iter().enumerate().filter(is_kept).map(|(_, segment)| *segment);
                 Vec::from_iter(kept).join("_").replace(" as ", "_")
@@ -73,8 +75,14 @@ mod tests {
         assert_eq!(names.choose("proofs::sums", &Promise::Stated), "sums_2");
         assert_eq!(names.choose("match", &Promise::Stated), "match_2");
         let overflow = Promise::NoPanic("attempt to add with overflow");
-        assert_eq!(names.choose("ring::RingBuffer::push", &overflow), "ring_buffer_push_does_not_overflow");
+        assert_eq!(
+            names.choose("ring::RingBuffer::push", &overflow),
+            "ring_buffer_push_does_not_overflow"
+        );
         let other = Promise::NoPanic("no");
-        assert_eq!(names.choose("<Size as FromStr>::from_str", &other), "size_from_str_from_str_does_not_panic");
+        assert_eq!(
+            names.choose("<Size as FromStr>::from_str", &other),
+            "size_from_str_from_str_does_not_panic"
+        );
     }
 }

@@ -1,15 +1,15 @@
 //! The body of a `#[refute::obligation]`, with its parameters bound to literals.
 
 use super::Draft;
-use super::arguments::Binder;
+use super::arguments::{Arguments, Binder};
+use crate::Code;
 use crate::excerpt::{Function, Obstacle, Viewpoint};
-use crate::{Argument, Code};
 
 /// The better draft comes first. The other spells paths out, in case a short name means something
 /// else in the function's module.
 pub fn of_obligation(
     function: &Function,
-    arguments: &[Argument],
+    arguments: Arguments,
     viewpoint: &Viewpoint,
 ) -> Result<Vec<Draft>, Obstacle> {
     let draft = |in_full| {
