@@ -115,7 +115,7 @@ impl<'a> Plain<'a> {
         let start = node.span().start();
         Site {
             file: self.file,
-            start: (start.line as u32, start.column as u32 + 1),
+            start: (start.line as u32, self.edited.column(range(node).start)),
             in_helper: matches!(self.role, Role::Helper { .. }),
             repeats: self.repeats(),
             can_return: self.role == Role::Lifted { returns_unit: true } && self.closures == 0,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use syn::ext::IdentExt;
+use unicode_width::UnicodeWidthChar;
 
 pub(crate) struct Edited<'a> {
     text: &'a str,
@@ -48,6 +49,13 @@ impl<'a> Edited<'a> {
             at = inner.end.max(at);
         }
         out + &self.text[at..range.end]
+    }
+
+    /// The column of an offset as `Location::caller` counts it: from 1, and by width on a screen.
+    pub fn column(&self, offset: usize) -> u32 {
+        let line = self.text[..offset].rsplit('\n').next().unwrap_or_default();
+        let width = |c: char| if c == '\t' { 4 } else { c.width().unwrap_or(1) as u32 };
+        1 + line.chars().map(width).sum::<u32>()
     }
 
     pub fn whole(&self) -> String {
