@@ -170,7 +170,12 @@ impl<'a> Case<'a> {
     ) -> Result<(), Obstacle> {
         let Obligation { harness, recipe, .. } = self.finding.obligation;
         let types = Types::new(replay.run.drawn.iter().flat_map(type_names), &layout.crate_name);
-        let arguments = Arguments { values: &replay.arguments, types: &types };
+        if let Some(recipe) = recipe.filter(|recipe| recipe.subject == Subject::Obligation) {
+            layout.source.attach(&project.root.join(&recipe.file), &recipe.module);
+        }
+        let layout = &*layout;
+        let arguments =
+            Arguments { values: &replay.arguments, types: &types, source: &layout.source };
         let Some(recipe) = recipe else {
             let file = project.root.join(&harness.file);
             let function = self.function(layout, &file, harness.line, &harness.function)?;
@@ -181,15 +186,15 @@ impl<'a> Case<'a> {
         };
         let home = layout.source.ordinary_ancestor(&recipe.module);
         match &recipe.subject {
-            Subject::Function => self.add(layout, &home, |from| {
-                regress::of_call(&layout.source, recipe, arguments, from)
-            }),
+            Subject::Function => {
+                self.add(layout, &home, |from| regress::of_call(recipe, arguments, from))
+            }
             Subject::Contract { requires, ensures } => self.add(layout, &home, |from| {
-                regress::of_contract(&layout.source, recipe, [requires, ensures], arguments, from)
+                regress::of_contract(recipe, [requires, ensures], arguments, from)
             }),
             Subject::Obligation => {
                 let file = project.root.join(&recipe.file);
-                layout.source.attach(&file, &recipe.module);
+
                 let name = recipe.name.rsplit("::").next().unwrap_or_default();
                 let function = self.function(layout, &file, recipe.line, name)?;
                 self.add(layout, &function.home(), |from| {

@@ -105,7 +105,23 @@ impl<'a> Compiler<'a> {
         }
         let shadow = self.shadow(&texts)?;
         let [root, ..] = shadow.arguments(&self.target.root_file)?;
-        remarks(self.as_crate(&mut rustc).arg(root), &lines)
+        let read = folder.path().join("read.d");
+        rustc.arg(format!("--emit=dep-info={}", read.display()));
+        let mut remarks = remarks(self.as_crate(&mut rustc).arg(root), &lines)?;
+        // A module that a `cfg` turns off has no errors either.
+        if remarks.iter().all(|remark| remark.lint.is_some()) {
+            let read = std::fs::read_to_string(read)?.replace("\\ ", " ");
+            let unread = lines
+                .iter()
+                .enumerate()
+                .filter(|(_, (file, _))| !read.contains(&*file.to_string_lossy()));
+            remarks.extend(unread.map(|(attempt, _)| Remark {
+                about: Some((attempt, BTreeSet::new())),
+                lint: None,
+                message: "an ordinary build leaves its module out".to_owned(),
+            }));
+        }
+        Ok(remarks)
     }
 
     fn preamble(&self, place: &Place) -> String {

@@ -104,7 +104,7 @@ impl Layout {
             edition,
             features: package.features.clone(),
             outside,
-            has_unit_tests: own.test && kind != CrateKind::IntegrationTest,
+            has_unit_tests: own.test,
             shares_folder: kind == CrateKind::Binary && is_crowded,
         })
     }

@@ -113,7 +113,17 @@ impl Case<'_> {
         let unused = unused.flat_map(|(_, lines)| lines.iter().copied());
         let unused = BTreeSet::from_iter(unused.filter(|line| imports.contains(line)));
         let remaining = lints.iter().filter(|(_, lines)| !lines.is_subset(&unused));
-        self.allowed_lints.extend(remaining.filter_map(|(remark, _)| remark.lint.clone()));
+        for (Remark { lint, message, .. }, lines) in remaining {
+            let variable =
+                message.strip_prefix("unused variable: `").and_then(|rest| rest.strip_suffix('`'));
+            let draft = &mut self.candidates[0].draft;
+            if !variable
+                .zip(lines.first())
+                .is_some_and(|(name, &line)| draft.mark_unused(line, name))
+            {
+                self.allowed_lints.extend(lint.clone());
+            }
+        }
         self.drop_imports(&unused, true);
     }
 }

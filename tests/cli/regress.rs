@@ -238,3 +238,74 @@ fn the_users_line_ends_and_formatting_are_followed() {
     assert_contains(&sample.read(text(&written.result("")["file"])), "\n\tincrement(255_u8);");
     assert_fixed_by(&sample, &written, SATURATE);
 }
+
+#[test]
+fn functions_contracts_and_obligations_become_plain_tests() {
+    let sample = Crate::fixture("regress/generated");
+    sample.run("check --engine symbolic").exits(1);
+    sample.json("regress").exits(0).assert_reason("invert", "documented under `# Panics`");
+    let tests = sample.read(TESTS) + &sample.read("src/account/refute_regressions.rs");
+    for words in [
+        "fn split_bill_does_not_divide_by_zero() {",
+        "let _ = split_bill(0, Tip::Percent(101));",
+        r#"let _ = unquote("\"\n");"#,
+        "let mut stack = Stack::<i32>::default();\n    stack.push(0);\n    let _ = stack.second();",
+        "assert!(*rounded >= x);",
+        "let old_balance = account.balance;\n    account.withdraw(amount);",
+        "if !is_small(amount) {",
+        "// The bank insists.",
+    ] {
+        assert_contains(&tests, words);
+    }
+    assert!(!tests.contains("invert") && !tests.contains("#[allow"), "{tests}");
+
+    // The module is declared already, so only its file comes back.
+    let source = sample.read("src/account.rs");
+    for file in [TESTS, "src/account/refute_regressions.rs"] {
+        std::fs::remove_file(sample.path(file)).unwrap();
+    }
+    let names = "Stack::second Account::withdraw first round_up split_bill tip_of unquote \
+        peeking_is_harmless there_is_always_a_fee withdrawing_costs";
+    let written = sample.json(&format!("regress {names}")).exits(0);
+    assert_all_plain(&written, 10);
+    assert_eq!(sample.read("src/account.rs"), source);
+    assert_fixed_by(&sample, &written, FIX);
+}
+
+/// The steps of an example's README. Returns the test.
+#[track_caller]
+fn follow_example(folder: &str, function: &str, [bug, fix]: [&str; 2]) -> String {
+    let example = Crate::copy_of(folder);
+    for words in [bug, fix] {
+        assert_contains(&example.read("README.md"), words);
+    }
+    assert_eq!(example.json("").exits(1).witness(function)["kind"], "panic");
+    let written = example.json("regress").exits(0);
+    assert_all_plain(&written, 1);
+    assert_fixed_by(&example, &written, ["src/lib.rs", bug, fix]);
+    assert_eq!(example.json("--timeout 300").exits(0).result(function)["verdict"], "bounded");
+    example.read(TESTS)
+}
+
+#[test]
+fn the_parser_example_is_refuted_tested_and_fixed() {
+    let edit = ["at + 2 > encoded.len()", "at + 2 >= encoded.len()"];
+    assert_contains(&follow_example("examples/parser", "parse", edit), "let _ = parse(\"");
+}
+
+#[test]
+fn the_ring_buffer_example_is_refuted_tested_and_fixed() {
+    let edit = ["self.head + last", "(self.head + last) % self.slots.len()"];
+    let test = follow_example("examples/ring-buffer", "newest", edit);
+    assert_contains(&test, "let mut ring_buffer = RingBuffer::new(");
+    assert_contains(&test, ");\n    let _ = ring_buffer.newest();");
+}
+
+#[test]
+fn a_module_that_an_ordinary_build_lacks_gets_no_test() {
+    let private = INCREMENTS.replace("pub fn", "fn");
+    let sample = library(&format!("#[cfg(any(kani, windows))]\nmod counter {{\n{private}}}\n"));
+    let written = regress(&sample, "");
+    written.assert_reason("increments", "leaves its module out");
+    assert_eq!(written.column("file"), [TESTS]);
+}

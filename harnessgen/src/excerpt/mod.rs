@@ -82,6 +82,8 @@ pub struct Site<'a> {
     pub in_helper: bool,
     /// It is in a loop or closure, or its helper is called from one.
     pub repeats: bool,
+    /// It is in the lifted function's own body, and in no closure.
+    pub is_outermost: bool,
     /// `return;` would end the lifted function here.
     pub can_return: bool,
 }
@@ -166,6 +168,12 @@ impl Function<'_> {
         text::words(&self.text[self.syntax.span().byte_range()])
     }
 
+    /// The type of its result, unless that is `()`.
+    pub fn output(&self) -> Option<String> {
+        let ReturnType::Type(_, ty) = &self.syntax.sig.output else { return None };
+        Some(self.text[ty.span().byte_range()].to_owned()).filter(|ty| ty != "()")
+    }
+
     pub fn is_generic(&self) -> bool {
         !self.syntax.sig.generics.params.is_empty()
     }
@@ -194,10 +202,7 @@ impl Function<'_> {
             FnArg::Receiver(_) => None,
         };
         let mut parameters: Vec<_> = sig.inputs.iter().filter_map(parameter).collect();
-        let output = match &sig.output {
-            ReturnType::Type(_, ty) => Some(written(ty)).filter(|ty| ty != "()"),
-            ReturnType::Default => None,
-        };
+        let output = self.output();
 
         let role = Role::Lifted { returns_unit: output.is_none() };
         let mut plain = Plain::new(self.source, &self.module, self.file, &self.text, rewrite, role);

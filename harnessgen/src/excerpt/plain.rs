@@ -118,6 +118,7 @@ impl<'a> Plain<'a> {
             start: (start.line as u32, self.edited.column(range(node).start)),
             in_helper: matches!(self.role, Role::Helper { .. }),
             repeats: self.repeats(),
+            is_outermost: matches!(self.role, Role::Lifted { .. }) && self.closures == 0,
             can_return: self.role == Role::Lifted { returns_unit: true } && self.closures == 0,
         }
     }

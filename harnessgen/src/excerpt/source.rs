@@ -148,13 +148,15 @@ impl Source {
     /// The nearest of `module` and its parents that exists in an ordinary build, or else the root.
     pub fn ordinary_ancestor(&self, module: &[String]) -> Vec<String> {
         let mut ancestors = (1..=module.len()).rev().map(|length| &module[..length]);
-        let is_ordinary =
-            |path: &&[String]| self.scopes.get(*path).is_some_and(|scope| !scope.is_for_proofs);
-        ancestors.find(is_ordinary).unwrap_or_default().to_vec()
+        ancestors.find(|path| self.is_ordinary(path)).unwrap_or_default().to_vec()
     }
 
-    /// The `cfg` predicates on a module and its parents that have nothing to do with proofs.
-    pub fn conditions(&self, module: &[String]) -> Vec<String> {
+    /// Whether the module exists in a build that is neither for proofs nor for tests.
+    pub fn is_ordinary(&self, module: &[String]) -> bool {
+        self.scopes.get(module).is_some_and(|scope| !scope.is_for_proofs)
+    }
+
+    pub(super) fn conditions(&self, module: &[String]) -> Vec<String> {
         let scopes = (0..=module.len()).filter_map(|length| self.scopes.get(&module[..length]));
         scopes.flat_map(|scope| scope.conditions.iter().cloned()).collect()
     }

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use syn::spanned::Spanned;
 use syn::{Expr, Pat, Stmt};
 
+use super::qualified::simplify;
 use super::{Types, early_return, last_segment};
 use crate::excerpt::text;
-use crate::excerpt::{Assume, Draw, Import, NUMBERS, Obstacle, Parameter, Replacement, Rewrite};
+use crate::excerpt::{Assume, Draw, Import, Obstacle, Parameter, Replacement, Rewrite, Source};
 use crate::{Argument, Code, Imports, compact};
 
 /// Shorter arrays are written out.
@@ -18,6 +19,7 @@ const LONG_ARRAY: usize = 5;
 pub struct Arguments<'a> {
     pub values: &'a [Argument],
     pub types: &'a Types,
+    pub source: &'a Source,
 }
 
 /// An [`Argument`] as text.
@@ -99,7 +101,8 @@ impl Written {
 }
 
 fn binding(pattern: &str, ty: &str, value: &str) -> String {
-    match is_self_evident(value, ty) {
+    // No variable can be declared as an `impl Trait`.
+    match is_self_evident(value, ty) || text::words(ty).contains("impl") {
         true => format!("let {pattern} = {value};\n"),
         false => format!("let {pattern}: {ty} = {value};\n"),
     }
@@ -125,12 +128,14 @@ fn sequence(block: &str, variable: &str) -> Option<(String, String)> {
 
 /// Whether the value has that type with no annotation.
 pub(super) fn is_self_evident(value: &str, ty: &str) -> bool {
-    let is_named = ty.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let starts_with_type = value
-        .strip_prefix(ty)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ' ', '(']));
+    let behind = |borrow| value.strip_prefix(borrow).zip(ty.strip_prefix(borrow));
+    if let Some((value, ty)) = behind("&mut ").or_else(|| behind("&")) {
+        return is_self_evident(value, ty);
+    }
+    let rest = value.strip_prefix(&ty.replacen('<', "::<", 1));
     ["bool", "char", "()", "&str"].contains(&ty)
-        || starts_with_type && (is_named || NUMBERS.contains(&ty))
+        || ty.starts_with(char::is_alphabetic)
+            && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ' ', '(']))
 }
 
 /// `[0; 32]` for a long array of one literal.
@@ -159,6 +164,8 @@ pub(super) struct Binder<'a> {
     pub arguments: Vec<Written>,
     /// The parameters' own types name generics, so they cannot be used.
     pub is_generic: bool,
+    /// The function can end early with `Ok(())`.
+    pub returns_ok: bool,
     paths: Vec<Import>,
     types: &'a Types,
 }
@@ -166,15 +173,23 @@ pub(super) struct Binder<'a> {
 impl<'a> Binder<'a> {
     /// `others` is further code that the function will hold. It is returned as text.
     pub fn new(
-        Arguments { values, types }: Arguments<'a>,
+        Arguments { values, types, source }: Arguments<'a>,
         others: &Code,
         in_full: bool,
     ) -> Result<(Self, String), Obstacle> {
         let mut imports = Imports::new("crate", BTreeSet::new());
-        let mut write = |code: &Code| if in_full { code.full() } else { imports.write(code) };
+        let mut write = |code: &Code| {
+            if in_full { code.full() } else { simplify(&imports.write(code), source) }
+        };
         let (arguments, others) = (Written::all(values, &mut write)?, write(others));
         Ok((
-            Self { arguments, is_generic: false, types, paths: Import::parse(&imports.lines()) },
+            Self {
+                arguments,
+                is_generic: false,
+                returns_ok: false,
+                types,
+                paths: Import::parse(&imports.lines()),
+            },
             others,
         ))
     }
@@ -182,7 +197,7 @@ impl<'a> Binder<'a> {
 
 impl Rewrite for Binder<'_> {
     fn assume(&mut self, assume: &Assume) -> Result<Option<String>, Obstacle> {
-        early_return(assume)
+        early_return(assume, self.returns_ok)
     }
 
     fn draw(&mut self, _: &Draw) -> Result<Replacement, Obstacle> {

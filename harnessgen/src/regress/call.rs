@@ -6,63 +6,83 @@ use heck::ToSnakeCase;
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::Draft;
 use super::arguments::{Arguments, Written};
+use super::qualified::simplify;
+use super::{Draft, last_segment};
 use crate::excerpt::text::{self, fresh};
-use crate::excerpt::{Import, Obstacle, Source, Viewpoint, is_atom};
+use crate::excerpt::{Import, Obstacle, Viewpoint, is_atom};
 use crate::{Code, Imports, Recipe};
 
-/// The better draft comes first. The other leaves nothing to inference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Style {
+    /// As people write calls.
+    Natural,
+    /// One expression, so that an argument can borrow from a temporary.
+    Nested,
+    /// Nothing is left to inference.
+    Typed,
+}
+
+/// The best draft comes first.
 pub fn of_call(
-    source: &Source,
     recipe: &Recipe,
-    Arguments { values, types }: Arguments,
+    arguments: Arguments,
     viewpoint: &Viewpoint,
 ) -> Result<Vec<Draft>, Obstacle> {
-    if values.len() != recipe.parameters.len() {
+    if arguments.values.len() != recipe.parameters.len() {
         return Err(Obstacle("the run ended before it had all its arguments".to_owned()));
     }
+    let styles = [Style::Natural, Style::Nested, Style::Typed];
+    styles.into_iter().map(|style| draft(recipe, arguments, viewpoint, style)).collect()
+}
+
+fn draft(
+    recipe: &Recipe,
+    Arguments { values, types, source }: Arguments,
+    viewpoint: &Viewpoint,
+    style: Style,
+) -> Result<Draft, Obstacle> {
     let mut imports = Imports::new(viewpoint.root(), BTreeSet::new());
     let call = imports.write(&recipe.call);
-    let arguments = Written::all(values, |code| imports.write(code))?;
-    let mut imports = Import::parse(&imports.lines());
-    // What a type's own `Arbitrary` made has no paths.
-    for mention in arguments.iter().flat_map(|argument| text::mentions(&argument.value)) {
-        let name = &mention.segments[0].0;
-        if imports.iter().all(|import| super::last_segment(&import.path) != name) {
-            imports.extend(types.path_of(name).map(|path| source.import_of(&path, viewpoint)));
-        }
-    }
-    let draft = |is_explicit: bool| {
-        let mut taken = text::words(&call);
-        let (mut statements, mut operands) = (String::new(), Vec::new());
-        for (index, argument) in arguments.iter().enumerate() {
-            let is_receiver = index == 0 && recipe.method.is_some() && !is_explicit;
-            let (borrow, _) = argument.unborrowed();
-            let operand = if is_explicit {
+    let plain =
+        |code: &str| if style == Style::Typed { code.to_owned() } else { simplify(code, source) };
+    let arguments = Written::all(values, |code| plain(&imports.write(code)))?;
+    let as_method = recipe.method.is_some() && style != Style::Typed;
+
+    let mut taken = text::words(&call);
+    let (mut statements, mut operands) = (String::new(), Vec::new());
+    for (index, argument) in arguments.iter().enumerate() {
+        operands.push(match style {
+            Style::Natural if as_method && index == 0 || argument.is_sequence() => {
+                let variable = variable(argument, &mut taken);
+                statements += &argument.hold(&variable, false);
+                format!("{}{variable}", argument.unborrowed().0)
+            }
+            Style::Natural | Style::Nested => argument.value.clone(),
+            Style::Typed => {
                 let variable = variable(argument, &mut taken);
                 statements += &argument.bind(&variable, &argument.ty);
                 variable
-            } else if is_receiver || argument.is_sequence() {
-                let variable = variable(argument, &mut taken);
-                statements += &argument.hold(&variable, false);
-                format!("{borrow}{variable}")
-            } else {
-                argument.value.clone()
-            };
-            operands.push(operand);
+            }
+        });
+    }
+    let call = plain(&written_call(&call, &operands, as_method));
+    statements += &format!("{}{call};", if recipe.has_result { "let _ = " } else { "" });
+
+    // What is not named may still be a trait that is needed, or a type that is not even visible.
+    let words = text::words(&statements);
+    let mut imports = Import::parse(&imports.lines());
+    for import in &mut imports {
+        import.is_guess = !words.contains(last_segment(&import.path).trim_start_matches("r#"));
+    }
+    // What a type's own `Arbitrary` made has no paths.
+    for mention in arguments.iter().flat_map(|argument| text::mentions(&argument.value)) {
+        let name = &mention.segments[0].0;
+        if imports.iter().all(|import| last_segment(&import.path) != name) {
+            imports.extend(types.path_of(name).map(|path| source.import_of(&path, viewpoint)));
         }
-        let call = written_call(&call, &operands, recipe.method.is_some() && !is_explicit);
-        statements += &format!("{}{call};", if recipe.has_result { "let _ = " } else { "" });
-        // A type that is only inferred needs no import, and may not even be visible.
-        let words = text::words(&statements);
-        let is_used = |import: &&Import| {
-            words.contains(super::last_segment(&import.path).trim_start_matches("r#"))
-        };
-        let imports = imports.iter().filter(is_used).cloned().collect();
-        Draft { imports, statements, ..Draft::default() }
-    };
-    Ok([false, true].map(draft).into())
+    }
+    Ok(Draft { imports, statements, ..Draft::default() })
 }
 
 /// A receiver is named after its type.

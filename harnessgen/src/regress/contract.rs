@@ -12,12 +12,11 @@ use super::Draft;
 use super::arguments::{Arguments, Binder};
 use super::call::{variable, written_call};
 use crate::excerpt::text::{self, Edited, Usage, fresh};
-use crate::excerpt::{Obstacle, Source, Viewpoint};
+use crate::excerpt::{Obstacle, Viewpoint};
 use crate::{Recipe, compact};
 
 /// The better draft comes first. The other spells paths out, and uses no method syntax.
 pub fn of_contract(
-    source: &Source,
     recipe: &Recipe,
     [requires, ensures]: [&[String]; 2],
     arguments: Arguments,
@@ -55,10 +54,10 @@ pub fn of_contract(
         let typed =
             names.iter().zip(&binder.arguments).map(|(name, it)| format!("{name}: {}", it.ty));
         let text = format!("fn contract({}) {{\n{body}}}", Vec::from_iter(typed).join(", "));
-        let function = source.snippet(&recipe.module, text);
+        let function = arguments.source.snippet(&recipe.module, text);
         let function =
             function.map_err(|error| Obstacle(format!("its contract does not parse: {error}")))?;
-        Ok(function.lift(viewpoint, &mut binder)?.into())
+        Ok(Draft::new(function.lift(viewpoint, &mut binder)?, false))
     };
     [false, true].map(draft).into_iter().collect()
 }

@@ -44,7 +44,7 @@ pub fn of_harness(
             "it draws an input within a macro or code that a test cannot copy".to_owned(),
         ));
     }
-    Ok(excerpt.into())
+    Ok(Draft::new(excerpt, false))
 }
 
 struct Filling<'a> {
@@ -111,7 +111,7 @@ fn subslice(draw: &Draw, array: &str, range: &str) -> String {
 
 impl Rewrite for Filling<'_> {
     fn assume(&mut self, assume: &Assume) -> Result<Option<String>, Obstacle> {
-        early_return(assume)
+        early_return(assume, false)
     }
 
     fn draw(&mut self, draw: &Draw) -> Result<Replacement, Obstacle> {

@@ -7,6 +7,7 @@ mod harness;
 mod module;
 mod naming;
 mod obligation;
+mod qualified;
 mod types;
 
 use std::collections::BTreeSet;
@@ -22,7 +23,7 @@ pub use obligation::of_obligation;
 pub use types::Types;
 
 use crate::excerpt::text::{self, Usage};
-use crate::excerpt::{Assume, Excerpt, Import, Obstacle};
+use crate::excerpt::{Assume, Excerpt, Import, Obstacle, Site};
 
 /// What a `no_std` crate's prelude lacks.
 const STD_PRELUDE: [&str; 6] =
@@ -38,17 +39,20 @@ pub struct Draft {
     declares_std: bool,
 }
 
-impl From<Excerpt> for Draft {
-    fn from(Excerpt { imports, items, output, body, .. }: Excerpt) -> Self {
+impl Draft {
+    /// If `expects_ok`, a function's result is taken for a `Result` that must not be an error.
+    fn new(Excerpt { imports, items, output, body, .. }: Excerpt, expects_ok: bool) -> Self {
+        let run = match expects_ok {
+            true => "assert!(run().is_ok(), \"it returned an error\");",
+            false => "let _ = run();",
+        };
         let statements = match output {
-            Some(ty) => format!("let run = || -> {ty} {{\n{body}\n}};\nlet _ = run();"),
+            Some(ty) => format!("let run = || -> {ty} {{\n{body}\n}};\n{run}"),
             None => body,
         };
         Self { imports, items, statements, declares_std: false }
     }
-}
 
-impl Draft {
     /// Runs `cargo` with these arguments in the package's folder, and expects it to succeed.
     pub fn of_command(arguments: &[String]) -> Self {
         let statements = format!(
@@ -79,6 +83,26 @@ impl Draft {
             }
         }
         self.declares_std = true;
+    }
+
+    /// Puts an underscore before `variable`, if a plain `let` binds it on that line of
+    /// [`Self::for_trial`]. Says whether it did.
+    pub fn mark_unused(&mut self, line: usize, variable: &str) -> bool {
+        let header = self.for_trial("trial").unwrap_or_default().lines().count()
+            - 1
+            - self.statements.split('\n').count();
+        let mut lines = Vec::from_iter(self.statements.split('\n').map(str::to_owned));
+        let Some(line) = line.checked_sub(header).and_then(|line| lines.get_mut(line)) else {
+            return false;
+        };
+        let binds = [":", " ="]
+            .iter()
+            .any(|next| line.trim_start().starts_with(&format!("let {variable}{next}")));
+        if binds {
+            *line = line.replacen("let ", "let _", 1);
+            self.statements = lines.join("\n");
+        }
+        binds
     }
 
     /// The first segment of each path, which may be a crate's name.
@@ -174,14 +198,18 @@ fn last_segment(path: &str) -> &str {
 }
 
 /// What an assumption becomes in a test, whose input is known to have met it if the run got there.
-fn early_return(assume: &Assume) -> Result<Option<String>, Obstacle> {
-    match (assume.is_settled && assume.follows_inputs, assume.site.can_return) {
-        (true, _) => Ok(None),
-        (false, true) => Ok(Some(format!("if {} {{\nreturn;\n}}", assume.negation))),
-        (false, false) => {
-            Err(Obstacle("it makes an assumption where a test could not return early".to_owned()))
+fn early_return(assume: &Assume, returns_ok: bool) -> Result<Option<String>, Obstacle> {
+    let exit = match assume.site {
+        _ if assume.is_settled && assume.follows_inputs => return Ok(None),
+        Site { can_return: true, .. } => "return",
+        Site { is_outermost: true, .. } if returns_ok => "return Ok(())",
+        _ => {
+            return Err(Obstacle(
+                "it makes an assumption where a test could not return early".to_owned(),
+            ));
         }
-    }
+    };
+    Ok(Some(format!("if {} {{\n{exit};\n}}", assume.negation)))
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ impl TestModule {
     /// another crate's, so that the root's own module must go elsewhere.
     pub fn within(source: &Source, parent: &[String], shares_folder: bool) -> Option<Self> {
         let tree = &source.tree;
-        let module = find(tree, parent)?;
+        let module = find(tree, parent).filter(|_| source.is_ordinary(parent))?;
         let (parent_file, text) = (&tree.files[module.file].path, &tree.files[module.file].text);
         let moved_to = (parent.is_empty() && shares_folder).then(|| {
             format!("{}/{MODULE}.rs", parent_file.file_stem().unwrap_or_default().display())
