@@ -4,6 +4,9 @@
 
 // Never compiled from here. Declaring them lets `cargo fmt` find them; `tests/lints.rs` runs clippy.
 #[cfg(false)]
+#[path = "../fuzzer/lib.rs"]
+mod fuzzer;
+#[cfg(false)]
 #[path = "../kani/lib.rs"]
 mod kani;
 #[cfg(false)]
@@ -15,10 +18,18 @@ pub struct SourceFile {
     pub text: &'static str,
 }
 
+impl SourceFile {
+    pub fn is_fuzzers(&self) -> bool {
+        self.path.starts_with("fuzzer/")
+    }
+}
+
 /// The root of the proc-macro crate `kani_macros`.
 pub const MACROS_ROOT: &str = "macros/lib.rs";
 /// The root of the crate `kani`.
 pub const FACADE_ROOT: &str = "kani/lib.rs";
+/// The root of the crate `refute_fuzzer`, which only an instrumented build links.
+pub const FUZZER_ROOT: &str = "fuzzer/lib.rs";
 
 macro_rules! embed {
     ($($path:literal,)*) => {

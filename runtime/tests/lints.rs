@@ -25,4 +25,6 @@ fn embedded_crates_pass_clippy() {
     clippy("kani_macros", refute_runtime::MACROS_ROOT, &macros, out.path());
     let facade = ["--crate-type=rlib", "--extern=kani_macros", "--emit=metadata"];
     clippy("kani", refute_runtime::FACADE_ROOT, &facade, out.path());
+    let fuzzer = ["--crate-type=rlib", "--emit=metadata"];
+    clippy("refute_fuzzer", refute_runtime::FUZZER_ROOT, &fuzzer, out.path());
 }
