@@ -1,10 +1,13 @@
 //! Every subprocess starts here, so that none outlives this one.
 
 use std::ffi::OsStr;
+use std::io::{Seek, read_to_string};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
 
 /// A command whose process is killed when the thread that starts it ends, for whatever reason.
@@ -33,6 +36,26 @@ pub fn output(command: &mut Command) -> Result<String> {
         bail!("`{program}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Like [`output`] for a long command that prints nothing, but kills it once `is_cancelled` is set.
+pub fn run_unless(command: &mut Command, is_cancelled: &AtomicBool) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let mut complaints = tempfile::tempfile()?;
+    let child = command.stdout(Stdio::null()).stderr(complaints.try_clone()?).spawn();
+    let mut child = child.with_context(|| format!("cannot run `{program}`"))?;
+    while child.try_wait()?.is_none() && !is_cancelled.load(Relaxed) {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    child.kill()?;
+    let status = child.wait()?;
+    complaints.rewind()?;
+    ensure!(
+        status.success(),
+        "`{program}` failed ({status}): {}",
+        read_to_string(complaints)?.trim()
+    );
+    Ok(())
 }
 
 /// The bytes that a process holds in memory.

@@ -2,8 +2,9 @@
 //! obligation and no more. Both ends of the pipe are here.
 
 use std::io::{BufRead, BufReader, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Stdio};
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -18,12 +19,18 @@ const STACK_BYTES: usize = 1 << 30;
 /// The engine keeps its own limits. These say how far past them it may go before it is killed.
 const TIME_GRACE: Duration = Duration::from_secs(3);
 const MEMORY_GRACE: u64 = 256 << 20;
-const WATCH_INTERVAL: Duration = Duration::from_millis(50);
+const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Serialize, Deserialize)]
 enum Order {
     Check(Sources, Request),
     Confirmed(bool),
+    /// The only order of its process.
+    Instrument {
+        sources: Sources,
+        entries: Vec<String>,
+        object: PathBuf,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +44,45 @@ enum Notice {
 fn send(pipe: &mut impl Write, message: &impl Serialize) -> Result<()> {
     pipe.write_all((serde_json::to_string(message)? + "\n").as_bytes())?;
     Ok(pipe.flush()?)
+}
+
+/// An observer with other work to do while the engine runs.
+pub trait Rival: Observer {
+    /// Called every few milliseconds. True stops the engine.
+    fn has_won(&mut self) -> bool;
+}
+
+struct Bystander<'a>(&'a mut dyn Observer);
+
+impl Observer for Bystander<'_> {
+    fn confirm(&mut self, candidate: &Candidate) -> bool {
+        self.0.confirm(candidate)
+    }
+
+    fn deepening(&mut self, bound: u32) {
+        self.0.deepening(bound);
+    }
+}
+
+impl Rival for Bystander<'_> {
+    fn has_won(&mut self) -> bool {
+        false
+    }
+}
+
+/// Compiles the fuzzer's object file, in a process of its own.
+pub fn instrument(
+    sources: &Sources,
+    entries: Vec<String>,
+    object: &Path,
+    is_cancelled: &AtomicBool,
+) -> Result<()> {
+    let (sources, object) = (sources.clone(), object.to_owned());
+    let mut order = tempfile::tempfile()?;
+    send(&mut order, &Order::Instrument { sources, entries, object })?;
+    order.rewind()?;
+    let mut command = process::command(std::env::current_exe()?);
+    process::run_unless(command.arg("worker").stdin(order), is_cancelled)
 }
 
 /// The scheduler's end. The process starts when it is first needed, and again after it is lost.
@@ -64,8 +110,18 @@ impl<'a> Worker<'a> {
         request: &Request,
         observer: &mut dyn Observer,
     ) -> Result<Report> {
+        self.race(sources, request, &mut Bystander(observer))
+    }
+
+    /// If the rival wins, the report says only that time ran out.
+    pub fn race(
+        &mut self,
+        sources: &Sources,
+        request: &Request,
+        rival: &mut dyn Rival,
+    ) -> Result<Report> {
         let mut running = self.running.take().map_or_else(|| Running::start(self.scratch), Ok)?;
-        let report = running.check(sources, request, observer)?;
+        let report = running.check(sources, request, rival)?;
         // One that reached a limit may still be busy, or hold memory that the next would be charged for.
         let is_bloated =
             process::resident_bytes(running.child.id()) > Some(request.memory_limit / 2);
@@ -102,7 +158,7 @@ impl Running {
         &mut self,
         sources: &Sources,
         request: &Request,
-        observer: &mut dyn Observer,
+        observer: &mut dyn Rival,
     ) -> Result<Report> {
         // If the worker has died, that shows below.
         let _ = send(&mut self.orders, &Order::Check(sources.clone(), request.clone()));
@@ -124,8 +180,12 @@ impl Running {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Err(self.last_words()),
             }
-            if Instant::now() > deadline {
+            let start = Instant::now();
+            if start > deadline || observer.has_won() {
                 return gave_up(Gap::Time);
+            }
+            if start.elapsed() > WATCH_INTERVAL {
+                deadline += start.elapsed();
             }
             if process::resident_bytes(self.child.id()) > Some(memory_limit) {
                 return gave_up(Gap::Memory);
@@ -163,7 +223,14 @@ pub fn serve() -> Result<()> {
 
 fn take_orders() -> Result<()> {
     let mut loaded: Option<(Sources, Program)> = None;
-    while let Some(Order::Check(sources, request)) = Scheduler::next_order() {
+    while let Some(order) = Scheduler::next_order() {
+        let (sources, request) = match order {
+            Order::Check(sources, request) => (sources, request),
+            Order::Instrument { sources, entries, object } => {
+                return Ok(refute_engine::instrument(&sources, &entries, &object)?);
+            }
+            Order::Confirmed(_) => bail!("the worker was answered before it asked"),
+        };
         let kept = loaded.take().filter(|(known, _)| *known == sources);
         let notice = match kept.map_or_else(|| Program::open(&sources), |(_, program)| Ok(program))
         {

@@ -45,6 +45,7 @@ mod symbols;
 mod term;
 mod value;
 
+pub use llvm::instrument;
 pub use report::{
     Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Premise,
     Report, Scalar,

@@ -61,6 +61,12 @@ kept! {
 
 impl Trace {
     pub fn prepare(&mut self) {
+        unsafe extern "C" {
+            static __start___sancov_guards: u8;
+            static __stop___sancov_guards: u8;
+        }
+        self.counters =
+            (&raw const __start___sancov_guards).addr()..(&raw const __stop___sancov_guards).addr();
         self.touched.reserve_exact(self.edge_count());
         self.comparisons.reserve_exact(MOST_COMPARISONS);
         self.distances = vec![[0; 2]; SITES];
@@ -130,7 +136,10 @@ impl Trace {
     fn note_numbers(&mut self, operands @ [a, b]: [u128; 2], width: u32, has_constant: bool) {
         let fold = |number: u128| (number ^ number >> 64) as u64;
         if a != b || has_constant {
-            self.note(mix(fold(a)) ^ fold(b), Comparison::Numbers { operands, width, has_constant });
+            self.note(
+                mix(fold(a)) ^ fold(b),
+                Comparison::Numbers { operands, width, has_constant },
+            );
         }
     }
 
@@ -146,10 +155,9 @@ impl Trace {
     }
 }
 
+/// LLVM lists its call in `.ctors`, which not every linker honours.
 #[unsafe(no_mangle)]
-extern "C" fn __sanitizer_cov_trace_pc_guard_init(start: *mut u32, stop: *mut u32) {
-    TRACE.get().counters = start.addr()..stop.addr();
-}
+extern "C" fn __sanitizer_cov_trace_pc_guard_init(_start: *mut u32, _stop: *mut u32) {}
 
 /// Listing the edges that are taken makes a run's cost independent of the program's size.
 #[unsafe(no_mangle)]

@@ -27,6 +27,7 @@ pub struct Tape {
     pub is_preparing: bool,
     position: usize,
     filler: Filler,
+    prefers_text: bool,
     sizes: [u64; 3],
     random: Random,
 }
@@ -38,6 +39,7 @@ kept! {
         is_preparing: false,
         position: 0,
         filler: Filler::Random,
+        prefers_text: false,
         sizes: [0; 3],
         random: Random::new(0),
     };
@@ -51,6 +53,7 @@ impl Tape {
 
     pub fn rewind(&mut self, filler: Filler) {
         (self.position, self.filler, self.is_preparing) = (0, filler, false);
+        self.prefers_text ^= matches!(filler, Filler::Random);
         self.taken.clear();
     }
 
@@ -81,6 +84,10 @@ impl Tape {
             Some(skipped) if !self.random.one_in(3) => {
                 self.position += skipped + 1;
                 self.given[self.position - 1].bits
+            }
+            // In every other run, new bytes could be text.
+            _ if shape.scalar == Scalar::U8 && self.prefers_text => {
+                values::ascii(&mut self.random).into()
             }
             _ => values::fresh(shape, &mut self.random),
         }

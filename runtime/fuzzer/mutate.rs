@@ -15,6 +15,8 @@ pub struct Mutator<'a> {
     pub other: &'a [Draw],
     /// What the harness compared when it ran on the parent.
     pub comparisons: &'a [Comparison],
+    /// Whether the parent's bytes are UTF-8, which the harness may well insist on.
+    pub is_text: bool,
     pub random: &'a mut Random,
 }
 
@@ -25,6 +27,13 @@ impl Mutator<'_> {
                 self.mutate_once();
             }
         }
+        if self.is_text && !self.random.one_in(4) {
+            let mut from = 0;
+            while let Some(at) = sequence::invalid_utf8(&self.draws[from..]) {
+                from += at;
+                self.draws[from].bits &= 0x7f;
+            }
+        }
     }
 
     fn mutate_once(&mut self) {
@@ -33,8 +42,11 @@ impl Mutator<'_> {
         match self.random.below(20) {
             0..4 if self.follow_comparison() => {}
             4..9 if self.has_neighbour(at) => {
-                Sequence::around(self.draws, at, self.random)
-                    .mutate(self.draws, self.other, self.random);
+                Sequence::around(self.draws, at, self.random).mutate(
+                    self.draws,
+                    self.other,
+                    self.random,
+                );
             }
             9 | 10 if let Some(size) = self.find(|draw| draw.shape.role == Role::Size) => {
                 sequence::rearrange_list(self.draws, size, self.random);
@@ -108,13 +120,15 @@ impl Mutator<'_> {
             return false;
         }
         (1..=TRIES).any(|attempt| {
-            let (side, may_guess) = (self.random.below(2), attempt == TRIES);
+            let (side, may_guess) =
+                (self.random.below(2), attempt == TRIES || self.random.one_in(4));
             match self.random.pick(self.comparisons) {
                 Comparison::Numbers { operands, width, has_constant } => {
                     let side = if has_constant { 0 } else { side };
                     let offset = self.random.pick(&[0, 0, 0, 0, 1, -1]);
                     let wanted = operands[side].wrapping_add_signed(offset) & mask(width);
-                    self.replace_number(operands[1 - side], wanted, width, may_guess)
+                    let found = operands[1 - side];
+                    found != wanted && self.replace_number(found, wanted, width, may_guess)
                 }
                 Comparison::Floats(operands) => {
                     self.replace_float(operands[1 - side], operands[side])
@@ -152,10 +166,18 @@ impl Mutator<'_> {
         }
         if may_guess && !(self.random.one_in(3) && self.plant(&new_low[..significant.max(1)])) {
             // The operand may be a draw plus, minus or xor something, or be made from its digits.
-            let (at, gap) = (self.random.below(self.draws.len()), signed(wanted.wrapping_sub(found)));
+            let gap = signed(wanted.wrapping_sub(found));
+            let distance =
+                |&index: &usize| (self.draws[index].extended() & mask(width)).abs_diff(found);
+            let nearest = self.random.one_in(2).then(|| (0..self.draws.len()).min_by_key(distance));
+            let at = nearest.flatten().unwrap_or_else(|| self.random.below(self.draws.len()));
             let old = self.draws[at].bits;
-            let guesses =
-                [old.wrapping_add(gap), old.wrapping_sub(gap), old ^ found ^ wanted, signed(wanted)];
+            let guesses = [
+                old.wrapping_add(gap),
+                old.wrapping_sub(gap),
+                old ^ found ^ wanted,
+                signed(wanted),
+            ];
             self.set(at, |random| random.pick(&guesses));
         }
         may_guess

@@ -11,6 +11,7 @@ use crate::hooks::{Filler, TAPE};
 use crate::mutate::Mutator;
 use crate::random::Random;
 use crate::run::{self, Ending, Runner};
+use crate::sequence::invalid_utf8;
 use crate::values::Extreme;
 use crate::{Options, system};
 
@@ -109,12 +110,13 @@ impl Search {
         self.execute(self.corpus.draws(parent), self.patience.usual);
         let measures = self.tally.runs >= RUNS_BEFORE_DISTANCES;
         TRACE.get().attention = if measures { Attention::Distances } else { Attention::None };
+        let is_text = invalid_utf8(self.corpus.draws(parent)).is_none();
         for _ in 0..RUNS_IN_A_TURN {
             let draws = &mut TAPE.get().given;
             self.corpus.draws(parent).clone_into(draws);
             let other = self.corpus.draws(self.random.below(self.corpus.len()));
             let comparisons = &TRACE.get().comparisons;
-            Mutator { draws, other, comparisons, random: &mut self.random }.mutate();
+            Mutator { draws, other, comparisons, is_text, random: &mut self.random }.mutate();
             self.attempt_given(Filler::Random);
         }
         self.corpus.end_turn(parent, self.tally.steps - steps_before);

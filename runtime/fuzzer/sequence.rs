@@ -22,7 +22,10 @@ enum Length {
     /// This draw says how many items are drawn.
     Drawn(usize),
     /// This draw may say how much of an array, which ends here, is used.
-    Prefix { draw: usize, end: usize },
+    Prefix {
+        draw: usize,
+        end: usize,
+    },
 }
 
 impl Sequence {
@@ -130,6 +133,23 @@ impl Sequence {
             }
             None => self.plant(draws, &bytes(&fresh.to_string()), random),
         }
+    }
+}
+
+/// The first `u8` draw that starts no character.
+pub fn invalid_utf8(draws: &[Draw]) -> Option<usize> {
+    let is_byte = |draw: &&Draw| draw.shape.scalar == Scalar::U8;
+    let mut at = 0;
+    loop {
+        at += draws[at..].iter().position(|draw| draw.bits >= 0x80 && is_byte(&draw))?;
+        let (mut bytes, width) = ([0; 4], (draws[at].bits as u8).leading_ones().min(4) as usize);
+        for (byte, draw) in bytes.iter_mut().zip(draws[at..].iter().take_while(is_byte)) {
+            *byte = draw.bits as u8;
+        }
+        if str::from_utf8(&bytes[..width]).is_err() {
+            return Some(at);
+        }
+        at += width;
     }
 }
 

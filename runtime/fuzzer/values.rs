@@ -93,7 +93,7 @@ fn fresh_float(scalar: Scalar, random: &mut Random) -> u128 {
     magnitude ^ u128::from(random.one_in(3)) << (scalar.width() - 1)
 }
 
-fn ascii(random: &mut Random) -> u8 {
+pub fn ascii(random: &mut Random) -> u8 {
     match random.below(4) {
         0 => b'0' + random.below(10) as u8,
         1 => b'a' + random.below(26) as u8,
@@ -105,8 +105,20 @@ fn ascii(random: &mut Random) -> u8 {
 pub fn character(random: &mut Random) -> char {
     // The ends of each width, and those whose case, digit value or spacing is a surprise.
     const ODD: [char; 14] = [
-        '\u{7f}', '\u{80}', '\u{7ff}', '\u{800}', '\u{d7ff}', '\u{e000}', '\u{ffff}', '\u{10000}',
-        char::MAX, 'ß', 'İ', '٣', '\u{a0}', '\u{2003}',
+        '\u{7f}',
+        '\u{80}',
+        '\u{7ff}',
+        '\u{800}',
+        '\u{d7ff}',
+        '\u{e000}',
+        '\u{ffff}',
+        '\u{10000}',
+        char::MAX,
+        'ß',
+        'İ',
+        '٣',
+        '\u{a0}',
+        '\u{2003}',
     ];
     match random.below(4) {
         0 => random.pick(&ODD),
@@ -136,7 +148,8 @@ pub fn nudged(draw: Draw, random: &mut Random) -> u128 {
 
 pub fn nudged_integer(value: u128, width: u32, random: &mut Random) -> u128 {
     let bit = random.below(width as usize) as u32;
-    let step = if random.one_in(3) { random.wide() & mask(bit + 1) } else { random.few(32) as u128 };
+    let step =
+        if random.one_in(3) { random.wide() & mask(bit + 1) } else { random.few(32) as u128 };
     match random.below(10) {
         0 | 1 => value ^ 1 << bit,
         2 | 3 => value.wrapping_add(step),

@@ -45,11 +45,7 @@ pub(super) fn replay_binary(unit: &Unit, rustc: &Path, runtime: &Path) -> Result
     let mut undefined = Undefined::default();
     loop {
         let mut link = process::command(rustc);
-        link.arg(&main).args([
-            "--crate-name=refute_replay",
-            "--cap-lints=allow",
-            "-Cstrip=debuginfo",
-        ]);
+        link.arg(&main).args(["--crate-name=refute_replay", "--cap-lints=allow"]);
         link.arg(format!("--extern=subject={}", unit.output().display()));
         for folder in [&unit.folder, runtime] {
             link.arg(format!("-Ldependency={}", folder.display()));

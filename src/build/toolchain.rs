@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::semver::Version;
-use refute_runtime::{FACADE_ROOT, MACROS_ROOT, SOURCES};
+use refute_runtime::{FACADE_ROOT, MACROS_ROOT, SOURCES, SourceFile};
 
 use crate::{cache, console, process};
 
@@ -42,6 +42,11 @@ pub struct Toolchain {
     pub target_libdir: PathBuf,
 }
 
+/// The fuzzer is compiled apart, when it is first needed.
+fn sources() -> impl Iterator<Item = &'static SourceFile> {
+    SOURCES.iter().filter(|file| !file.is_fuzzers())
+}
+
 impl Toolchain {
     pub fn find() -> Result<Self> {
         let chosen = std::env::var_os("RUSTC").map(PathBuf::from);
@@ -77,7 +82,7 @@ impl Toolchain {
 
     /// The folder that holds `libkani.rlib`, `kani.bc` and the macros.
     pub fn runtime(&self) -> Result<PathBuf> {
-        let texts: Vec<_> = SOURCES.iter().map(|file| file.text).collect();
+        let texts: Vec<_> = sources().map(|file| file.text).collect();
         let name = format!("runtime-{}", cache::key((&self.identity, CODEGEN_FLAGS, texts)));
         cache::entry(&name, |folder| self.compile_runtime(folder))
             .context("cannot prepare the runtime")
@@ -85,7 +90,7 @@ impl Toolchain {
 
     fn compile_runtime(&self, folder: &Path) -> Result<()> {
         console::status("Preparing", &format!("the runtime for Rust {}", self.release));
-        for file in SOURCES {
+        for file in sources() {
             let path = folder.join(file.path);
             std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
             std::fs::write(path, file.text)?;

@@ -1,11 +1,15 @@
-//! Turns the engine's candidates into findings, by running them.
+//! Turns the engines' candidates into findings, by running them.
 
-use std::time::Duration;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use refute_engine::{Candidate, Draw, FailureKind, Frame, Observer};
-use refute_witnesses::{Ending, Failure, Input, Kind, Place, Witness};
+use refute_witnesses::{
+    Effort, Ending, Failure, Input, Kind, Place, Probe, Symptom, Witness, frames, shrink,
+};
 
-use super::outcome::{Call, Finding};
+use super::ledger::{Entry, Ledger};
+use super::outcome::{Call, Decided, Finding};
 use crate::build::RUNTIME_SOURCE;
 use crate::native::{Replay, Replayer};
 use crate::obligation::Obligation;
@@ -13,30 +17,39 @@ use crate::project::Project;
 
 /// A run with undefined behaviour only supplies the inputs' names, and might never end.
 pub const NAMING_TIME: Duration = Duration::from_secs(3);
+/// Shrinking counts attempts. This only keeps a very slow harness from holding up the run.
+pub const SHRINKING_TIME: Duration = Duration::from_secs(3);
 
 const MOST_NUDGES: usize = 64;
+
+/// How long a native run must last to be a hang.
+pub fn hang_time(obligation: &Obligation) -> Duration {
+    obligation.package.settings.timeout().clamp(NAMING_TIME, Duration::from_secs(10))
+}
+
+pub fn hang(obligation: &Obligation) -> Failure {
+    let message = format!("it did not end within {} s", hang_time(obligation).as_secs_f64());
+    Failure { kind: Kind::Hang, message, place: None }
+}
 
 pub struct Confirmer<'a, 'p> {
     pub project: &'p Project,
     pub obligation: &'a Obligation<'a>,
-    pub replayer: &'a mut Replayer<'p>,
-    pub on_deepening: &'a dyn Fn(u32),
-    /// Kept here, so that they outlive an engine that crashes later.
-    pub findings: Vec<Finding>,
-    /// Why the latest candidate that was turned down was.
+    pub replayer: &'p mut Replayer<'a>,
+    pub on_deepening: &'p dyn Fn(u32),
+    /// Kept here, so that the findings outlive an engine that crashes later.
+    pub ledger: Ledger<'a>,
+    /// To whom the symbolic engine's candidates are credited.
+    pub source: Decided,
+    /// Why the latest of its candidates that was turned down was.
     pub doubt: Option<String>,
 }
 
 impl Observer for Confirmer<'_, '_> {
     fn confirm(&mut self, candidate: &Candidate) -> bool {
         match self.examine(candidate) {
-            Ok(finding) => {
-                let place = |finding: &Finding| {
-                    (finding.witness.kind, finding.witness.location.clone(), finding.route())
-                };
-                if self.findings.iter().all(|known| place(known) != place(&finding)) {
-                    self.findings.push(finding);
-                }
+            Ok(entry) => {
+                self.ledger.add(entry);
                 true
             }
             Err(doubt) => {
@@ -52,32 +65,114 @@ impl Observer for Confirmer<'_, '_> {
 }
 
 impl Confirmer<'_, '_> {
-    fn examine(&mut self, candidate: &Candidate) -> Result<Finding, String> {
-        let Candidate { kind, message, stack, draws } = candidate;
+    fn examine(&mut self, candidate: &Candidate) -> Result<Entry, String> {
+        let (Candidate { kind, message, stack, draws }, source) = (candidate, self.source);
         let from_engine = |kind| Failure { kind, message: message.clone(), place: None };
         if *kind == FailureKind::UndefinedBehavior {
             let replay = self.replayer.run(self.obligation, draws, NAMING_TIME).ok();
             let replayed = replay.as_ref().is_some_and(|replay| replay.failure().is_some());
             let inputs = replay.map(|replay| replay.inputs).unwrap_or_default();
-            return Ok(Finding {
-                replayed,
-                ..self.finding(from_engine(Kind::UndefinedBehavior), inputs, draws, stack)
-            });
+            let finding = self.finding(from_engine(Kind::UndefinedBehavior), inputs, draws, stack);
+            return Ok(Entry { finding: Finding { replayed, ..finding }, source, origin: None });
         }
         let replay = self.run(draws)?;
         if *kind == FailureKind::Frame
             && let Some(finding) = self.stray_write(candidate)
         {
-            return Ok(finding);
+            return Ok(Entry { finding, source, origin: None });
         }
         let failure =
             replay.failure().ok_or_else(|| format!("the native run {}", replay.ending()))?;
-        Ok(self.finding(
-            failure,
-            replay.inputs,
-            &draws[..replay.run.draws_taken.min(draws.len())],
-            stack,
-        ))
+        let entry = self.entry(failure, replay, draws, stack, source);
+        Ok(if source == Decided::Symbolic { self.shrunk(entry) } else { entry })
+    }
+
+    /// Whether a native run fails on the fuzzer's input.
+    pub fn adopt_from_fuzzer(&mut self, draws: &[Draw], should_shrink: bool) -> bool {
+        let replay = self.replayer.run(self.obligation, draws, hang_time(self.obligation)).ok();
+        let Some(entry) = replay.and_then(|run| self.native_entry(run, draws, Decided::Fuzz))
+        else {
+            return false;
+        };
+        let entry = if should_shrink { self.shrunk(entry) } else { entry };
+        self.ledger.add(entry);
+        true
+    }
+
+    /// Notes how the run failed, if it did. It must have been given [`hang_time`].
+    pub fn adopt(&mut self, replay: Replay, draws: &[Draw], source: Decided) {
+        if let Some(entry) = self.native_entry(replay, draws, source) {
+            self.ledger.add(entry);
+        }
+    }
+
+    fn native_entry(&self, replay: Replay, draws: &[Draw], source: Decided) -> Option<Entry> {
+        let failure = match replay.run.ending {
+            Ending::TimedOut => hang(self.obligation),
+            _ => replay.failure()?,
+        };
+        let binary = self.obligation.target.replay_command().ok()?;
+        let stack = frames(Path::new(binary.get_program()), &replay.run.stack);
+        // Allocation is assumed to succeed.
+        let is_out_of_memory = stack.iter().any(|f| f.function.ends_with("::handle_alloc_error"));
+        (!is_out_of_memory).then(|| self.entry(failure, replay, draws, &stack, source))
+    }
+
+    fn entry(
+        &self,
+        failure: Failure,
+        replay: Replay,
+        draws: &[Draw],
+        stack: &[Frame],
+        source: Decided,
+    ) -> Entry {
+        let (origin, taken) = (failure.place.clone(), replay.run.draws_taken.min(draws.len()));
+        let finding = self.finding(failure, replay.inputs, &draws[..taken], stack);
+        Entry { finding, source, origin }
+    }
+
+    /// The same failure on a simpler input, if the replay binary can find one.
+    fn shrunk(&mut self, entry: Entry) -> Entry {
+        let witness = &entry.finding.witness;
+        let is_worthwhile = self.obligation.effect.is_none()
+            && witness.kind != Kind::Hang
+            && witness.draws.iter().any(|draw| draw.bits != 0)
+            && self.ledger.is_news(&entry);
+        let simpler = is_worthwhile.then(|| self.simpler(&witness.draws)).flatten();
+        let shrunk = simpler.and_then(|draws| {
+            let replay = self.replayer.run(self.obligation, &draws, NAMING_TIME).ok()?;
+            replay.failure()?;
+            self.native_entry(replay, &draws, entry.source)
+        });
+        let is_same = |shrunk: &Entry| {
+            let new = &shrunk.finding.witness;
+            let mut known = self.ledger.entries.iter().map(|known| &known.finding.witness);
+            (new.kind, &new.location, &shrunk.origin)
+                == (witness.kind, &witness.location, &entry.origin)
+                && known.all(|known| known.draws != new.draws)
+        };
+        match shrunk.filter(is_same) {
+            // The engine's call chain is the fuller, and tells its failures apart.
+            Some(shrunk) if entry.source == Decided::Symbolic && self.ledger.keeps_going() => {
+                Entry {
+                    finding: Finding { calls: entry.finding.calls, ..shrunk.finding },
+                    ..shrunk
+                }
+            }
+            shrunk => shrunk.unwrap_or(entry),
+        }
+    }
+
+    fn simpler(&self, draws: &[Draw]) -> Option<Vec<Draw>> {
+        let (obligation, start) = (self.obligation, Instant::now());
+        let (binary, entry) =
+            (obligation.target.replay_command().ok()?, obligation.harness.entry());
+        let memory = obligation.package.settings.memory().as_u64();
+        let mut probe = Probe::start(binary, &entry, memory).ok()?;
+        let failing = probe.attempt(draws).filter(|run| run.symptom != Symptom::Harmless)?;
+        let mut attempt =
+            |draws: &[Draw]| (start.elapsed() < SHRINKING_TIME).then(|| probe.attempt(draws))?;
+        Some(shrink(failing, Effort::Quick, &mut attempt)).filter(|shrunk| shrunk != draws)
     }
 
     /// A native run sees a write only if it changes a byte, and the solver's small values are often

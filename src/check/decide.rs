@@ -1,30 +1,41 @@
 //! Decides one obligation, leaving aside the contracts that it relies on.
 
 use std::path::Path;
-use std::time::Instant;
+use std::time::Duration;
 
 use refute_engine::{Bound, Conclusion, CoverStatus, Frame, Gap, Report, Request};
 use refute_harnessgen::BindingKind;
 use refute_witnesses::Kind;
 
-use super::confirm::{Confirmer, users_line};
+use super::confirm::{Confirmer, NAMING_TIME, users_line};
+use super::fuzz::Builder;
+use super::ledger::Ledger;
 use super::outcome::{ContractUse, Decided, Outcome, Verdict};
+use super::race::Race;
+use super::saved::SavedWitnesses;
 use crate::assumptions::of_premise;
+use crate::console;
 use crate::native::Replayer;
 use crate::obligation::Obligation;
 use crate::project::Project;
+use crate::settings::Engine;
 use crate::worker::Worker;
+
+/// How many inputs the fuzzer tries beyond the limits within which an obligation holds.
+const STINT_RUNS: u64 = 200_000;
 
 /// The runtime's own covers start with these. See `announce` in `runtime/kani/contracts.rs`.
 const CHECKED: char = '\u{1}';
 const REPLACED: char = '\u{2}';
 
 /// What one thread decides obligations with.
-pub struct Decider<'a> {
+pub struct Decider<'a, 'b> {
     pub project: &'a Project,
     pub z3: Option<&'a Path>,
-    pub worker: Worker<'a>,
+    pub worker: Worker<'b>,
     pub replayer: Replayer<'a>,
+    pub builder: &'b Builder<'a>,
+    pub saved: &'b SavedWitnesses,
 }
 
 pub fn request(obligation: &Obligation, z3: Option<&Path>) -> Request {
@@ -36,63 +47,141 @@ pub fn request(obligation: &Obligation, z3: Option<&Path>) -> Request {
         unwind: settings.unwind(harness.unwind),
         sizes: settings.sizes(),
         keep_going: settings.keep_going(),
-        expects_panic: harness.should_panic,
+        expects_panic: harness.should_panic
+            || obligation.documents_panics() && !settings.keep_going(),
         z3: z3.map(Path::to_owned),
         seed: settings.seed(),
         draws: None,
     }
 }
 
-impl Decider<'_> {
-    pub fn decide(&mut self, obligation: &Obligation, on_deepening: &dyn Fn(u32)) -> Outcome {
+impl<'a> Decider<'a, '_> {
+    pub fn decide(
+        &mut self,
+        obligation: &'a Obligation<'a>,
+        on_deepening: &dyn Fn(u32),
+    ) -> Outcome {
         if let Some(outcome) = Outcome::without_running(obligation) {
             return outcome;
         }
-        let (start, linked_before) = (Instant::now(), self.replayer.linking);
-        let mut confirmer = Confirmer {
+        let confirmer = Confirmer {
             project: self.project,
             obligation,
             replayer: &mut self.replayer,
             on_deepening,
-            findings: Vec::new(),
+            ledger: Ledger::new(obligation),
+            source: Decided::Symbolic,
             doubt: None,
         };
-        let report = self.worker.check(
-            &obligation.target.sources,
-            &request(obligation, self.z3),
-            &mut confirmer,
-        );
+        let (mut race, engine) =
+            (Race::new(confirmer, self.builder), obligation.package.settings.engine());
+        self.saved.try_again(&mut race.confirmer, &mut self.worker);
 
-        let is_expected =
-            |kind| obligation.harness.should_panic && matches!(kind, Kind::Panic | Kind::Contract);
-        let (expected, findings) =
-            confirmer.findings.drain(..).partition::<Vec<_>, _>(|f| is_expected(f.witness.kind));
-        let mut outcome = match report {
-            Ok(report) => conclude(report, !expected.is_empty(), &mut confirmer),
-            Err(error) => Outcome::unknown(format!("{error:#}")),
-        };
+        let (sources, request) = (&obligation.target.sources, request(obligation, self.z3));
+        let report = (engine != Engine::Fuzz && !race.confirmer.ledger.is_settled())
+            .then(|| self.worker.race(sources, &request, &mut race).map_err(|e| format!("{e:#}")));
+        let symbolic_time = race.elapsed();
+        let mut outcome = judge(report.clone(), &mut race.confirmer);
+        if engine != Engine::Symbolic && !race.confirmer.ledger.is_settled() {
+            let had_panicked = race.confirmer.ledger.has_panicked;
+            fuzz_on(&mut race, outcome.verdict);
+            if race.confirmer.ledger.has_panicked != had_panicked {
+                outcome = judge(report, &mut race.confirmer);
+            }
+            if outcome.verdict == Verdict::Unknown {
+                let reasons = outcome.reason.take().into_iter().chain([race.fuzzing.summary()]);
+                outcome.reason = Some(reasons.collect::<Vec<_>>().join("; "));
+            }
+        }
+        if engine == Engine::Auto {
+            look_for_undefined_behaviour(&mut race.confirmer, &mut self.worker);
+        }
+
+        let fuzzers_time = race.fuzzers_time();
         // Only what a run confirmed can refute, and nothing can outweigh it.
-        if !findings.is_empty() {
-            (outcome.verdict, outcome.reason, outcome.findings) =
-                (Verdict::Refuted, None, findings);
+        if let Some((findings, source)) = race.confirmer.ledger.into_findings() {
+            (outcome.verdict, outcome.reason) = (Verdict::Refuted, None);
+            (outcome.findings, outcome.engine) = (findings, source);
         }
-        let mut proofs =
-            obligation.harness.bindings.iter().filter(|b| b.kind == BindingKind::ProofForContract);
-        if let Some(proof) = proofs.next().filter(|_| outcome.contracts.checked.is_empty()) {
-            let reason =
-                format!("no contract was checked: `{}` has none, or is never called", proof.target);
-            outcome.weaken(Verdict::Unknown, reason);
-        }
-        outcome.qualify(obligation);
-        outcome.time = start.elapsed().saturating_sub(self.replayer.linking - linked_before);
+        let is_fuzzers = outcome.engine == Decided::Fuzz;
+        outcome.time = fuzzers_time.max(if is_fuzzers { Duration::ZERO } else { symbolic_time });
         outcome
     }
 }
 
-/// The outcome if no unexpected failure was confirmed.
-fn conclude(mut report: Report, has_panicked: bool, confirmer: &mut Confirmer) -> Outcome {
+/// The outcome if no failure was confirmed. There is no report unless the symbolic engine ran.
+fn judge(report: Option<Result<Report, String>>, confirmer: &mut Confirmer) -> Outcome {
+    let obligation = confirmer.obligation;
+    let mut outcome = match report {
+        Some(Ok(report)) => conclude(report, confirmer),
+        Some(Err(error)) => Outcome::unknown(error),
+        None => {
+            let reason = confirmer.ledger.has_panicked.then(|| "it panics, as it should".into());
+            Outcome { engine: Decided::Fuzz, reason, ..Outcome::unknown(String::new()) }
+        }
+    };
+    let mut proofs =
+        obligation.harness.bindings.iter().filter(|b| b.kind == BindingKind::ProofForContract);
+    if let Some(proof) = proofs.next().filter(|_| outcome.contracts.checked.is_empty()) {
+        let reason =
+            format!("no contract was checked: `{}` has none, or is never called", proof.target);
+        outcome.weaken(Verdict::Unknown, reason);
+    }
+    outcome.qualify(obligation);
+    outcome
+}
+
+/// Gives the fuzzer whatever is left to it after the symbolic engine's verdict.
+fn fuzz_on(race: &mut Race, verdict: Verdict) {
+    let obligation = race.confirmer.obligation;
+    match verdict {
+        Verdict::Unknown if race.confirmer.ledger.documented_since.is_none() => {}
+        Verdict::Unknown | Verdict::Bounded => race.fuzzing.limit_runs(STINT_RUNS),
+        _ => return,
+    }
+    race.finish_fuzzing();
+    // A `bounded` does not say what fuzzing covered, so it would hide that the fuzzer broke down.
+    if let Some(problem) = race.fuzzing.problem()
+        && verdict == Verdict::Bounded
+        && obligation.effect.is_none()
+    {
+        console::warning(&format!("{} was not fuzzed to the end: {problem}", obligation.name));
+    }
+    // A run that is merely long is a hang only by the clock, on which no other verdict depends.
+    if let Some(draws) = race.fuzzing.slowest.take()
+        && obligation.package.settings.engine() == Engine::Fuzz
+        && !race.confirmer.ledger.is_settled()
+    {
+        race.confirmer.adopt_from_fuzzer(&draws, false);
+    }
+}
+
+/// A crash that the fuzzer finds may be undefined behaviour, which only the engine can name.
+fn look_for_undefined_behaviour(confirmer: &mut Confirmer, worker: &mut Worker) {
+    let obligation = confirmer.obligation;
+    let crashes = confirmer.ledger.entries.extract_if(.., |entry| {
+        entry.source == Decided::Fuzz && entry.finding.witness.kind == Kind::Abort
+    });
+    for crash in Vec::from_iter(crashes) {
+        let draws = crash.finding.witness.draws.clone();
+        let request = Request {
+            draws: Some(draws.clone()),
+            time_limit: NAMING_TIME,
+            ..request(obligation, None)
+        };
+        confirmer.source = Decided::Fuzz;
+        let report = worker.check(&obligation.target.sources, &request, confirmer);
+        if !report.is_ok_and(|report| !report.failures.is_empty()) {
+            confirmer.ledger.add(crash);
+        }
+    }
+}
+
+fn conclude(mut report: Report, confirmer: &mut Confirmer) -> Outcome {
     let (project, obligation) = (confirmer.project, confirmer.obligation);
     let should_panic = obligation.harness.should_panic;
+    // What is left of the verdict then says whether the search was complete.
+    let has_panicked = confirmer.ledger.has_panicked || !confirmer.ledger.entries.is_empty();
     let bounds = join(report.bounds.iter().map(|bound| describe_bound(project, bound)));
     let mut findings = Vec::new();
     if has_panicked {

@@ -3,13 +3,17 @@
 mod confirm;
 mod contracts;
 mod decide;
+mod fuzz;
+mod ledger;
 mod outcome;
+mod race;
+mod saved;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub use confirm::NAMING_TIME;
+pub use confirm::{NAMING_TIME, hang, hang_time};
 pub use decide::{describe_gaps, request};
 pub use outcome::{Call, Cover, Decided, Finding, Outcome, Verdict};
 
@@ -19,6 +23,8 @@ use crate::obligation::Obligation;
 use crate::project::Project;
 use crate::worker::Worker;
 use decide::Decider;
+use fuzz::Builder;
+use saved::SavedWitnesses;
 
 pub struct Schedule<'a> {
     pub project: &'a Project,
@@ -36,19 +42,21 @@ impl<'a> Schedule<'a> {
     pub fn run(&self) -> Vec<(&'a Obligation<'a>, Outcome)> {
         let queue = contracts::with_provers(self.all, self.chosen);
         let (next, progress) = (AtomicUsize::new(0), Progress::new(queue.len()));
-        let work = || {
-            self.work(
-                std::iter::from_fn(|| queue.get(next.fetch_add(1, Relaxed)).copied()),
-                &progress,
-            )
+        let saved = SavedWitnesses::load(self.project);
+        let work = |builder: &Builder<'a>| {
+            let queue = std::iter::from_fn(|| queue.get(next.fetch_add(1, Relaxed)).copied());
+            self.work(queue, &progress, builder, &saved)
         };
-        let mut outcomes: BTreeMap<_, _> = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                (0..self.jobs.min(queue.len())).map(|_| scope.spawn(work)).collect();
-            let join = |thread: std::thread::ScopedJoinHandle<_>| -> Vec<_> {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            threads.into_iter().flat_map(join).collect()
+        let mut outcomes: BTreeMap<_, _> = Builder::serve(|builder| {
+            std::thread::scope(|scope| {
+                let threads: Vec<_> = (0..self.jobs.min(queue.len()))
+                    .map(|_| scope.spawn(|| work(builder)))
+                    .collect();
+                let join = |thread: std::thread::ScopedJoinHandle<_>| -> Vec<_> {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                };
+                threads.into_iter().flat_map(join).collect()
+            })
         });
         drop(progress);
 
@@ -68,6 +76,8 @@ impl<'a> Schedule<'a> {
         &self,
         queue: impl Iterator<Item = usize>,
         progress: &Progress,
+        builder: &Builder<'a>,
+        saved: &SavedWitnesses,
     ) -> Vec<(usize, Outcome)> {
         let (project, scratch) = (self.project, self.project.scratch());
         let mut decider = Decider {
@@ -75,6 +85,8 @@ impl<'a> Schedule<'a> {
             z3: self.z3,
             worker: Worker::new(&scratch),
             replayer: Replayer::new(project),
+            builder,
+            saved,
         };
         let decide = |index: usize| {
             let obligation = &self.all[index];
@@ -85,7 +97,7 @@ impl<'a> Schedule<'a> {
             let is_chosen = self.chosen.contains(&index);
             if is_chosen {
                 // At once, so that an interrupted run keeps what it has found.
-                save_witnesses(obligation, &mut outcome);
+                saved.save(obligation, &mut outcome);
             }
             let is_final = is_chosen && !contracts::relies_on_contracts(obligation);
             progress
@@ -93,17 +105,5 @@ impl<'a> Schedule<'a> {
             (index, outcome)
         };
         queue.map(decide).collect()
-    }
-}
-
-fn save_witnesses(obligation: &Obligation, outcome: &mut Outcome) {
-    let folder = obligation.package.witness_folder();
-    for finding in &mut outcome.findings {
-        match finding.witness.save(&folder, &finding.route()) {
-            Ok(path) => finding.path = Some(path),
-            Err(error) => {
-                console::warning(&format!("cannot save a witness in {}: {error}", folder.display()))
-            }
-        }
     }
 }

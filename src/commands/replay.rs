@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use refute_engine::{Candidate, Conclusion, Observer, Request};
 use refute_witnesses::{Ending, Kind, Witness};
 use serde::Serialize;
@@ -51,30 +51,63 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit> {
         replayer: Replayer::new(&project),
         worker: Worker::new(&scratch),
     };
-    let mut results = Vec::new();
+    let (mut results, mut exit) = (Vec::new(), Exit::Success);
     for (path, witness) in witnesses {
-        let (status, detail) =
-            match all.iter().find(|obligation| obligation.id == witness.obligation) {
-                Some(obligation) => judge
-                    .judge(obligation, &witness)
-                    .unwrap_or_else(|e| (Status::Unknown, Some(format!("{e:#}")))),
-                None => (
-                    Status::Stale,
-                    Some("its harness is gone, or needs --tests or a feature".to_owned()),
-                ),
-            };
+        let obligation = all.iter().find(|obligation| obligation.id == witness.obligation);
+        let Judgement { status, mut detail, failure } = match obligation {
+            Some(obligation) => judge
+                .judge(obligation, &witness)
+                .unwrap_or_else(|error| Judgement::new(Status::Unknown, format!("{error:#}"))),
+            None => {
+                Judgement::new(Status::Stale, "its harness is gone, or needs --tests or a feature")
+            }
+        };
+        let mut note = |note: &str| {
+            detail = Some(detail.take().map_or(note.to_owned(), |text| format!("{text}\n{note}")));
+        };
+        if arguments.prune && matches!(status, Status::Passes | Status::Stale) {
+            std::fs::remove_file(&path)
+                .with_context(|| format!("cannot delete {}", path.display()))?;
+            note("deleted");
+        } else if status == Status::Passes {
+        } else if let Some(reason) = obligation.and_then(|each| allowance(each, failure)) {
+            note(&format!("allowed: {reason}"));
+        } else {
+            exit = exit.max(if status == Status::Fails { Exit::Failure } else { Exit::Unknown });
+        }
         results.push(Replayed { path, witness, status, detail });
     }
     match arguments.display.format {
         Format::Human => results.iter().for_each(|result| console::print(&human::replayed(result))),
         Format::Json => console::print_data(&json::replay(&results)?),
     }
-    let exit = |result: &Replayed| match result.status {
-        Status::Fails => Exit::Failure,
-        Status::Passes => Exit::Success,
-        Status::Stale | Status::Unknown => Exit::Unknown,
-    };
-    Ok(results.iter().map(exit).max().unwrap_or(Exit::Success))
+    Ok(exit)
+}
+
+/// Why a witness that does not pass is accepted, if it is.
+fn allowance<'a>(obligation: &Obligation<'a>, failure: Option<Kind>) -> Option<&'a str> {
+    let is_documented = obligation.documents_panics() && failure == Some(Kind::Panic);
+    let documented = is_documented.then_some("documented under `# Panics`");
+    obligation.package.settings.allowance(&obligation.name).or(documented)
+}
+
+struct Judgement {
+    status: Status,
+    detail: Option<String>,
+    /// How it fails now, which need not be how it did.
+    failure: Option<Kind>,
+}
+
+impl Judgement {
+    const PASSES: Self = Self { status: Status::Passes, detail: None, failure: None };
+
+    fn new(status: Status, detail: impl Into<String>) -> Self {
+        Self { status, detail: Some(detail.into()), failure: None }
+    }
+
+    fn fails(kind: Kind, detail: impl Into<String>) -> Self {
+        Self { failure: Some(kind), ..Self::new(Status::Fails, detail) }
+    }
 }
 
 struct Judge<'a> {
@@ -84,23 +117,23 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn judge(
-        &mut self,
-        obligation: &Obligation,
-        witness: &Witness,
-    ) -> Result<(Status, Option<String>)> {
+    fn judge(&mut self, obligation: &Obligation, witness: &Witness) -> Result<Judgement> {
         if let Some(refusal) = obligation.refusal() {
             bail!(refusal);
         }
         let is_undefined = witness.kind == Kind::UndefinedBehavior;
-        let time = if is_undefined { NAMING_TIME } else { obligation.package.settings.timeout() };
+        let time = match witness.kind {
+            Kind::UndefinedBehavior => NAMING_TIME,
+            Kind::Hang => check::hang_time(obligation),
+            _ => obligation.package.settings.timeout(),
+        };
         let replay = self.replayer.run(obligation, &witness.draws, time)?;
         let ending = format!("the native run {}", replay.ending());
         if let Some(difference) = witness.difference(&replay.inputs) {
-            return Ok((Status::Stale, Some(difference)));
+            return Ok(Judgement::new(Status::Stale, difference));
         }
         if let Ending::Mismatch { .. } = replay.run.ending {
-            return Ok((Status::Stale, Some(ending)));
+            return Ok(Judgement::new(Status::Stale, ending));
         }
         if is_undefined && let Some(judgement) = self.judge_in_engine(obligation, witness)? {
             return Ok(judgement);
@@ -108,17 +141,20 @@ impl Judge<'_> {
         let stray_write = replay.run.stray_write.clone().filter(|_| witness.kind == Kind::Contract);
         let should_panic = obligation.harness.should_panic;
         Ok(match (stray_write.or_else(|| replay.failure()), &replay.run.ending) {
-            (Some(_), Ending::Panicked) if should_panic => (Status::Passes, None),
-            (Some(failure), _) => (Status::Fails, Some(failure.message)),
+            (Some(_), Ending::Panicked) if should_panic => Judgement::PASSES,
+            (Some(failure), _) => Judgement::fails(failure.kind, failure.message),
             (None, Ending::Passed) if should_panic && witness.kind == Kind::MissingPanic => {
-                (Status::Fails, Some("it does not panic".to_owned()))
+                Judgement::fails(Kind::MissingPanic, "it does not panic")
             }
-            (None, Ending::Passed) => (Status::Passes, None),
+            (None, Ending::Passed) => Judgement::PASSES,
             (None, Ending::Rejected) => {
-                (Status::Passes, Some("an assumption now rules it out".to_owned()))
+                Judgement::new(Status::Passes, "an assumption now rules it out")
             }
-            (None, Ending::Exhausted) => (Status::Stale, Some(ending)),
-            (None, _) => (Status::Unknown, Some(ending)),
+            (None, Ending::Exhausted) => Judgement::new(Status::Stale, ending),
+            (None, Ending::TimedOut) if witness.kind == Kind::Hang => {
+                Judgement::fails(Kind::Hang, check::hang(obligation).message)
+            }
+            (None, _) => Judgement::new(Status::Unknown, ending),
         })
     }
 
@@ -127,7 +163,7 @@ impl Judge<'_> {
         &mut self,
         obligation: &Obligation,
         witness: &Witness,
-    ) -> Result<Option<(Status, Option<String>)>> {
+    ) -> Result<Option<Judgement>> {
         struct Trusting;
         impl Observer for Trusting {
             fn confirm(&mut self, _: &Candidate) -> bool {
@@ -142,13 +178,13 @@ impl Judge<'_> {
             match failures
                 .find(|failure| failure.kind == refute_engine::FailureKind::UndefinedBehavior)
             {
-                Some(failure) => Some((
-                    Status::Fails,
-                    Some(format!("{} (confirmed by the engine)", failure.message)),
+                Some(failure) => Some(Judgement::fails(
+                    Kind::UndefinedBehavior,
+                    format!("{} (confirmed by the engine)", failure.message),
                 )),
-                None if report.conclusion() == Conclusion::Unknown => Some((
+                None if report.conclusion() == Conclusion::Unknown => Some(Judgement::new(
                     Status::Unknown,
-                    Some(check::describe_gaps(&report, self.project, obligation, None)),
+                    check::describe_gaps(&report, self.project, obligation, None),
                 )),
                 None => None,
             },

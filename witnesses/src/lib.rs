@@ -1,9 +1,15 @@
-//! Failing inputs: how they are stored, and how one is run natively.
+//! Failing inputs: how they are stored, how one is run natively, and how it is made smaller.
 
+mod attempt;
 mod log;
 mod native;
+mod shrink;
+mod stack;
 mod stored;
 
+pub use attempt::{Attempt, Role, Symptom};
 pub use log::{Drawn, Ending, Failure, Origin, Run};
-pub use native::{Limits, run_natively};
+pub use native::{Limits, Probe, limit_process, run_natively};
+pub use shrink::{Effort, shrink};
+pub use stack::frames;
 pub use stored::{Input, Kind, Place, Witness, WitnessError};

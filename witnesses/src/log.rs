@@ -13,6 +13,8 @@ pub struct Run {
     /// The first write outside a `modifies` clause.
     pub stray_write: Option<Failure>,
     pub ending: Ending,
+    /// Where it panicked, died or ran out of time, for [`crate::frames`].
+    pub stack: Vec<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,8 +64,17 @@ impl Run {
     /// `otherwise` is the ending if the log names none.
     pub(crate) fn from_log(log: &str, otherwise: Ending) -> Self {
         let ending = Ending::Unsupported("the replay binary did not start".to_owned());
-        let mut run =
-            Self { drawn: Vec::new(), draws_taken: 0, panic: None, stray_write: None, ending };
+        let mut run = Self {
+            drawn: Vec::new(),
+            draws_taken: 0,
+            panic: None,
+            stray_write: None,
+            ending,
+            stack: Vec::new(),
+        };
+        let addresses = |text: &str| {
+            text.split(' ').filter_map(|address| u64::from_str_radix(address, 16).ok()).collect()
+        };
         let mut open: Vec<Drawn> = Vec::new();
         let (mut next_panic, mut is_preparing) = (Kind::Panic, false);
         let unescape =
@@ -93,8 +104,13 @@ impl Run {
                 ["prepared"] => is_preparing = false,
                 ["contract"] => next_panic = Kind::Contract,
                 // The panic that tried to unwind says more than the abort that follows it.
-                ["panic", _, "panic in a function that cannot unwind"] if run.panic.is_some() => {}
-                ["panic", at, message] => {
+                ["panic", _, "panic in a function that cannot unwind", _]
+                    if run.panic.is_some() => {}
+                ["halted", stack] if run.panic.is_none() || otherwise == Ending::TimedOut => {
+                    run.stack = addresses(stack);
+                }
+                ["panic", at, message, stack] => {
+                    run.stack = addresses(stack);
                     let kind = std::mem::replace(&mut next_panic, Kind::Panic);
                     run.panic =
                         Some(Failure { kind, message: message.to_owned(), place: place(at) });

@@ -1,15 +1,16 @@
 //! Runs a harness's native code on given draws.
 
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use refute_engine::Draw;
-use rustix::process::{Pid, Resource, Rlimit, prlimit};
+use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, prlimit};
 
+use crate::attempt::Attempt;
 use crate::log::{Ending, Run};
 use crate::stored::scalar_name;
 
@@ -21,6 +22,8 @@ pub struct Limits {
 
 /// The harness's stack, which is reserved but hardly used, and the runtime's own needs.
 const MEMORY_ALLOWANCE: u64 = 1 << 30;
+/// How long a run that is out of time gets to log where it is.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 
 /// `binary` starts the replay binary. The run's log is kept in `scratch` while it lasts.
 pub fn run_natively(
@@ -36,13 +39,7 @@ pub fn run_natively(
         binary.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
 
     // The child waits for its input, so the limits are in place before the harness starts.
-    for (resource, limit) in
-        [(Resource::Data, limits.memory.saturating_add(MEMORY_ALLOWANCE)), (Resource::Core, 0)]
-    {
-        let limit = Rlimit { current: Some(limit), maximum: Some(limit) };
-        // This fails only if the user's own limit is tighter, or the child has already gone.
-        let _ = prlimit(Some(Pid::from_child(&child)), resource, limit);
-    }
+    limit_process(&child, limits.memory);
     let mut script = format!("{entry}\n");
     for draw in draws {
         let _ = writeln!(script, "{} {}", scalar_name(draw.scalar), draw.bits);
@@ -64,8 +61,31 @@ pub fn run_natively(
     Ok(Run::from_log(&String::from_utf8_lossy(&std::fs::read(log.path())?), otherwise))
 }
 
-/// Kills the child once `limit` has passed. Nearly every run is over in a millisecond or two.
+/// Caps the memory of a process that runs a harness, and keeps it from dumping core.
+pub fn limit_process(child: &Child, memory: u64) {
+    for (resource, limit) in
+        [(Resource::Data, memory.saturating_add(MEMORY_ALLOWANCE)), (Resource::Core, 0)]
+    {
+        let limit = Rlimit { current: Some(limit), maximum: Some(limit) };
+        // This fails only if the user's own limit is tighter, or the child has already gone.
+        let _ = prlimit(Some(Pid::from_child(child)), resource, limit);
+    }
+}
+
+/// Ends the child once `limit` has passed, after asking it where it is.
 fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let status = wait_for(child, limit)?;
+    if status.is_none() {
+        kill_process(Pid::from_child(child), Signal::QUIT)?;
+        wait_for(child, LAST_WORDS)?;
+        child.kill()?;
+        child.wait()?;
+    }
+    Ok(status)
+}
+
+/// Nearly every run is over in a millisecond or two.
+fn wait_for(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     while start.elapsed() < limit {
         if let Some(status) = child.try_wait()? {
@@ -75,6 +95,38 @@ fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
             (start.elapsed() / 4).clamp(Duration::from_micros(200), Duration::from_millis(20)),
         );
     }
-    child.kill()?;
-    child.wait().map(|_| None)
+    Ok(None)
+}
+
+/// The replay binary, kept running to try many inputs quickly. It logs nothing.
+pub struct Probe {
+    child: Child,
+    requests: ChildStdin,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Probe {
+    pub fn start(mut binary: Command, entry: &str, memory: u64) -> io::Result<Self> {
+        binary.env("REFUTE_PROBE", entry).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = binary.stderr(Stdio::null()).spawn()?;
+        limit_process(&child, memory);
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (requests, answers) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { child, requests, answers: BufReader::new(answers) })
+    }
+
+    /// `None` if the probe has broken down. It limits the time of each attempt itself.
+    pub fn attempt(&mut self, draws: &[Draw]) -> Option<Attempt> {
+        self.requests.write_all(Attempt::request(draws).as_bytes()).ok()?;
+        let mut answer = String::new();
+        self.answers.read_line(&mut answer).ok()?;
+        Attempt::parse(&answer)
+    }
+}
+
+impl Drop for Probe {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
 }

@@ -19,6 +19,7 @@ pub enum Kind {
     Contract,
     UndefinedBehavior,
     Abort,
+    Hang,
     MissingPanic,
 }
 
@@ -127,21 +128,22 @@ impl Witness {
         Ok(stored.witness)
     }
 
-    /// Writes the witness into `folder`, whole or not at all, and returns its path. A later witness
-    /// takes its place if its obligation, kind, location and `route` are the same.
-    pub fn save(&self, folder: &Path, route: &str) -> io::Result<PathBuf> {
+    /// Writes the witness, whole or not at all.
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        let folder = path.parent().unwrap_or(path);
         std::fs::create_dir_all(folder)?;
-        let path = folder.join(self.file_name(route));
-        if let Err(newer @ WitnessError::Newer { .. }) = Self::load(&path) {
-            return Err(io::Error::other(newer));
+        match Self::load(path) {
+            Err(newer @ WitnessError::Newer { .. }) => return Err(io::Error::other(newer)),
+            Ok(saved) if saved == *self => return Ok(()),
+            _ => {}
         }
         let stored = Stored { format: FORMAT, witness: self.clone(), shape: self.shape() };
         let readable = Permissions::from_mode(0o666);
         let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
         writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)?;
         file.as_file().sync_all()?;
-        file.persist(&path)?;
-        Ok(path)
+        file.persist(path)?;
+        Ok(())
     }
 
     /// The obligation's Rust path.
@@ -159,21 +161,39 @@ impl Witness {
 
     fn shape(&self) -> String {
         let inputs = self.inputs.iter().flat_map(|input| [&*input.name, &*input.type_name]);
-        let scalars: Vec<_> = self.draws.iter().map(|draw| scalar_name(draw.scalar)).collect();
-        format!("{:016x}", fingerprint(inputs.chain(scalars.iter().map(String::as_str))))
+        let scalars = self.draws.iter().map(|draw| scalar_name(draw.scalar));
+        format!("{:016x}", fingerprint(inputs.chain(scalars)))
     }
 
-    fn file_name(&self, route: &str) -> String {
+    /// It depends on the input and not on the place, so it stays the same when lines move, and a new
+    /// witness never takes the place of one that has another input.
+    pub fn file_name(&self) -> String {
         let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
         let name: String = self.name().replace("::", "-").chars().map(safe).take(120).collect();
-        let place = self.location.as_ref().map(Place::to_string).unwrap_or_default();
-        let failure = fingerprint([&*self.obligation, &format!("{:?}", self.kind), &place, route]);
-        format!("{name}-{:08x}.json", failure as u32)
+        let (kind, shape) = (format!("{:?}", self.kind), self.shape());
+        let bits: String = self.draws.iter().map(|draw| format!("{:x} ", draw.bits)).collect();
+        let values = self.inputs.iter().map(|input| &*input.value);
+        let hash = fingerprint([&*self.obligation, &kind, &shape, &bits].into_iter().chain(values));
+        format!("{name}-{:08x}.json", hash as u32)
     }
 }
 
-pub(crate) fn scalar_name(scalar: Scalar) -> String {
-    format!("{scalar:?}").to_lowercase()
+macro_rules! scalar_names {
+    ($($scalar:ident $name:literal)*) => {
+        pub(crate) fn scalar_name(scalar: Scalar) -> &'static str {
+            match scalar { $(Scalar::$scalar => $name,)* }
+        }
+
+        pub(crate) fn scalar_named(name: &str) -> Option<Scalar> {
+            match name { $($name => Some(Scalar::$scalar),)* _ => None }
+        }
+    };
+}
+
+scalar_names! {
+    Bool "bool" Char "char" F32 "f32" F64 "f64"
+    U8 "u8" U16 "u16" U32 "u32" U64 "u64" U128 "u128" Usize "usize"
+    I8 "i8" I16 "i16" I32 "i32" I64 "i64" I128 "i128" Isize "isize"
 }
 
 /// A draw is text such as `i64:0x8000000000000000`, since many JSON readers lose bits of a number.

@@ -152,6 +152,66 @@ api! {
     DIScopeGetFile(Ref) -> Ref;
     DIFileGetFilename(Ref, *mut c_uint) -> *const u8;
     DIFileGetDirectory(Ref, *mut c_uint) -> *const u8;
+
+    // Only the fuzzer's build changes a module.
+    ParseCommandLineOptions(c_int, *const *const c_char, *const c_char);
+    ParseBitcodeInContext2(Ref, Ref, *mut Ref) -> c_int;
+    StripModuleDebugInfo(Ref) -> c_int;
+    SetModuleInlineAsm2(Ref, *const c_char, usize);
+    LinkModules2(Ref, Ref) -> c_int;
+    GetFirstFunction(Ref) -> Ref;
+    GetNextFunction(Ref) -> Ref;
+    GetFirstGlobalAlias(Ref) -> Ref;
+    GetNextGlobalAlias(Ref) -> Ref;
+    GetNextBasicBlock(Ref) -> Ref;
+    AddGlobal(Ref, Ref, *const c_char) -> Ref;
+    DeleteGlobal(Ref);
+    SetInitializer(Ref, Ref);
+    SetLinkage(Ref, c_uint);
+    SetComdat(Ref, Ref);
+    SetValueName2(Ref, *const u8, usize);
+    ReplaceAllUsesWith(Ref, Ref);
+    GetReturnType(Ref) -> Ref;
+    VoidTypeInContext(Ref) -> Ref;
+    DoubleTypeInContext(Ref) -> Ref;
+    GetFunctionCallConv(Ref) -> c_uint;
+    SetFunctionCallConv(Ref, c_uint);
+    SetInstructionCallConv(Ref, c_uint);
+    CreateEnumAttribute(Ref, c_uint, u64) -> Ref;
+    AddCallSiteAttribute(Ref, c_uint, Ref);
+    CreateBuilderInContext(Ref) -> Ref;
+    AppendBasicBlockInContext(Ref, Ref, *const c_char) -> Ref;
+    PositionBuilderAtEnd(Ref, Ref);
+    PositionBuilderBefore(Ref, Ref);
+    BuildCall2(Ref, Ref, Ref, *const Ref, c_uint, *const c_char) -> Ref;
+    BuildLoad2(Ref, Ref, Ref, *const c_char) -> Ref;
+    BuildStore(Ref, Ref, Ref) -> Ref;
+    BuildFPCast(Ref, Ref, Ref, *const c_char) -> Ref;
+    BuildRet(Ref, Ref) -> Ref;
+    BuildRetVoid(Ref) -> Ref;
+    SetOperand(Ref, c_uint, Ref);
+    CreatePassBuilderOptions() -> Ref;
+    PassBuilderOptionsSetLoopUnrolling(Ref, c_int);
+    PassBuilderOptionsSetLoopVectorization(Ref, c_int);
+    PassBuilderOptionsSetSLPVectorization(Ref, c_int);
+    RunPasses(Ref, *const c_char, Ref, Ref) -> Ref;
+    GetErrorMessage(Ref) -> *mut c_char;
+    GetTarget(Ref) -> *const c_char;
+    GetTargetFromTriple(*const c_char, *mut Ref, *mut *mut c_char) -> c_int;
+    CreateTargetMachine(Ref, *const c_char, *const c_char, *const c_char, c_uint, c_uint, c_uint) -> Ref;
+    TargetMachineEmitToFile(Ref, Ref, *const c_char, c_uint, *mut *mut c_char) -> c_int;
+}
+
+impl Api {
+    /// Makes LLVM able to generate code for one of its back ends, such as `X86`.
+    pub fn initialize_back_end(&self, name: &str) -> Result<(), libloading::Error> {
+        for part in ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"] {
+            let symbol = format!("LLVMInitialize{name}{part}");
+            // SAFETY: each of these takes and returns nothing.
+            unsafe { self._library.get::<unsafe extern "C" fn()>(symbol.as_bytes())?() };
+        }
+        Ok(())
+    }
 }
 
 static API: OnceLock<Api> = OnceLock::new();

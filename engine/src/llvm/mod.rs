@@ -1,4 +1,5 @@
-//! Read-only handles to LLVM's modules, types and values. No other module touches its API.
+//! Handles to LLVM's modules, types and values. No other module touches its API, and only
+//! [`instrument`] changes anything.
 //!
 //! Modules are never freed, so a handle is always valid. As in LLVM itself, each accessor must be
 //! given the kind of value that it names.
@@ -7,6 +8,7 @@
 mod api;
 mod debug_info;
 mod instruction;
+mod instrument;
 mod value;
 
 use std::ffi::CString;
@@ -15,6 +17,7 @@ use std::ptr;
 use api::Ref;
 pub use api::load;
 pub use instruction::{Block, Flag, Opcode};
+pub use instrument::instrument;
 pub use value::{Slot, Type, TypeKind, Value, ValueKind};
 
 macro_rules! call {

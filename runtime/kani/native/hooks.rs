@@ -4,7 +4,7 @@
 use std::fmt;
 use std::panic::Location;
 
-use super::{end, frame, log, next_draw, patch, place};
+use super::{end, frame, is_logging, log, next_draw, patch, place, probe};
 use crate::Arbitrary;
 use crate::input::{Origin, Printer};
 
@@ -14,9 +14,11 @@ macro_rules! draws {
         pub fn $hook() -> $type {
             let $bits = next_draw(stringify!($type));
             let value = $value;
-            let mut out = Printer::default();
-            value.__show(&mut out);
-            log(&["draw", stringify!($type), &out.finish().unwrap_or_default()]);
+            if is_logging() {
+                let mut out = Printer::default();
+                value.__show(&mut out);
+                log(&["draw", stringify!($type), &out.finish().unwrap_or_default()]);
+            }
             value
         }
     )*};
@@ -44,8 +46,14 @@ draws! {
 #[unsafe(no_mangle)]
 pub fn __refute_assume(holds: bool) {
     if !holds {
-        end(&["rejected"]);
+        __refute_reject();
     }
+}
+
+/// The fuzzer replaces this rather than the assumption, whose branch it then sees.
+#[unsafe(no_mangle)]
+extern "C" fn __refute_reject() -> ! {
+    end(&["rejected"])
 }
 
 #[unsafe(no_mangle)]
@@ -56,6 +64,7 @@ pub fn __refute_assume_labelled(holds: bool, _label: *const u8, _len: usize) {
 #[unsafe(no_mangle)]
 pub fn __refute_draw_below(count: usize) -> usize {
     let value = __refute_draw_usize();
+    probe::note_role(":choice");
     __refute_assume(value < count);
     value
 }
@@ -63,16 +72,20 @@ pub fn __refute_draw_below(count: usize) -> usize {
 /// A witness replays whatever limits the search that found it had.
 #[unsafe(no_mangle)]
 pub fn __refute_draw_size(_kind: u8) -> usize {
-    __refute_draw_usize()
+    let size = __refute_draw_usize();
+    probe::note_role(":size");
+    size
 }
 
 #[unsafe(no_mangle)]
 pub fn __refute_preparing() {
+    probe::note_preparing(true);
     log(&["preparing"]);
 }
 
 #[unsafe(no_mangle)]
 pub fn __refute_prepared() {
+    probe::note_preparing(false);
     log(&["prepared"]);
 }
 
@@ -138,6 +151,7 @@ pub fn __refute_native_contract() {
 #[unsafe(no_mangle)]
 pub(crate) fn __refute_native_open(origin: &Origin, type_name: fn() -> &'static str) {
     match origin {
+        _ if !is_logging() => {}
         Origin::Call(location) => log(&["call", &place(location), type_name()]),
         Origin::Label(label) => log(&["part", label, type_name()]),
     }
@@ -145,6 +159,9 @@ pub(crate) fn __refute_native_open(origin: &Origin, type_name: fn() -> &'static 
 
 #[unsafe(no_mangle)]
 pub fn __refute_native_close(show: &dyn Fn(&mut Printer)) {
+    if !is_logging() {
+        return;
+    }
     let mut out = Printer::default();
     show(&mut out);
     match out.finish() {

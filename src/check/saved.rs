@@ -1,0 +1,88 @@
+//! The witnesses that earlier runs saved: they are tried first, and never duplicated.
+
+use std::path::PathBuf;
+
+use refute_engine::Request;
+use refute_witnesses::{Ending, Kind, Witness};
+
+use super::confirm::{Confirmer, NAMING_TIME, hang_time};
+use super::decide::request;
+use super::outcome::{Decided, Outcome};
+use crate::commands::saved::saved_files;
+use crate::console;
+use crate::obligation::Obligation;
+use crate::project::Project;
+use crate::worker::Worker;
+
+pub struct SavedWitnesses(Vec<(PathBuf, Witness)>);
+
+/// Changed code may reach its effects on an old input. And that one input does not panic says
+/// nothing of the others.
+fn can_be_tried(obligation: &Obligation, witness: &Witness) -> bool {
+    obligation.effect.is_none() && witness.kind != Kind::MissingPanic
+}
+
+impl SavedWitnesses {
+    /// Files that cannot be read are left for `replay` to complain of.
+    pub fn load(project: &Project) -> Self {
+        let load = |path: PathBuf| Witness::load(&path).ok().map(|witness| (path, witness));
+        Self(saved_files(project).unwrap_or_default().into_iter().filter_map(load).collect())
+    }
+
+    fn of(&self, obligation: &Obligation) -> impl Iterator<Item = &(PathBuf, Witness)> {
+        self.0.iter().filter(|(_, witness)| witness.obligation == obligation.id)
+    }
+
+    /// Hands those that still fail to the confirmer.
+    pub fn try_again(&self, confirmer: &mut Confirmer, worker: &mut Worker) {
+        let obligation = confirmer.obligation;
+        for (_, witness) in self.of(obligation).filter(|(_, each)| can_be_tried(obligation, each)) {
+            if confirmer.ledger.is_settled() {
+                return;
+            }
+            let (draws, is_undefined) = (&witness.draws, witness.kind == Kind::UndefinedBehavior);
+            let time = if is_undefined { NAMING_TIME } else { hang_time(obligation) };
+            let Ok(replay) = confirmer.replayer.run(obligation, draws, time) else { continue };
+            if witness.difference(&replay.inputs).is_some()
+                || matches!(replay.run.ending, Ending::Mismatch { .. })
+            {
+                continue;
+            }
+            if is_undefined || witness.kind == Kind::Contract && replay.run.stray_write.is_some() {
+                let request = Request { draws: Some(draws.clone()), ..request(obligation, None) };
+                confirmer.source = Decided::Replay;
+                // If the engine breaks down on it, the search that follows says so.
+                let _ = worker.check(&obligation.target.sources, &request, confirmer);
+                confirmer.source = Decided::Symbolic;
+            } else if replay.run.ending != Ending::TimedOut || witness.kind == Kind::Hang {
+                confirmer.adopt(replay, draws, Decided::Replay);
+            }
+        }
+    }
+
+    /// Saves each finding, in the file that already holds it if there is one.
+    pub fn save(&self, obligation: &Obligation, outcome: &mut Outcome) {
+        let folder = obligation.package.witness_folder();
+        let mut files: Vec<_> = self.of(obligation).collect();
+        for finding in &mut outcome.findings {
+            let new = &finding.witness;
+            let has_input = |old: &Witness| (&old.inputs, &old.draws) == (&new.inputs, &new.draws);
+            let has_place =
+                |old: &Witness| !can_be_tried(obligation, old) && old.location == new.location;
+            let find = |fits: &dyn Fn(&Witness) -> bool| {
+                files.iter().position(|(_, old)| old.kind == new.kind && fits(old))
+            };
+            let path = match find(&has_input).or_else(|| find(&has_place)) {
+                Some(index) => files.remove(index).0.clone(),
+                None => folder.join(new.file_name()),
+            };
+            match new.save(&path) {
+                Ok(()) => finding.path = Some(path),
+                Err(error) => console::warning(&format!(
+                    "cannot save a witness in {}: {error}",
+                    folder.display()
+                )),
+            }
+        }
+    }
+}
