@@ -48,7 +48,7 @@ fn options_that_make_no_sense() {
     let sample = Crate::with_source(HOLDS);
     sample.run("--timeout 0").complains("positive number of seconds");
     sample.run("--memory 512").complains("give it a unit");
-    sample.run("--engine fuzz").complains("no fuzz engine");
+    sample.run("--engine guess").complains("possible values: auto, symbolic, fuzz");
     sample.set_manifest_tail("[package.metadata.refute]\ntime-out = 3");
     sample
         .run("check")

@@ -41,18 +41,23 @@ fn status(pid: Pid) -> Option<(String, u32)> {
 
 /// A running check of [`ENDLESS`], and its one worker.
 fn start(sample: &Crate, timeout: u32) -> (Child, Pid) {
-    let mut command = sample.command(&format!("--format json -j 1 --timeout {timeout}"));
+    let mut command =
+        sample.command(&format!("--format json --engine symbolic -j 1 --timeout {timeout}"));
     let check = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let is_worker = |pid: &Pid| {
-        status(*pid).is_some_and(|(_, parent)| parent == check.id())
-            && std::fs::read(format!("/proc/{pid}/cmdline"))
-                .is_ok_and(|line| line.ends_with(b"\0worker\0"))
-    };
-    let worker = eventually(|| {
-        let names = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
-        names.filter_map(|name| Pid::from_raw(name.to_str()?.parse().ok()?)).find(is_worker)
-    });
+    let worker = child_of(&check, |line| line.ends_with(b"\0worker\0"));
     (check, worker)
+}
+
+/// Waits for a child whose command line fits.
+fn child_of(check: &Child, fits: fn(&[u8]) -> bool) -> Pid {
+    let is_wanted = |pid: &Pid| {
+        status(*pid).is_some_and(|(_, parent)| parent == check.id())
+            && std::fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|line| fits(&line))
+    };
+    eventually(|| {
+        let names = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.file_name());
+        names.filter_map(|name| Pid::from_raw(name.to_str()?.parse().ok()?)).find(is_wanted)
+    })
 }
 
 fn assert_only_the_first_is_unknown(run: Run, reason: &str) {
@@ -69,6 +74,17 @@ fn ctrl_c_leaves_no_worker() {
     kill_process(Pid::from_child(&check), Signal::INT).unwrap();
     assert!(!check.wait().unwrap().success());
     eventually(|| status(worker).is_none_or(|(state, _)| state == "Z").then_some(()));
+}
+
+#[test]
+fn ctrl_c_leaves_no_fuzzer() {
+    let sample = Crate::with_source("#[kani::proof] fn holds() { let _: u64 = kani::any(); }");
+    let mut command = sample.command("--engine fuzz --timeout 3600");
+    let mut check = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let fuzzer = child_of(&check, |line| line.windows(6).any(|part| part == b".fuzz\0"));
+    kill_process(Pid::from_child(&check), Signal::INT).unwrap();
+    assert!(!check.wait().unwrap().success());
+    eventually(|| status(fuzzer).is_none_or(|(state, _)| state == "Z").then_some(()));
 }
 
 #[test]
@@ -92,7 +108,9 @@ fn a_hang_costs_one_obligation() {
 
 #[test]
 fn the_memory_limit_is_kept() {
-    let run = Crate::with_source(ENDLESS).json("a_counts --memory 2MiB --timeout 600").exits(3);
+    let run = Crate::with_source(ENDLESS)
+        .json("a_counts --engine symbolic --memory 2MiB --timeout 600")
+        .exits(3);
     run.assert_reason("a_counts", "memory limit of 2.0 MiB");
 }
 

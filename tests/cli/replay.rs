@@ -31,7 +31,46 @@ fn a_witness_fails_until_the_bug_is_fixed() {
 fn a_second_run_adds_no_duplicate() {
     let (sample, _) = refuted(SUBTRACTS);
     sample.run("check").exits(1);
-    assert_eq!(sample.path("refute/witnesses").read_dir().unwrap().count(), 1);
+    sample.write("src/lib.rs", &format!("\n{SUBTRACTS}"));
+    for arguments in ["check", "check --keep-going"] {
+        assert_eq!(sample.json(arguments).witness("")["location"], "src/lib.rs:8:13");
+    }
+    assert_eq!(saved_count(&sample), 1);
+}
+
+fn saved_count(sample: &Crate) -> usize {
+    sample.path("refute/witnesses").read_dir().unwrap().count()
+}
+
+#[test]
+fn check_tries_a_fixed_witness_first_and_only_prune_deletes_it() {
+    let (sample, path) = refuted(SUBTRACTS);
+    // Another input now fails in the same place.
+    sample.edit("src/lib.rs", "a == 1 && b <= 2", "a == 5 && b <= 6");
+    assert_eq!(sample.json("check").exits(1).inputs(""), ["a: u8 = 5", "b: u8 = 6"]);
+    assert_eq!(saved_count(&sample), 2);
+
+    sample.write("src/lib.rs", SUBTRACTS);
+    let run = sample.json("check").exits(1);
+    assert_eq!(run.column("engine"), ["replay"]);
+    assert_eq!(run.witness("")["path"], *path);
+
+    assert_contains(&sample.run("replay --prune").exits(1).stdout, "deleted");
+    assert_eq!((saved_count(&sample), sample.path(&path).is_file()), (1, true));
+    sample.edit("src/lib.rs", "u8", "i8");
+    assert_eq!(sample.json("replay --prune").exits(0).column("status"), ["stale"]);
+    assert_eq!(saved_count(&sample), 0);
+}
+
+#[test]
+fn an_allowed_witness_does_not_fail_a_replay() {
+    let (sample, _) = refuted(SUBTRACTS);
+    sample.set_manifest_tail(
+        "[package.metadata.refute]\nallow = [{ name = \"sub*\", reason = \"it is known\" }]",
+    );
+    let run = sample.json("replay").exits(0);
+    assert_eq!(run.column("status"), ["fails"]);
+    run.assert_reason("subtracts", "allowed: it is known");
 }
 
 #[test]

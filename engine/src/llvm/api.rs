@@ -171,10 +171,8 @@ api! {
     SetComdat(Ref, Ref);
     SetValueName2(Ref, *const u8, usize);
     ReplaceAllUsesWith(Ref, Ref);
-    GetReturnType(Ref) -> Ref;
     VoidTypeInContext(Ref) -> Ref;
     DoubleTypeInContext(Ref) -> Ref;
-    GetFunctionCallConv(Ref) -> c_uint;
     SetFunctionCallConv(Ref, c_uint);
     SetInstructionCallConv(Ref, c_uint);
     CreateEnumAttribute(Ref, c_uint, u64) -> Ref;
