@@ -21,9 +21,6 @@ use crate::project::Project;
 use crate::settings::Engine;
 use crate::worker::Worker;
 
-/// How many inputs the fuzzer tries beyond the limits within which an obligation holds.
-const STINT_RUNS: u64 = 200_000;
-
 /// The runtime's own covers start with these. See `announce` in `runtime/kani/contracts.rs`.
 const CHECKED: char = '\u{1}';
 const REPLACED: char = '\u{2}';
@@ -135,8 +132,8 @@ fn judge(report: Option<Result<Report, String>>, confirmer: &mut Confirmer) -> O
 fn fuzz_on(race: &mut Race, verdict: Verdict) {
     let obligation = race.confirmer.obligation;
     match verdict {
-        Verdict::Unknown if race.confirmer.ledger.documented_since.is_none() => {}
-        Verdict::Unknown | Verdict::Bounded => race.fuzzing.limit_runs(STINT_RUNS),
+        Verdict::Unknown => {}
+        Verdict::Bounded => race.fuzzing.limit_to_a_stint(),
         _ => return,
     }
     race.finish_fuzzing();

@@ -49,6 +49,9 @@ impl<'a, 'p, 'b> Race<'a, 'p, 'b> {
     pub fn finish_fuzzing(&mut self) {
         let limit = self.confirmer.obligation.package.settings.timeout();
         while !self.confirmer.ledger.is_settled() && !self.fuzzing.is_over() {
+            if self.confirmer.ledger.documented_since.is_some() {
+                self.fuzzing.limit_to_a_stint();
+            }
             self.fuzzing.advance(&mut self.confirmer, POLL_INTERVAL);
             if self.fuzzers_time() >= limit {
                 break;

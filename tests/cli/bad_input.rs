@@ -33,7 +33,7 @@ fn a_folder_without_a_package() {
 
 #[test]
 fn a_package_without_harnesses() {
-    Crate::with_source("pub fn plain() {}").run("check").complains("nothing to check");
+    Crate::with_source("fn private() {}").run("check").complains("nothing to check");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::support::{Crate, Run, assert_contains, text};
 
 /// No test waits for this: each search ends by itself.
-const AMPLE: &str = "--timeout 600";
+const AMPLE: &str = "--timeout 120";
 
 fn fuzz(sample: &Crate, arguments: &str) -> Run {
     sample.json(&format!("{arguments} --engine fuzz {AMPLE}"))

@@ -13,6 +13,8 @@ pub use build::{Builder, is_built};
 use super::confirm::{Confirmer, SHRINKING_TIME};
 use session::{Coverage, Notice, Session};
 
+/// How many inputs it tries when the obligation already has an answer.
+const STINT_RUNS: u64 = 200_000;
 /// Code that corrupts memory can bring the fuzzer down with it.
 const MOST_RESTARTS: u64 = 8;
 
@@ -79,10 +81,10 @@ impl<'b, 'a> Fuzzing<'b, 'a> {
         (self.stage, self.restarts) = (Stage::NotStarted, self.restarts + 1);
     }
 
-    /// Makes it end once it has made this many runs in all.
-    pub fn limit_runs(&mut self, most_runs: u64) {
-        self.most_runs = most_runs;
-        if let Stage::Running(_) = self.stage {
+    /// Makes it end after a fixed number of runs, those so far included.
+    pub fn limit_to_a_stint(&mut self) {
+        let is_limited = std::mem::replace(&mut self.most_runs, STINT_RUNS) == STINT_RUNS;
+        if !is_limited && let Stage::Running(_) = self.stage {
             self.restart();
         }
     }
