@@ -41,6 +41,15 @@ impl Finding<'_> {
         format!("input-{:010x}", hasher.finish() >> 24)
     }
 
+    fn path_in_package(&self) -> String {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let path = real(self.path);
+        path.strip_prefix(real(&self.obligation.package.folder))
+            .unwrap_or(&path)
+            .display()
+            .to_string()
+    }
+
     /// Why the failure is accepted, if it is.
     pub fn allowance(&self) -> Option<&str> {
         let is_documented = self.obligation.documents_panics() && self.witness.kind == Kind::Panic;
@@ -114,7 +123,7 @@ impl Finding<'_> {
         }
     }
 
-    fn summary(&self) -> String {
+    pub fn summary(&self) -> String {
         let Witness { message, location, kind, .. } = self.witness;
         let name = &self.obligation.name;
         if *kind == Kind::MissingPanic {
@@ -179,7 +188,7 @@ impl<'a> Case<'a> {
         let Some(recipe) = recipe else {
             let file = project.root.join(&harness.file);
             let function = self.function(layout, &file, harness.line, &harness.function)?;
-            let values = values(&replay.run.drawn, project)?;
+            let values = values(replay, project)?;
             return self.add(layout, &function.home(), |viewpoint| {
                 Ok(vec![regress::of_harness(&function, &values, &types, viewpoint)?])
             });
@@ -247,12 +256,17 @@ impl<'a> Case<'a> {
         let (candidate, replays_because) = match (self.candidates.pop_front(), layout.any_place()) {
             (Some(candidate), _) => (candidate, None),
             (None, Some(place)) => {
+                // The file of a witness is reused when the same place fails on another input.
+                let path = finding.path_in_package();
+                if let Some(file) = layout.file_with(&format!("{path:?}")) {
+                    return Ok(Outcome::Present(file));
+                }
                 let no_place = || "the crate's unit tests are turned off".to_owned();
                 let reason = self.obstacle.map_or_else(no_place, |obstacle| obstacle.0);
                 comment.push(format!(
                     "This test needs `cargo refute` and the witness's file, because {reason}."
                 ));
-                let mut draft = Draft::of_command(&replay_arguments(&finding, cargo));
+                let mut draft = Draft::of_command(&replay_arguments(path, cargo));
                 if place != Place::Outside && layout.source.is_no_std() {
                     draft.bring_std();
                     draft.imports.retain(|import| !import.is_guess);
@@ -293,7 +307,7 @@ fn type_names(drawn: &Drawn) -> Vec<&str> {
     [&*drawn.type_name].into_iter().chain(drawn.parts.iter().flat_map(type_names)).collect()
 }
 
-fn values(drawn: &[Drawn], project: &Project) -> Result<Vec<Value>, Obstacle> {
+fn values(replay: &Replay, project: &Project) -> Result<Vec<Value>, Obstacle> {
     // A set or map is shown as the items that were inserted.
     let collected = |drawn: &Drawn| match &drawn.parts[..] {
         [Drawn { origin: Origin::Label(label), value: Some(items), .. }]
@@ -303,23 +317,26 @@ fn values(drawn: &[Drawn], project: &Project) -> Result<Vec<Value>, Obstacle> {
         }
         _ => None,
     };
+    let mut unclaimed = Vec::from_iter(&replay.inputs);
+    let mut name = |drawn: &Drawn| {
+        let position =
+            unclaimed.iter().position(|input| Some(&input.value) == drawn.value.as_ref())?;
+        Some(unclaimed.remove(position).name.clone())
+    };
     let value = |drawn: &Drawn| match &drawn.origin {
         Origin::Call(place) => Ok(Value {
             file: project.root.join(&place.file),
             start: (place.line, place.column),
             ty: drawn.type_name.clone(),
+            name: name(drawn),
             expression: drawn.value.clone().or_else(|| collected(drawn)),
         }),
         _ => Err(Obstacle("its inputs do not all come from `kani::any`".to_owned())),
     };
-    drawn.iter().map(value).collect()
+    replay.run.drawn.iter().map(value).collect()
 }
 
-fn replay_arguments(finding: &Finding, cargo: &CargoArguments) -> Vec<String> {
-    let path = finding.path.canonicalize().unwrap_or_else(|_| finding.path.to_owned());
-    let folder = &finding.obligation.package.folder;
-    let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
-    let path = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+fn replay_arguments(path: String, cargo: &CargoArguments) -> Vec<String> {
     let features = cargo.features.iter().flat_map(|list| list.split([' ', ',']));
     let features = features
         .filter(|feature| !feature.is_empty())

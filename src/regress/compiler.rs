@@ -19,6 +19,8 @@ use crate::wrapper::Shadow;
 /// The function of one test, which is named [`name`] of its position.
 pub struct Attempt<'a> {
     pub place: &'a Place,
+    /// Lints may fire on these too.
+    pub attributes: String,
     pub function: String,
 }
 
@@ -27,7 +29,7 @@ pub fn name(position: usize) -> String {
 }
 
 pub struct Remark {
-    /// The attempt that it is about, and the lines of that, counted from 0.
+    /// The attempt that it is about, and the lines of its function, counted from 0.
     pub about: Option<(usize, BTreeSet<usize>)>,
     /// `None` for an error.
     pub lint: Option<String>,
@@ -44,8 +46,12 @@ pub struct Compiler<'a> {
     libraries: BTreeMap<Features, Result<TempDir, String>>,
 }
 
-/// Where each attempt is.
-type Lines = Vec<(PathBuf, Range<usize>)>;
+/// Where an attempt is.
+struct Extent {
+    file: PathBuf,
+    lines: Range<usize>,
+    function: usize,
+}
 
 /// The crates that an integration test can name.
 pub fn crate_names(target: &Target, layout: &Layout) -> BTreeSet<String> {
@@ -74,8 +80,8 @@ impl<'a> Compiler<'a> {
     pub fn compile(&mut self, attempts: &[Attempt], without: &Features) -> Result<Vec<Remark>> {
         let folder = tempfile::tempdir_in(&self.scratch)?;
         let mut texts: BTreeMap<&Place, (PathBuf, String)> = BTreeMap::new();
-        let mut lines = Lines::new();
-        for (position, Attempt { place, function }) in attempts.iter().enumerate() {
+        let mut lines = Vec::new();
+        for (position, Attempt { place, attributes, function }) in attempts.iter().enumerate() {
             let new = folder.path().join(format!("trial_{}.rs", texts.len()));
             let (file, text) = texts.entry(place).or_insert_with(|| (new, self.preamble(place)));
             // Inside, `--test` would wake the crate's own tests, whose dependencies are not built.
@@ -84,8 +90,12 @@ impl<'a> Compiler<'a> {
                 Place::Inside(_) => format!("const _: fn() = {};\n", name(position)),
             };
             let start = text.lines().count() + 1;
-            *text += function;
-            lines.push((file.clone(), start..text.lines().count() + 1));
+            text.extend([attributes.as_str(), function]);
+            lines.push(Extent {
+                file: file.clone(),
+                lines: start..text.lines().count() + 1,
+                function: start + attributes.lines().count(),
+            });
         }
         for (file, text) in texts.values() {
             std::fs::write(file, text)?;
@@ -114,7 +124,7 @@ impl<'a> Compiler<'a> {
             let unread = lines
                 .iter()
                 .enumerate()
-                .filter(|(_, (file, _))| !read.contains(&*file.to_string_lossy()));
+                .filter(|(_, extent)| !read.contains(&*extent.file.to_string_lossy()));
             remarks.extend(unread.map(|(attempt, _)| Remark {
                 about: Some((attempt, BTreeSet::new())),
                 lint: None,
@@ -154,8 +164,7 @@ impl<'a> Compiler<'a> {
             let folder = tempfile::tempdir_in(&self.scratch)?;
             let mut rustc = self.command(folder.path(), without, false);
             self.as_crate(&mut rustc).arg("--emit=metadata").arg(&self.target.root_file);
-            let error =
-                remarks(&mut rustc, &Lines::new())?.into_iter().find(|it| it.lint.is_none());
+            let error = remarks(&mut rustc, &[])?.into_iter().find(|it| it.lint.is_none());
             self.libraries.insert(without.clone(), error.map_or(Ok(folder), |it| Err(it.message)));
         }
         Ok(self.libraries[without]
@@ -198,7 +207,7 @@ impl<'a> Compiler<'a> {
     }
 }
 
-fn remarks(rustc: &mut Command, lines: &Lines) -> Result<Vec<Remark>> {
+fn remarks(rustc: &mut Command, lines: &[Extent]) -> Result<Vec<Remark>> {
     let output = rustc.output().context("cannot run rustc")?;
     let stderr = String::from_utf8_lossy(&output.stderr);
     let diagnostics =
@@ -214,7 +223,7 @@ fn remarks(rustc: &mut Command, lines: &Lines) -> Result<Vec<Remark>> {
 
 fn remark(
     Diagnostic { level, code, mut spans, message, .. }: Diagnostic,
-    lines: &Lines,
+    lines: &[Extent],
 ) -> Option<Remark> {
     let lint = match level {
         DiagnosticLevel::Warning => Some(code?.code),
@@ -226,11 +235,15 @@ fn remark(
         let mut calls =
             std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span));
         calls.find_map(|span| {
-            let holds = |(file, range): &(PathBuf, Range<usize>)| {
-                *file == Path::new(&span.file_name) && range.contains(&span.line_start)
+            let holds = |extent: &Extent| {
+                extent.file == Path::new(&span.file_name) && extent.lines.contains(&span.line_start)
             };
             let attempt = lines.iter().position(holds)?;
-            Some((attempt, span.line_start - lines[attempt].1.start, span.is_primary))
+            Some((
+                attempt,
+                span.line_start.saturating_sub(lines[attempt].function),
+                span.is_primary,
+            ))
         })
     };
     let found = Vec::from_iter(spans.iter().filter_map(locate));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use refute_harnessgen::excerpt::Obstacle;
+use refute_harnessgen::regress::doc_comment;
 
 use super::case::Case;
 use super::compiler::{self, Attempt, Compiler, Features, Remark};
@@ -53,7 +54,15 @@ pub fn compile<'a>(
     let attempt = |(position, case): (usize, &'a Case)| {
         let candidate = &case.candidates[0];
         let function = candidate.draft.for_trial(&compiler::name(position));
-        Attempt { place: &candidate.place, function: function.expect("it has been parsed") }
+        let mut attributes = doc_comment(&case.finding.summary());
+        if case.finding.obligation.harness.should_panic && candidate.place == Place::Outside {
+            attributes += "#[should_panic]\n";
+        }
+        Attempt {
+            place: &candidate.place,
+            attributes,
+            function: function.expect("it has been parsed"),
+        }
     };
     compiler.compile(&Vec::from_iter(cases.enumerate().map(attempt)), without)
 }
@@ -117,7 +126,9 @@ impl Case<'_> {
             let variable =
                 message.strip_prefix("unused variable: `").and_then(|rest| rest.strip_suffix('`'));
             let draft = &mut self.candidates[0].draft;
-            if !variable
+            if lint.as_deref() == Some("unused_extern_crates") && lines.contains(&0) {
+                draft.declares_std = false;
+            } else if !variable
                 .zip(lines.first())
                 .is_some_and(|(name, &line)| draft.mark_unused(line, name))
             {

@@ -254,6 +254,8 @@ fn functions_contracts_and_obligations_become_plain_tests() {
         "let old_balance = account.balance;\n    account.withdraw(amount);",
         "if !is_small(amount) {",
         "// The bank insists.",
+        "let _ = Cents(1) - 2_u8;",
+        "let mut cents = Cents(1);\n    cents -= Cents(2);",
     ] {
         assert_contains(&tests, words);
     }
@@ -265,9 +267,9 @@ fn functions_contracts_and_obligations_become_plain_tests() {
         std::fs::remove_file(sample.path(file)).unwrap();
     }
     let names = "Stack::second Account::withdraw first round_up split_bill tip_of unquote \
-        peeking_is_harmless there_is_always_a_fee withdrawing_costs";
+        peeking_is_harmless there_is_always_a_fee withdrawing_costs sub sub_assign";
     let written = sample.json(&format!("regress {names}")).exits(0);
-    assert_all_plain(&written, 10);
+    assert_all_plain(&written, 12);
     assert_eq!(sample.read("src/account.rs"), source);
     assert_fixed_by(&sample, &written, FIX);
 }
@@ -299,6 +301,16 @@ fn the_ring_buffer_example_is_refuted_tested_and_fixed() {
     let test = follow_example("examples/ring-buffer", "newest", edit);
     assert_contains(&test, "let mut ring_buffer = RingBuffer::new(");
     assert_contains(&test, ");\n    let _ = ring_buffer.newest();");
+}
+
+#[test]
+fn the_packages_own_lints_are_obeyed() {
+    let source = INCREMENTS.replace("x + 1", "assert!(x != 7, \"BadLuck\");\n    x");
+    let sample = Crate::with_source(&format!("/// # Panics\n#[must_use]\n{source}"));
+    sample.set_manifest_tail(&format!("{KNOWS_KANI}[lints.clippy]\npedantic = \"deny\""));
+    let written = regress(&sample, "");
+    assert_contains(&sample.read(TESTS), "#[allow(clippy::doc_markdown, unused_must_use)]");
+    assert_fixed_by(&sample, &written, ["src/lib.rs", "x != 7", "x != 8"]);
 }
 
 #[test]

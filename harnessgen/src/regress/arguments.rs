@@ -8,7 +8,9 @@ use syn::{Expr, Pat, Stmt};
 use super::qualified::simplify;
 use super::{Types, early_return, last_segment};
 use crate::excerpt::text;
-use crate::excerpt::{Assume, Draw, Import, Obstacle, Parameter, Replacement, Rewrite, Source};
+use crate::excerpt::{
+    Assume, Draw, Import, NUMBERS, Obstacle, Parameter, Replacement, Rewrite, Source,
+};
 use crate::{Argument, Code, Imports, compact};
 
 /// Shorter arrays are written out.
@@ -136,6 +138,16 @@ pub(super) fn is_self_evident(value: &str, ty: &str) -> bool {
     ["bool", "char", "()", "&str"].contains(&ty)
         || ty.starts_with(char::is_alphabetic)
             && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([':', ' ', '(']))
+}
+
+/// The value, with a suffix if it is a number, unless its type would depend on what surrounds it.
+pub(super) fn with_own_type(value: &str, ty: &str) -> Option<String> {
+    let is_literal = value.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
+    match NUMBERS.contains(&ty) && is_literal && !value.ends_with(ty) {
+        true => Some(format!("{value}_{ty}")),
+        false => (is_literal && value.ends_with(ty) || is_self_evident(value, ty))
+            .then(|| value.to_owned()),
+    }
 }
 
 /// `[0; 32]` for a long array of one literal.

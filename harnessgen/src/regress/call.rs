@@ -8,13 +8,15 @@ use syn::spanned::Spanned;
 
 use super::arguments::{Arguments, Written};
 use super::qualified::simplify;
-use super::{Draft, last_segment};
+use super::{Draft, last_segment, operator};
 use crate::excerpt::text::{self, fresh};
 use crate::excerpt::{Import, Obstacle, Viewpoint, is_atom};
 use crate::{Code, Imports, Recipe};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
+    /// `a + b`, if the function is an operator's.
+    Operator,
     /// As people write calls.
     Natural,
     /// One expression, so that an argument can borrow from a temporary.
@@ -32,8 +34,11 @@ pub fn of_call(
     if arguments.values.len() != recipe.parameters.len() {
         return Err(Obstacle("the run ended before it had all its arguments".to_owned()));
     }
-    let styles = [Style::Natural, Style::Nested, Style::Typed];
-    styles.into_iter().map(|style| draft(recipe, arguments, viewpoint, style)).collect()
+    let styles = [Style::Operator, Style::Natural, Style::Nested, Style::Typed];
+    styles
+        .into_iter()
+        .filter_map(|style| draft(recipe, arguments, viewpoint, style).transpose())
+        .collect()
 }
 
 fn draft(
@@ -41,33 +46,35 @@ fn draft(
     Arguments { values, types, source }: Arguments,
     viewpoint: &Viewpoint,
     style: Style,
-) -> Result<Draft, Obstacle> {
+) -> Result<Option<Draft>, Obstacle> {
     let mut imports = Imports::new(viewpoint.root(), BTreeSet::new());
     let call = imports.write(&recipe.call);
     let plain =
         |code: &str| if style == Style::Typed { code.to_owned() } else { simplify(code, source) };
     let arguments = Written::all(values, |code| plain(&imports.write(code)))?;
-    let as_method = recipe.method.is_some() && style != Style::Typed;
-
     let mut taken = text::words(&call);
-    let (mut statements, mut operands) = (String::new(), Vec::new());
-    for (index, argument) in arguments.iter().enumerate() {
-        operands.push(match style {
-            Style::Natural if as_method && index == 0 || argument.is_sequence() => {
-                let variable = variable(argument, &mut taken);
-                statements += &argument.hold(&variable, false);
-                format!("{}{variable}", argument.unborrowed().0)
+    let statements = match style {
+        Style::Operator => {
+            let in_full =
+                written_call(&recipe.call.full(), &vec!["_".to_owned(); values.len()], false);
+            let statements =
+                operator::statements(&in_full, &arguments, |left| variable(left, &mut taken));
+            let Some(statements) = statements else { return Ok(None) };
+            statements
+        }
+        _ => {
+            let as_method = recipe.method.is_some() && style != Style::Typed;
+            let (before, mut operands) = operands(&arguments, style, as_method, &mut taken);
+            // `format!` borrows its arguments by itself.
+            if let [only] = &mut operands[..]
+                && call.starts_with("format!")
+            {
+                *only = only.strip_prefix('&').unwrap_or(only).to_owned();
             }
-            Style::Natural | Style::Nested => argument.value.clone(),
-            Style::Typed => {
-                let variable = variable(argument, &mut taken);
-                statements += &argument.bind(&variable, &argument.ty);
-                variable
-            }
-        });
-    }
-    let call = plain(&written_call(&call, &operands, as_method));
-    statements += &format!("{}{call};", if recipe.has_result { "let _ = " } else { "" });
+            let call = plain(&written_call(&call, &operands, as_method));
+            format!("{before}{}{call};", if recipe.has_result { "let _ = " } else { "" })
+        }
+    };
 
     // What is not named may still be a trait that is needed, or a type that is not even visible.
     let words = text::words(&statements);
@@ -82,7 +89,33 @@ fn draft(
             imports.extend(types.path_of(name).map(|path| source.import_of(&path, viewpoint)));
         }
     }
-    Ok(Draft { imports, statements, ..Draft::default() })
+    Ok(Some(Draft { imports, statements, ..Draft::default() }))
+}
+
+/// The statements that come before a call, and what it is given.
+fn operands(
+    arguments: &[Written],
+    style: Style,
+    has_receiver: bool,
+    taken: &mut BTreeSet<String>,
+) -> (String, Vec<String>) {
+    let (mut statements, mut operands) = (String::new(), Vec::new());
+    for (index, argument) in arguments.iter().enumerate() {
+        operands.push(match style {
+            Style::Natural if has_receiver && index == 0 || argument.is_sequence() => {
+                let variable = variable(argument, taken);
+                statements += &argument.hold(&variable, false);
+                format!("{}{variable}", argument.unborrowed().0)
+            }
+            Style::Typed => {
+                let variable = variable(argument, taken);
+                statements += &argument.bind(&variable, &argument.ty);
+                variable
+            }
+            _ => argument.value.clone(),
+        });
+    }
+    (statements, operands)
 }
 
 /// A receiver is named after its type.

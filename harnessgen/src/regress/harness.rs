@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use heck::ToSnakeCase;
 use syn::Expr;
 
-use super::arguments::{is_self_evident, shorten};
+use super::arguments::{is_self_evident, shorten, with_own_type};
 use super::{Draft, Types, early_return, types};
 use crate::excerpt::text::{self, fresh};
 use crate::excerpt::{
-    Assume, Draw, Function, NUMBERS, Obstacle, Parameter, Replacement, Rewrite, Viewpoint, is_atom,
+    Assume, Draw, Function, Obstacle, Parameter, Replacement, Rewrite, Viewpoint, is_atom,
 };
 
 /// What one call of `kani::any` or its like gave.
@@ -21,6 +21,8 @@ pub struct Value {
     pub start: (u32, u32),
     /// As `std::any::type_name` gives it.
     pub ty: String,
+    /// What the witness calls it.
+    pub name: Option<String>,
     /// `None` if a hand-written generator made it.
     pub expression: Option<String>,
 }
@@ -56,15 +58,19 @@ struct Filling<'a> {
     hoisted: String,
 }
 
-impl Filling<'_> {
-    /// `None` if the run never got there.
-    fn value(&mut self, Draw { site, .. }: &Draw) -> Result<Option<(String, String)>, Obstacle> {
+impl<'a> Filling<'a> {
+    fn drawn_at(&self, Draw { site, .. }: &Draw) -> std::vec::IntoIter<(usize, &'a Value)> {
         let is_here = |(_, value): &(usize, &Value)| {
             value.start == site.start && text::is_same_file(&value.file, site.file)
         };
-        let mut here = self.values.iter().enumerate().filter(is_here);
+        Vec::from_iter(self.values.iter().enumerate().filter(is_here)).into_iter()
+    }
+
+    /// `None` if the run never got there.
+    fn value(&mut self, draw: &Draw) -> Result<Option<(String, String)>, Obstacle> {
+        let mut here = self.drawn_at(draw);
         let Some((index, value)) = here.next() else { return Ok(None) };
-        if here.next().is_some() || site.repeats {
+        if here.next().is_some() || draw.site.repeats {
             return Err(Obstacle(
                 "it draws inputs in a loop, or in code that it calls more than once".to_owned(),
             ));
@@ -78,10 +84,8 @@ impl Filling<'_> {
 
     /// An expression whose type does not depend on what surrounds it.
     fn typed(&mut self, value: String, ty: &str, draw: &Draw) -> String {
-        let is_literal = value.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
-        let value = match (NUMBERS.contains(&ty) && is_literal, is_self_evident(&value, ty)) {
-            (true, _) => format!("{value}_{ty}"),
-            (_, true) => value,
+        let value = match with_own_type(&value, ty) {
+            Some(value) => value,
             _ if draw.site.in_helper => format!("std::convert::identity::<{ty}>({value})"),
             _ => {
                 let noun = match ty.split(['<', ';']).next().unwrap_or(ty) {
@@ -89,7 +93,10 @@ impl Filling<'_> {
                     name if name == "Vec" || name.starts_with('[') => Some("items"),
                     name => Some(name).filter(|name| name.starts_with(char::is_uppercase)),
                 };
-                let name = fresh(&noun.unwrap_or("input").to_snake_case(), &mut self.taken);
+                let given = self.drawn_at(draw).find_map(|(_, value)| value.name.as_deref());
+                let given = given.filter(|name| syn::parse_str::<syn::Ident>(name).is_ok());
+                let name =
+                    fresh(&given.or(noun).unwrap_or("input").to_snake_case(), &mut self.taken);
                 self.hoisted += &format!("let {name}: {ty} = {value};\n");
                 name
             }

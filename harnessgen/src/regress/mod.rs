@@ -7,6 +7,7 @@ mod harness;
 mod module;
 mod naming;
 mod obligation;
+mod operator;
 mod qualified;
 mod types;
 
@@ -36,7 +37,8 @@ pub struct Draft {
     pub imports: Vec<Import>,
     items: Vec<String>,
     statements: String,
-    declares_std: bool,
+    /// It starts with `extern crate std`, if it names `std`.
+    pub declares_std: bool,
 }
 
 impl Draft {
@@ -172,7 +174,7 @@ pub fn syntax_error(file: &str) -> Option<String> {
 }
 
 /// Whatever the text holds, it stays within the comment.
-fn doc_comment(paragraph: &str) -> String {
+pub fn doc_comment(paragraph: &str) -> String {
     const WIDTH: usize = 100;
     let escape = |c: char| match c {
         '"' | '\'' | '\\' => c.to_string(),

@@ -42,17 +42,7 @@ impl Names {
     pub fn choose(&mut self, path: &str, promise: &Promise) -> String {
         let subject = match promise {
             Promise::Stated => path.rsplit("::").next().unwrap_or(path).to_owned(),
-            // Modules are left out, but types and traits are not.
-            _ => {
-                let segments = Vec::from_iter(path.split("::"));
-                let is_kept = |(index, segment): &(usize, &&str)| {
-                    index + 1 == segments.len()
-                        || segment
-                            .contains(|c: char| !c.is_lowercase() && !c.is_numeric() && c != '_')
-                };
-                let kept = segments.iter().enumerate().filter(is_kept).map(|(_, segment)| *segment);
-                Vec::from_iter(kept).join("_").replace(" as ", "_")
-            }
+            _ => function_words(path),
         };
         let outcome = match promise {
             Promise::Stated => "",
@@ -63,6 +53,27 @@ impl Names {
         };
         text::fresh(&format!("{subject}_{outcome}").to_snake_case(), &mut self.0)
     }
+}
+
+/// The type and the function, and what tells one implementation of a trait from another.
+fn function_words(path: &str) -> String {
+    let (owner, function) = path.rsplit_once("::").unwrap_or(("", path));
+    let Some((ty, of)) = owner.split_once(" as ") else {
+        let ty = owner
+            .rsplit("::")
+            .next()
+            .filter(|ty| ty.starts_with(|c: char| c == '<' || c.is_uppercase()));
+        return format!("{} {function}", without_parameters(ty.unwrap_or_default()));
+    };
+    let (name, arguments) = of.split_once('<').unwrap_or((of, ""));
+    let function = if function == "fmt" { name } else { function };
+    format!("{} {function} {}", without_parameters(ty), without_parameters(arguments))
+}
+
+/// Type parameters and lifetimes are known by their single letters.
+fn without_parameters(ty: &str) -> String {
+    let words = ty.split(|c: char| !c.is_alphanumeric() && c != '_');
+    Vec::from_iter(words.filter(|word| word.chars().count() > 1)).join(" ")
 }
 
 #[cfg(test)]
@@ -82,7 +93,13 @@ mod tests {
         let other = Promise::NoPanic("no");
         assert_eq!(
             names.choose("<Size as FromStr>::from_str", &other),
-            "size_from_str_from_str_does_not_panic"
+            "size_from_str_does_not_panic"
         );
+        assert_eq!(names.choose("<u32 as Mul<Size>>::mul", &other), "u32_mul_size_does_not_panic");
+        assert_eq!(
+            names.choose("<Stack<T> as Display>::fmt", &other),
+            "stack_display_does_not_panic"
+        );
+        assert_eq!(names.choose("text::f", &Promise::Contract), "f_keeps_its_contract");
     }
 }
