@@ -59,7 +59,7 @@ impl Finding<'_> {
 
     /// Whether a run shows the failure, and leaves the other tests running.
     fn is_ordinary(&self) -> bool {
-        matches!(self.witness.kind, Kind::Panic | Kind::Contract | Kind::MissingPanic)
+        !matches!(self.witness.kind, Kind::UndefinedBehavior | Kind::Abort | Kind::Hang)
     }
 
     pub fn replay(&self, replayer: &mut Replayer) -> Result<Replay, Outcome> {
@@ -93,7 +93,7 @@ impl Finding<'_> {
         Some(match witness.kind {
             Kind::UndefinedBehavior => "an ordinary run may hide undefined behaviour",
             Kind::Abort => "an abort would end the other tests too",
-            _ if !self.is_ordinary() => "the code might never return",
+            Kind::Hang => "the code might never return",
             _ if bindings.any(|binding| binding.kind != BindingKind::ProofForContract) => {
                 "its stubs do not exist in an ordinary build"
             }
@@ -116,10 +116,13 @@ impl Finding<'_> {
     fn promise(&self) -> Promise<'_> {
         match self.obligation.recipe.map(|recipe| &recipe.subject) {
             None | Some(Subject::Obligation) => Promise::Stated,
-            Some(Subject::Contract { .. }) if self.witness.kind == Kind::Contract => {
-                Promise::Contract
-            }
-            Some(_) => Promise::NoPanic(&self.witness.message),
+            Some(_) => match self.witness.kind {
+                Kind::Contract => Promise::Contract,
+                Kind::Abort => Promise::NoAbort,
+                Kind::UndefinedBehavior => Promise::NoUndefinedBehavior,
+                Kind::Hang => Promise::Returns,
+                _ => Promise::NoPanic(&self.witness.message),
+            },
         }
     }
 

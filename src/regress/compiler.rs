@@ -251,5 +251,8 @@ fn remark(
         let like_first = found.iter().filter(|other| (other.0, other.2) == (attempt, is_primary));
         (attempt, like_first.map(|(_, line, _)| *line).collect())
     });
+    // An item that was copied into an attempt has that in its path.
+    let scope = about.as_ref().map(|(attempt, _)| format!("{}::", name(*attempt)));
+    let message = scope.map_or(message.clone(), |scope| message.replace(&scope, ""));
     Some(Remark { about, lint, message })
 }

@@ -125,6 +125,7 @@ fn what_no_plain_test_can_show_is_replayed() {
     for (name, reason) in [
         ("stubbed", "stubs"),
         ("loops", "in a loop"),
+        ("aborts", "end the other tests"),
         ("generated", "no literal form"),
         ("reads_past_the_end", "undefined behaviour"),
         ("keeps_its_contract", "does not check that contract"),

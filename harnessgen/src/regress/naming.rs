@@ -11,6 +11,9 @@ pub enum Promise<'a> {
     /// The user has named it.
     Stated,
     Contract,
+    NoAbort,
+    NoUndefinedBehavior,
+    Returns,
     /// It did panic, with this message.
     NoPanic(&'a str),
 }
@@ -47,6 +50,9 @@ impl Names {
         let outcome = match promise {
             Promise::Stated => "",
             Promise::Contract => "keeps_its_contract",
+            Promise::NoAbort => "does_not_abort",
+            Promise::NoUndefinedBehavior => "has_no_undefined_behavior",
+            Promise::Returns => "returns",
             Promise::NoPanic(message) => {
                 PANICS.iter().find(|(words, _)| message.contains(words)).map_or("", |known| known.1)
             }
