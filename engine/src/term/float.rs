@@ -149,7 +149,17 @@ impl Term {
     /// The same float, but perhaps another NaN. Whatever does not look at a NaN's bits uses this,
     /// so that equal computations are still equal terms.
     pub fn numeric(self) -> Self {
-        self.index().and_then(|_| arena::numeric(self)).unwrap_or(self)
+        if self.index().is_none() {
+            return self;
+        }
+        arena::numeric(self).unwrap_or_else(|| match self.node() {
+            Node::Ite(test, yes, no) if self.theories().floats => {
+                let numeric = test.ite(yes.numeric(), no.numeric());
+                arena::set_numeric(self, numeric);
+                numeric
+            }
+            _ => self,
+        })
     }
 
     fn standing_for(self, numeric: Self) -> Self {

@@ -144,3 +144,44 @@ fn float_comparisons_are_rusts_own() {
         );
     }
 }
+
+/// Chains of operations and choices, whose unknown NaNs are all given random bits.
+#[test]
+fn float_terms_have_rusts_own_values_whichever_nan_they_get() {
+    let edges = [0.0, -0.0, 1.5, -7.0, 1e-45, f32::MAX, f32::INFINITY, f32::NAN];
+    for seed in 0..3_000 {
+        reset();
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut made = [(); 3]
+            .map(|()| (Term::variable(32, false), edges[random.usize(..edges.len())]))
+            .to_vec();
+        let inputs: Vec<_> =
+            made.iter().map(|&(term, value)| (term, value.to_bits().into())).collect();
+        made.push((Term::constant(32, f32::INFINITY.to_bits().into()), f32::INFINITY));
+        for _ in 0..12 {
+            let [(a, x), (b, y)] = [(); 2].map(|()| made[random.usize(..made.len())]);
+            made.push(match random.u8(..7) {
+                0 => (Term::float(FloatOp::Sub, 32, &[a, b]), x - y),
+                1 => (Term::float(FloatOp::Mul, 32, &[a, b]), x * y),
+                2 => (Term::float(FloatOp::Rem, 32, &[a, b]), x % y),
+                3 => (a.float_neg(), -x),
+                4 => (a.float_abs(), x.abs()),
+                5 => (a.float_lt(b).ite(a, b), if x < y { x } else { y }),
+                _ => (a.float_eq(b).ite(b, a), if x == y { y } else { x }),
+            });
+        }
+        let unknowns = Term::unknowns(&Vec::from_iter(made.iter().map(|made| made.0)));
+        let nans = unknowns.into_iter().map(|unknown| (unknown, random.u32(..).into()));
+        let (model, mut evaluator) =
+            (Model::default().with(nans).with(inputs), Evaluator::default());
+        for (term, expected) in made {
+            for term in [term, term.numeric()] {
+                let value = f32::from_bits(evaluator.value(&model, term) as u32);
+                assert!(
+                    value.to_bits() == expected.to_bits() || value.is_nan() && expected.is_nan(),
+                    "seed {seed}: {term:?}"
+                );
+            }
+        }
+    }
+}
