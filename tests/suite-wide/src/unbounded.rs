@@ -162,3 +162,20 @@ fn unproved_integer_forged_from_a_word() {
 fn refuted_primitives_still_infer_their_operands() {
     assert!(any::<u8>() == any());
 }
+
+#[kani::proof]
+fn proved_set_of_integers() {
+    let (a, b): (Int, Int) = any();
+    let set = std::collections::BTreeSet::from([a, b, a + 0]);
+    assert_eq!(set.len() == 1, a == b);
+}
+
+#[kani::proof]
+fn proved_recursive_specification() {
+    fn triangle(n: Int) -> Int {
+        if n <= 0 { Int::ZERO } else { n + triangle(n - 1) }
+    }
+    let n: Int = any();
+    assume(n >= 0 && n < 10);
+    assert_eq!(2 * triangle(n), n * (n + 1));
+}
