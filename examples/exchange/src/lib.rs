@@ -6,14 +6,11 @@
 
 use std::fmt;
 
-#[cfg(kani)]
-mod proofs;
 #[cfg(test)]
 mod tests;
 
 /// `n / d` sheep for one wheat. The fraction need not be reduced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(kani, derive(kani::Arbitrary))]
 pub struct Price {
     pub n: i32,
     pub d: i32,
@@ -21,7 +18,6 @@ pub struct Price {
 
 /// The most that each side will give and accept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(kani, derive(kani::Arbitrary))]
 pub struct Limits {
     /// The most wheat that the offer gives.
     pub max_wheat_send: i64,
@@ -35,7 +31,6 @@ pub struct Limits {
 
 /// What kind of operation the taker is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(kani, derive(kani::Arbitrary))]
 pub enum Mode {
     /// Another offer.
     Normal,

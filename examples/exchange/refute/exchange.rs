@@ -4,11 +4,8 @@ use crate::{Error, Limits, Mode, Price, Trade, adjust_offer, exchange, raw_amoun
 
 /// P1. Stated on the raw amounts, since on the returned ones it would only repeat the guards of
 /// the price threshold.
-#[kani::proof]
-fn rounding_favours_the_survivor() {
-    let price: Price = kani::any();
-    let limits: Limits = kani::any();
-    let mode: Mode = kani::any();
+#[refute::obligation]
+fn rounding_favours_the_survivor(price: Price, limits: Limits, mode: Mode) {
     assume_domain(price, limits);
 
     let Ok(raw) = raw_amounts(price, limits, mode) else { return };
@@ -21,10 +18,8 @@ fn rounding_favours_the_survivor() {
 }
 
 /// P2. The empty trade counts as within 1%.
-#[kani::proof]
-fn normal_trade_within_one_percent() {
-    let price: Price = kani::any();
-    let limits: Limits = kani::any();
+#[refute::obligation]
+fn normal_trade_within_one_percent(price: Price, limits: Limits) {
     assume_domain(price, limits);
 
     if let Ok(trade) = exchange(price, limits, Mode::Normal) {
@@ -34,11 +29,8 @@ fn normal_trade_within_one_percent() {
 
 /// P3. A normal trade is cancelled exactly when it is more than 1% off. A path payment is never
 /// changed, and can be more than 1% off only by overpaying.
-#[kani::proof]
-fn only_path_payments_exceed_one_percent() {
-    let price: Price = kani::any();
-    let limits: Limits = kani::any();
-    let mode: Mode = kani::any();
+#[refute::obligation]
+fn only_path_payments_exceed_one_percent(price: Price, limits: Limits, mode: Mode) {
     assume_domain(price, limits);
 
     let Ok(trade) = exchange(price, limits, mode) else { return };
@@ -55,11 +47,8 @@ fn only_path_payments_exceed_one_percent() {
 
 /// P4, assuming only what the crossing routine asserts. **This one is false**, in two ways. Each
 /// has its own `panic!`, so that `--keep-going` reports an input for each.
-#[kani::proof]
-fn exchange_never_fails() {
-    let price: Price = kani::any();
-    let limits: Limits = kani::any();
-    let mode: Mode = kani::any();
+#[refute::obligation]
+fn exchange_never_fails(price: Price, limits: Limits, mode: Mode) {
     assume_domain(price, limits);
     assume_taker_can_trade(limits);
 
@@ -72,30 +61,41 @@ fn exchange_never_fails() {
 }
 
 /// P4, also assuming what the order book provides: the offer is adjusted and not empty.
-#[kani::proof]
-fn adjusted_offer_never_fails() {
-    let price: Price = kani::any();
-    let limits: Limits = kani::any();
-    let mode: Mode = kani::any();
+#[refute::obligation]
+fn adjusted_offer_never_fails(price: Price, limits: Limits, mode: Mode) {
     assume_domain(price, limits);
     assume_taker_can_trade(limits);
-    kani::assume(limits.max_wheat_send > 0);
+    refute::assume!(offer_not_empty: limits.max_wheat_send > 0, "an empty offer leaves the book");
     let adjusted = adjust_offer(price, limits.max_wheat_send, limits.max_sheep_receive);
-    kani::assume(adjusted == Ok(limits.max_wheat_send));
+    refute::assume!(
+        offer_adjusted: adjusted == Ok(limits.max_wheat_send),
+        "the order book adjusts an offer just before crossing it"
+    );
 
     assert!(exchange(price, limits, mode).is_ok());
 }
 
-/// Prices are validated when an offer is made, and no limit is negative.
 fn assume_domain(price: Price, limits: Limits) {
-    kani::assume(price.n > 0 && price.d > 0);
-    kani::assume(limits.max_wheat_send >= 0 && limits.max_wheat_receive >= 0);
-    kani::assume(limits.max_sheep_send >= 0 && limits.max_sheep_receive >= 0);
+    refute::assume!(
+        valid_price: price.n > 0 && price.d > 0,
+        "offers are validated when made",
+        origin = type_invariant
+    );
+    refute::assume!(
+        wheat_limits: limits.max_wheat_send >= 0 && limits.max_wheat_receive >= 0,
+        "a balance is never negative"
+    );
+    refute::assume!(
+        sheep_limits: limits.max_sheep_send >= 0 && limits.max_sheep_receive >= 0,
+        "a balance is never negative"
+    );
 }
 
-/// The crossing routine asserts this before it calls the exchange.
 fn assume_taker_can_trade(limits: Limits) {
-    kani::assume(limits.max_wheat_receive > 0 && limits.max_sheep_send > 0);
+    refute::assume!(
+        taker_can_trade: limits.max_wheat_receive > 0 && limits.max_sheep_send > 0,
+        "the crossing routine asserts this"
+    );
 }
 
 /// What the wheat and the sheep of a trade are worth, in one unit.
