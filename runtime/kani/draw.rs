@@ -10,8 +10,8 @@ pub use crate::native::hooks::{
 };
 
 /// The kinds of size, each with a limit of its own.
-pub const SCALARS: u8 = 0;
-pub const ITEMS: u8 = 1;
+const SCALARS: u8 = 0;
+const ITEMS: u8 = 1;
 const CALLS: u8 = 2;
 
 pub fn scalar<T: Arbitrary>() -> T {
@@ -36,14 +36,30 @@ pub fn array<T, const N: usize>(mut item: impl FnMut() -> T) -> [T; N] {
     unsafe { array.assume_init() }
 }
 
+/// A length of a text, or of a list of numbers.
+pub fn scalars() -> usize {
+    __refute_draw_size(SCALARS)
+}
+
+/// A length of any other list.
+pub fn items() -> usize {
+    __refute_draw_size(ITEMS)
+}
+
+/// A length whose limits the obligation gives.
+pub fn between(least: usize, most: usize) -> usize {
+    let length = choice(most + 1);
+    __refute_assume(length >= least);
+    length
+}
+
 /// How many methods to call on a value.
 pub fn calls() -> usize {
     __refute_draw_size(CALLS)
 }
 
 /// It has no spare capacity, so that reading past its end leaves the allocation.
-pub fn list<T>(kind: u8, mut item: impl FnMut() -> T) -> Vec<T> {
-    let length = __refute_draw_size(kind);
+pub fn list<T>(length: usize, mut item: impl FnMut() -> T) -> Vec<T> {
     let mut items = Vec::<T>::with_capacity(length);
     let (first, mut index) = (items.as_mut_ptr(), 0);
     while index < length {
@@ -56,8 +72,8 @@ pub fn list<T>(kind: u8, mut item: impl FnMut() -> T) -> Vec<T> {
     items
 }
 
-pub fn text() -> String {
-    valid(String::from_utf8(list(SCALARS, __refute_draw_u8)).ok())
+pub fn text(length: usize) -> String {
+    valid(String::from_utf8(list(length, __refute_draw_u8)).ok())
 }
 
 /// Drops the inputs for which there is no value.

@@ -19,6 +19,8 @@ pub struct Declaration {
     pub file: PathBuf,
     pub line: u32,
     pub unwind: Option<u32>,
+    /// The conditions that it assumes before it does anything else.
+    pub conditions: Vec<String>,
     /// Otherwise it has `#[refute::obligation]`.
     pub contract: Option<Contract>,
 }
@@ -49,7 +51,14 @@ impl Declaration {
     fn of(invocation: &Invocation, function: &Function) -> Self {
         let name = &function.signature.ident;
         let (file, line) = (invocation.file.clone(), invocation.origins.line(name.span()));
-        Self { site: site(&file, line, name), file, line, unwind: None, contract: None }
+        Self {
+            site: site(&file, line, name),
+            file,
+            line,
+            unwind: None,
+            conditions: Vec::new(),
+            contract: None,
+        }
     }
 
     fn mark(&self, invocation: &Invocation, function: &mut Function) -> syn::Result<()> {
@@ -81,8 +90,12 @@ pub(super) fn contract(
     contract: Contract,
     function: &mut Function,
 ) -> syn::Result<()> {
-    Declaration { contract: Some(contract), ..Declaration::of(invocation, function) }
-        .mark(invocation, function)
+    Declaration {
+        conditions: contract.requires.clone(),
+        contract: Some(contract),
+        ..Declaration::of(invocation, function)
+    }
+    .mark(invocation, function)
 }
 
 /// `#[refute::obligation]`
@@ -95,6 +108,16 @@ pub(super) fn obligation(
         return Err(Error::new_spanned(arguments, "`obligation` takes no options"));
     }
     let mut declaration = Declaration::of(invocation, &function);
+    let leading =
+        syn::parse2(function.body.clone()).map(|body| crate::recipe::narrow::leading(&body, &[]));
+    // A `let` there would give a parameter's name another meaning.
+    if !crate::compact(&function.body).contains("kani::any") {
+        declaration.conditions = leading
+            .iter()
+            .flatten()
+            .map(|each| quote::ToTokens::to_token_stream(&each.condition).to_string())
+            .collect();
+    }
     for clause in
         function.take_clauses(super::harness::ATTRIBUTES).into_iter().map(super::harness::resume)
     {

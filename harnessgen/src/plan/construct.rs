@@ -1,5 +1,7 @@
 //! Makes a type with private fields as a caller would: by a constructor, then some of its methods.
 
+use std::collections::BTreeSet;
+
 use super::shaper::{Shaped, Shaper, holes};
 use super::{Instance, Purpose};
 use crate::Code;
@@ -53,9 +55,8 @@ impl Shaper<'_> {
             return self.impossible(ty, &why);
         }
         self.choose(&mut constructors);
-        let mut names: Vec<_> =
+        let names: BTreeSet<_> =
             constructors.iter().map(|(_, function)| format!("`{}`", function.name)).collect();
-        names.dedup();
         definition.forms = constructors.into_iter().map(|(form, _)| form).collect();
 
         if let Body::Struct(variant) = &source.body {
@@ -82,7 +83,7 @@ impl Shaper<'_> {
         methods.sort_by_key(|function| matches!(function.owner, Owner::Trait(..)));
         let calls = methods.into_iter().filter_map(|function| self.method(function, ty));
         definition.calls.extend(calls.take(MOST_METHODS).collect::<Vec<_>>());
-        Ok((Definition { is_constructed: true, ..definition }, names.join(" or ")))
+        Ok((Definition { is_constructed: true, ..definition }, Vec::from_iter(names).join(" or ")))
     }
 
     fn set_constructed(&mut self, is_constructed: bool) {
@@ -95,7 +96,7 @@ impl Shaper<'_> {
         let rank = |(form, function): &(Form, &Function)| {
             let (parts, needed) = reachable(&form.parts, &self.stock.definitions);
             let is_sized =
-                parts.iter().all(|part| !matches!(part.shape, Shape::Text | Shape::List(_)));
+                parts.iter().all(|part| !matches!(part.shape, Shape::Text(_) | Shape::List(..)));
             let is_indirect =
                 needed.iter().any(|&index| self.stock.definitions[index].is_constructed);
             (
@@ -128,10 +129,17 @@ impl Shaper<'_> {
             }
             _ => false,
         };
+        // `Self::Err` and the like.
+        let is_related = |part: &Ty| is_related(part) || matches!(part, Ty::Associated(..));
         function.output.mentions(&is_related).then_some(())?;
         let output = self.view.api.normalise(&function.output);
         let (made, gives) = match output.in_std() {
             Some(("option::Option", [made])) => (made, Gives::Option),
+            Some(("result::Result", [_, error @ Ty::Named(_)]))
+                if error.unify(ty, &mut Substitution::new()) =>
+            {
+                (error, Gives::Error)
+            }
             Some(("result::Result", [made, ..])) => (made, Gives::Result),
             _ => (&output, Gives::Value),
         };
@@ -139,7 +147,11 @@ impl Shaper<'_> {
         (matches!(made, Ty::Named(_)) && made.unify(ty, &mut fixed)).then_some(())?;
         let instance =
             self.instance(function, &fixed, Purpose::Constructor { borrows: ty.borrows() });
-        Some(instance.map(|Instance { call, parts, .. }| Form { gives, ..Form::new(call, parts) }))
+        Some(instance.map(|Instance { call, parts, .. }| Form {
+            gives,
+            may_refuse: may_refuse(function),
+            ..Form::new(call, parts)
+        }))
     }
 
     /// A statement that changes a value of the type, if the function can.
@@ -177,8 +189,13 @@ impl Shaper<'_> {
             (false, true) => code!("{call};"),
             (false, false) => code!("let _ = {call};"),
         };
-        Some(Form::new(statement, parts))
+        Some(Form { may_refuse: may_refuse(function), ..Form::new(statement, parts) })
     }
+}
+
+fn may_refuse(function: &Function) -> bool {
+    let contract = function.declaration.as_ref().and_then(|declared| declared.contract.as_ref());
+    function.documents_panics || contract.is_some_and(|contract| !contract.requires.is_empty())
 }
 
 fn separator(parts: &[Part]) -> &'static str {

@@ -84,6 +84,7 @@ impl Shaper<'_> {
             })
         };
         let (name, place) = (self.view.describe(ty), location(&source.place));
+        let a = if name.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" };
         let limit = |statement: String, reason: &str| Assumption {
             location: place.clone(),
             ..Assumption::limit(&format!("{}_values", definition.noun), statement, reason)
@@ -115,9 +116,10 @@ impl Shaper<'_> {
                 is_untyped: false,
             };
             definition.forms = vec![Form::new(Code::hole(0), vec![part])];
-            definition
-                .assumptions
-                .push(limit(format!("a `{name}` comes from its `kani::Arbitrary`"), by_generator));
+            definition.assumptions.push(limit(
+                format!("{a} `{name}` comes from its `kani::Arbitrary`"),
+                by_generator,
+            ));
         } else if let Some(key) = generator("arbitrary").map(|each| &each.of.key)
             && let Some((of, source)) =
                 self.view.beside(key, "Arbitrary").zip(self.view.beside(key, "Unstructured"))
@@ -130,7 +132,7 @@ impl Shaper<'_> {
             );
             definition.forms = vec![Form { gives: Gives::Result, ..Form::new(code, vec![bytes]) }];
             definition.assumptions.push(limit(
-                format!("a `{name}` comes from its `arbitrary::Arbitrary`"),
+                format!("{a} `{name}` comes from its `arbitrary::Arbitrary`"),
                 by_generator,
             ));
         } else if let Body::Enum(variants) = &source.body {
@@ -149,7 +151,7 @@ impl Shaper<'_> {
                     Err(why) => {
                         definition
                             .assumptions
-                            .push(limit(format!("a `{name}` is never `{}`", variant.name), &why));
+                            .push(limit(format!("{a} `{name}` is never `{}`", variant.name), &why));
                         failure = why;
                     }
                 }
@@ -164,7 +166,7 @@ impl Shaper<'_> {
             match (made, &source.body) {
                 (Ok((constructed, names)), _) => {
                     let made_by =
-                        limit(format!("a `{name}` is made by {names}"), "its fields are private");
+                        limit(format!("{a} `{name}` is made by {names}"), "its fields are private");
                     definition = Definition { assumptions: vec![made_by], ..constructed };
                 }
                 (Err(_), Body::Struct(variant)) if is_inside && is_open_to(variant, self.scope) => {
@@ -173,6 +175,17 @@ impl Shaper<'_> {
                 (Err(why), _) => return Err(why),
             }
         }
+        let is_plain =
+            |variant: &Variant| !variant.is_sealed && is_open_to(variant, &Scope::Public);
+        definition.is_public = named.key.path.contains(super::OBLIGATION_FILE)
+            || reach == Scope::Public
+                && (!is_inside
+                    || definition.is_constructed
+                    || match &source.body {
+                        Body::Struct(variant) => is_plain(variant),
+                        Body::Enum(variants) => variants.iter().all(is_plain),
+                        Body::Alias(_) | Body::Union => true,
+                    });
         definition.is_debug = implemented("std", "Debug").is_some();
         definition.has_invariant = implemented("kani", "Invariant").is_some();
         definition.assumptions.extend(definition.has_invariant.then(|| Assumption {
@@ -238,7 +251,7 @@ fn measure(forms: &mut [Form], heights: &[u32]) -> u32 {
             Shape::Array(item, _) => height(item, heights),
             Shape::Borrow(borrow) => height(&mut borrow.owner, heights),
             // A list can be empty, and is where a recursive type must end.
-            Shape::List(_) | Shape::Scalar(_) | Shape::Text | Shape::Generator => 0,
+            Shape::List(..) | Shape::Scalar(_) | Shape::Text(_) | Shape::Generator => 0,
         }
     }
     for form in &mut *forms {
@@ -251,9 +264,9 @@ fn order(forms: &mut [Form]) {
     fn within(part: &mut Part) {
         match &mut part.shape {
             Shape::Forms(forms) => order(forms),
-            Shape::List(item) | Shape::Array(item, _) => within(item),
+            Shape::List(item, _) | Shape::Array(item, _) => within(item),
             Shape::Borrow(borrow) => within(&mut borrow.owner),
-            Shape::Scalar(_) | Shape::Text | Shape::Generator | Shape::Defined(_) => {}
+            Shape::Scalar(_) | Shape::Text(_) | Shape::Generator | Shape::Defined(_) => {}
         }
     }
     forms.sort_by_key(|form| form.height);

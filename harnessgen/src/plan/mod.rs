@@ -19,6 +19,7 @@ pub(crate) use subject::short_name;
 
 use crate::Catalog;
 use crate::api::{Api, Scope, Substitution, Ty, Viewpoint};
+use crate::recipe::narrow::{Leading, Narrower};
 use crate::recipe::shape::reachable;
 use crate::write::module::ModuleText;
 
@@ -109,6 +110,21 @@ impl<'a> Planner<'a> {
                 Some(why) => Err(why.to_owned()),
                 None => shaper.instance(function, &Substitution::new(), Purpose::Subject),
             };
+            let instance = instance.map(|mut instance| {
+                let conditions =
+                    function.declaration.iter().flat_map(|declared| &declared.conditions);
+                let conditions: Vec<_> = conditions
+                    .filter_map(|text| syn::parse_str::<syn::Expr>(text).ok())
+                    .map(Leading::from)
+                    .collect();
+                let narrower = Narrower {
+                    definitions: &stock.definitions,
+                    constant: &|_| None,
+                    is_for_testing: false,
+                };
+                narrower.narrow(&mut instance.parts, &conditions);
+                instance
+            });
             plan.catalog.recipes.push(subject::recipe(api, function, host(&scope), instance));
             subjects.push((index, scope));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Culprit, Feedback, Probe, candidates, standard};
 use crate::api::{Named, Scope, Ty, Viewpoint};
 use crate::code::code;
-use crate::recipe::shape::{Borrow, Definition, Form, Part, Shape};
+use crate::recipe::shape::{Borrow, Definition, Form, Length, Part, Shape};
 use crate::{Assumption, Code};
 
 const MOST_IMPLEMENTORS: usize = 4;
@@ -110,8 +110,12 @@ impl Shaper<'_> {
                 self.callable(ty, is_closure, signature)?
             }
             Ty::Named(named) => match (named.key.in_std(), &named.arguments[..]) {
-                (Some("string::String"), _) => Shape::Text,
-                (Some("vec::Vec"), [item, ..]) => Shape::List(self.part("item", item)?.into()),
+                (Some("string::String"), _) => Shape::Text(Length::Scalars),
+                (Some("vec::Vec"), [item, ..]) => {
+                    let item = self.part("item", item)?;
+                    let length = if item.is_scalar() { Length::Scalars } else { Length::Items };
+                    Shape::List(item.into(), length)
+                }
                 (Some(_), _) => {
                     return self
                         .impossible(ty, "this type of the standard library is not supported");
@@ -127,11 +131,16 @@ impl Shaper<'_> {
         let mut forms = Vec::new();
         for row in rows {
             let part = |each: &standard::RowPart| {
-                let part = self.part(each.name, &each.ty)?;
-                let range = each
-                    .range
-                    .map(|(low, high)| Shape::Scalar(Some([low, high].map(str::to_owned))));
-                Ok(Part { shape: range.unwrap_or(part.shape), ..part })
+                let mut part = self.part(each.name, &each.ty)?;
+                match &mut part.shape {
+                    Shape::Scalar(range) => {
+                        *range = each.range.map(|ends| <[&str; 2]>::from(ends).map(str::to_owned))
+                    }
+                    // Each key is compared with others, which costs far more than a number does.
+                    Shape::List(_, length) if each.name == "keys" => *length = Length::Items,
+                    _ => {}
+                }
+                Ok(part)
             };
             match row.parts.iter().map(part).collect() {
                 Ok(parts) => forms.push(Form { gives: row.gives, ..Form::new(row.code, parts) }),

@@ -34,14 +34,14 @@ const ROWS: &[(&str, &str)] = &[
     ("borrow::Cow<T>", "@borrow::Cow@::Owned($value: T$)"),
     ("borrow::Cow<T>", "@borrow::Cow@::Borrowed($value: &T$)"),
     ("collections::VecDeque<T>", "@collections::VecDeque@::from($items: vec::Vec<T>$)"),
-    ("collections::BinaryHeap<T>", "@collections::BinaryHeap@::from($items: vec::Vec<T>$)"),
+    ("collections::BinaryHeap<T>", "@collections::BinaryHeap@::from($keys: vec::Vec<T>$)"),
     (
         "collections::LinkedList<T>",
         "$items: vec::Vec<T>$.into_iter().collect::<@collections::LinkedList@<_>>()",
     ),
     (
         "collections::BTreeSet<T>",
-        "$items: vec::Vec<T>$.into_iter().collect::<@collections::BTreeSet@<_>>()",
+        "$keys: vec::Vec<T>$.into_iter().collect::<@collections::BTreeSet@<_>>()",
     ),
     (
         "collections::BTreeMap<K, V>",
@@ -49,7 +49,7 @@ const ROWS: &[(&str, &str)] = &[
     ),
     (
         "collections::HashSet<T>",
-        "$items: vec::Vec<T>$.into_iter().collect::<@collections::HashSet@<_, _>>()",
+        "$keys: vec::Vec<T>$.into_iter().collect::<@collections::HashSet@<_, _>>()",
     ),
     (
         "collections::HashMap<K, V>",
@@ -70,6 +70,7 @@ const ROWS: &[(&str, &str)] = &[
     ("num::NonZero<T>", "@num::NonZero@::new($value: T$)?"),
     ("num::Wrapping<T>", "@num::Wrapping@($value: T$)"),
     ("num::Saturating<T>", "@num::Saturating@($value: T$)"),
+    ("panic::AssertUnwindSafe<T>", "@panic::AssertUnwindSafe@($value: T$)"),
     ("cmp::Reverse<T>", "@cmp::Reverse@($value: T$)"),
     ("cmp::Ordering", "@cmp::Ordering@::Equal"),
     ("cmp::Ordering", "@cmp::Ordering@::Less"),

@@ -9,14 +9,15 @@ use crate::api::{Api, Function, Key, Owner, Scope, Substitution, Ty, Viewpoint};
 use crate::expand::Declaration;
 use crate::{Assumption, AssumptionOrigin, Code, Recipe, Subject};
 
+fn mentions(api: &Api, ty: &Ty, test: impl Fn(&Key) -> bool) -> bool {
+    api.normalise(ty).mentions(&|part| matches!(part, Ty::Named(named) if test(&named.key)))
+}
+
 /// Whether other crates can call it, and the crate's authors wrote it.
 pub fn is_public(api: &Api, function: &Function) -> bool {
     let view = Viewpoint::reader(api);
     let is_private = |key: &Key| view.reach(key) != Scope::Public;
-    let has_private_part = |ty: &Ty| {
-        api.normalise(ty)
-            .mentions(&|part| matches!(part, Ty::Named(named) if is_private(&named.key)))
-    };
+    let has_private_part = |ty: &Ty| mentions(api, ty, is_private);
     let is_visible = match &function.owner {
         Owner::Module(key) => !is_private(key),
         Owner::Type(ty) => function.scope == Scope::Public && !has_private_part(ty),
@@ -100,6 +101,10 @@ pub fn recipe(
             (Subject::Contract { requires: contract.requires, ensures: contract.ensures }, line)
         }
     };
+    // What is in a file of `refute/` is copied wherever it is needed.
+    let is_out_of_reach = |key: &Key| {
+        Viewpoint::reader(api).reach(key) != Scope::Public && !key.path.contains(OBLIGATION_FILE)
+    };
     let mut recipe = Recipe {
         name: name(api, function),
         file: function
@@ -117,6 +122,8 @@ pub fn recipe(
         call: Code::default(),
         method: (function.has_receiver() && matches!(function.owner, Owner::Type(_)))
             .then(|| function.name.clone()),
+        is_public: (subject == Subject::Obligation || is_public(api, function))
+            && !function.parameters.iter().any(|(_, ty)| mentions(api, ty, is_out_of_reach)),
         has_result: function.output != Ty::UNIT,
         documents_panics: function.documents_panics && subject == Subject::Function,
         assumptions: Vec::new(),

@@ -1,5 +1,6 @@
 //! How a generated harness makes its inputs and what it calls with them.
 
+pub(crate) mod narrow;
 mod outline;
 pub(crate) mod shape;
 mod value;
@@ -45,6 +46,8 @@ pub struct Recipe {
     /// The name of an inherent method, whose first parameter is its receiver.
     pub method: Option<String>,
     pub has_result: bool,
+    /// Another crate could call the function, unless it is an obligation, and name its parameters' types.
+    pub(crate) is_public: bool,
     /// Its documentation has a `# Panics` section.
     pub documents_panics: bool,
     /// Those that are not part of a parameter's shape.

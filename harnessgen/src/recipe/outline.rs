@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::shape::{DEPTH, Form, Gives, Part, Shape, reachable};
+use super::shape::{DEPTH, Form, Gives, Length, Part, Shape, reachable};
 use super::{Catalog, Recipe, Sizes};
 use crate::{Assumption, AssumptionOrigin, Code};
 
@@ -88,17 +88,21 @@ impl Outliner<'_> {
     }
 
     fn shape(&mut self, shape: &Shape) -> (Option<String>, Vec<Outline>) {
-        let Sizes { scalars, items, calls } = self.sizes;
+        let sizes @ Sizes { calls, .. } = self.sizes;
+        let count = |length: &Length, unit: &str| match length.ends(sizes) {
+            (0, most) => Some(format!("at most {most} {unit}")),
+            (least, most) => Some(format!("from {least} to {most} {unit}")),
+        };
         match shape {
             Shape::Scalar(range) => {
                 (range.as_ref().map(|[low, high]| format!("from {low} to {high}")), Vec::new())
             }
             Shape::Generator => (Some("from its `kani::Arbitrary`".to_owned()), Vec::new()),
-            Shape::Text => (Some(format!("at most {scalars} bytes")), Vec::new()),
-            Shape::List(item) if item.is_scalar() => {
-                (Some(format!("at most {scalars} items")), Vec::new())
-            }
-            Shape::List(item) => (Some(format!("at most {items} items")), vec![self.part(item)]),
+            Shape::Text(length) => (count(length, "bytes"), Vec::new()),
+            Shape::List(item, length) => (
+                count(length, "items"),
+                Vec::from_iter((!item.is_scalar()).then(|| self.part(item))),
+            ),
             Shape::Array(item, _) => {
                 (None, Vec::from_iter((!item.is_scalar()).then(|| self.part(item))))
             }
@@ -145,13 +149,23 @@ impl Outliner<'_> {
     }
 
     fn form(&mut self, form: &Form, receiver: &str) -> Outline {
-        let names: Vec<_> =
-            form.parts.iter().map(|part| &*part.name).chain([receiver]).map(Code::new).collect();
-        let code = form.code.fill(&names).short();
+        let names = form
+            .parts
+            .iter()
+            .map(|part| if part.name.starts_with(char::is_numeric) { "_" } else { &part.name });
+        let names: Vec<_> = names.chain([receiver]).map(Code::new).collect();
+        let shorthand = |code: String, name: &Code| {
+            code.replace(&format!(" {name}: {name}"), &format!(" {name}"))
+        };
+        let code = names.iter().fold(form.code.fill(&names).short(), shorthand);
         Outline {
             name: code.trim_start_matches("let _ = ").trim_end_matches(';').to_owned(),
             type_name: None,
-            constraint: (form.gives != Gives::Value).then(|| "where it succeeds".to_owned()),
+            constraint: match form.gives {
+                Gives::Value => None,
+                Gives::Option | Gives::Result => Some("where it succeeds".to_owned()),
+                Gives::Error => Some("as its error".to_owned()),
+            },
             parts: form.parts.iter().map(|part| self.part(part)).collect(),
         }
     }

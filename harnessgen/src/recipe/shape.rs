@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Assumption, Code};
+use crate::code::code;
+use crate::{Assumption, Code, Sizes};
 
 /// How many times a type may contain itself.
 pub const DEPTH: u32 = 3;
@@ -22,9 +23,9 @@ pub enum Shape {
     /// A number, `bool` or `char`, with its least and greatest values if they are not the type's.
     Scalar(Option<[String; 2]>),
     /// A `String`.
-    Text,
+    Text(Length),
     /// A `Vec`.
-    List(Box<Part>),
+    List(Box<Part>, Length),
     Array(Box<Part>, usize),
     Borrow(Box<Borrow>),
     /// A choice, unless there is only one. Those that need the least depth are first.
@@ -33,6 +34,27 @@ pub enum Shape {
     Defined(usize),
     /// Whatever the type's `kani::Arbitrary` makes.
     Generator,
+}
+
+/// What limits the length of a text or list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Length {
+    /// The run's limit on bytes and numbers.
+    Scalars,
+    /// The run's limit on other items.
+    Items,
+    /// The obligation's own assumptions, so no input is left out.
+    Between(u32, u32),
+}
+
+impl Length {
+    pub fn ends(self, sizes: Sizes) -> (u32, u32) {
+        match self {
+            Self::Scalars => (0, sizes.scalars),
+            Self::Items => (0, sizes.items),
+            Self::Between(least, most) => (least, most),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,6 +76,8 @@ pub struct Form {
     pub gives: Gives,
     /// How deeply definitions must nest to make it.
     pub height: u32,
+    /// It says that it may panic, or has a precondition. Only this tool can drop such inputs.
+    pub may_refuse: bool,
     pub assumptions: Vec<Assumption>,
 }
 
@@ -63,6 +87,8 @@ pub enum Gives {
     /// Inputs for which it gives no value are dropped.
     Option,
     Result,
+    /// The value is the error of a `Result`.
+    Error,
 }
 
 /// A type that has a generator function of its own.
@@ -79,6 +105,8 @@ pub struct Definition {
     pub is_constructed: bool,
     pub has_invariant: bool,
     pub is_debug: bool,
+    /// Another crate could make it in the same way.
+    pub is_public: bool,
     /// It contains itself, directly or through others.
     pub is_recursive: bool,
     pub assumptions: Vec<Assumption>,
@@ -86,7 +114,26 @@ pub struct Definition {
 
 impl Form {
     pub fn new(code: Code, parts: Vec<Part>) -> Self {
-        Self { code, parts, gives: Gives::Value, height: 0, assumptions: Vec::new() }
+        Self {
+            code,
+            parts,
+            gives: Gives::Value,
+            height: 0,
+            may_refuse: false,
+            assumptions: Vec::new(),
+        }
+    }
+}
+
+impl Gives {
+    /// A form's code as an `Option`, unless it always gives a value.
+    pub fn option(self, code: &Code) -> Option<Code> {
+        match self {
+            Self::Value => None,
+            Self::Option => Some(code.clone()),
+            Self::Result => Some(code!("{code}.ok()")),
+            Self::Error => Some(code!("{code}.err()")),
+        }
     }
 }
 
@@ -103,10 +150,10 @@ impl Part {
     /// Its direct parts. Those of a definition are not its own.
     pub fn parts(&self) -> Vec<&Self> {
         match &self.shape {
-            Shape::List(item) | Shape::Array(item, _) => vec![item],
+            Shape::List(item, _) | Shape::Array(item, _) => vec![item],
             Shape::Borrow(borrow) => vec![&borrow.owner],
             Shape::Forms(forms) => forms.iter().flat_map(|form| &form.parts).collect(),
-            Shape::Scalar(_) | Shape::Text | Shape::Defined(_) | Shape::Generator => Vec::new(),
+            Shape::Scalar(_) | Shape::Text(_) | Shape::Defined(_) | Shape::Generator => Vec::new(),
         }
     }
 

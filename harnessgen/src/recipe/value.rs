@@ -88,11 +88,11 @@ impl Reader<'_> {
                 text => Code::new(text),
             },
             Shape::Generator => Code::verbatim(self.text()?),
-            Shape::Text => match self.string()? {
+            Shape::Text(_) => match self.string()? {
                 empty if empty == Code::new("\"\"") => Code::new("String::new()"),
                 literal => code!("String::from({literal})"),
             },
-            Shape::List(item) => match self.length(item, depth)? {
+            Shape::List(item, _) => match self.length(item, depth)? {
                 0 if is_untyped => code!("Vec::<{}>::new()", item.ty),
                 count => code!("vec!{}", self.items(item, count, depth, is_untyped)?),
             },
@@ -106,8 +106,8 @@ impl Reader<'_> {
     fn borrow(&mut self, borrow: &Borrow, depth: u32, is_untyped: bool) -> Option<Code> {
         let reference = if borrow.is_mutable { "&mut " } else { "&" };
         Some(match (&borrow.owner.shape, borrow.is_slice) {
-            (Shape::Text, true) if !borrow.is_mutable => self.string()?,
-            (Shape::List(item), true) if item.ty == Code::new("u8") && !borrow.is_mutable => {
+            (Shape::Text(_), true) if !borrow.is_mutable => self.string()?,
+            (Shape::List(item, _), true) if item.ty == Code::new("u8") && !borrow.is_mutable => {
                 let (bytes, cast) = (self.bytes()?, if is_untyped { ".as_slice()" } else { "" });
                 match is_untyped
                     || bytes.iter().all(|byte| byte.is_ascii_graphic() || *byte == b' ')
@@ -116,7 +116,7 @@ impl Reader<'_> {
                     false => code!("&{bytes:?}"),
                 }
             }
-            (Shape::List(item), true) if !is_untyped => {
+            (Shape::List(item, _), true) if !is_untyped => {
                 let count = self.length(item, depth)?;
                 code!("{reference}{}", self.items(item, count, depth, false)?)
             }
@@ -134,6 +134,7 @@ impl Reader<'_> {
         Some(match form.gives {
             Gives::Value => code,
             Gives::Option | Gives::Result => code!("{code}.unwrap()"),
+            Gives::Error => code!("{code}.err().unwrap()"),
         })
     }
 

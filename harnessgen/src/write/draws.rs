@@ -1,9 +1,9 @@
 //! Code that makes a value of a shape by one draw after another. `recipe/value.rs` reads the draws
 //! of [`Own`] back, so the two must agree on their order.
 
+use crate::Code;
 use crate::code::code;
-use crate::recipe::shape::{Borrow, DEPTH, Definition, Form, Gives, Part, Shape, lowest};
-use crate::{Code, Recipe};
+use crate::recipe::shape::{Borrow, DEPTH, Definition, Form, Length, Part, Shape, lowest};
 
 /// How one tool is asked for values.
 pub trait Dialect {
@@ -11,8 +11,8 @@ pub trait Dialect {
     /// A `usize` below `count`.
     fn choice(&self, count: &Code) -> Code;
     fn call_count(&self) -> Code;
-    fn text(&self) -> Code;
-    fn list(&self, item: &Code, is_scalar: bool) -> Code;
+    fn text(&self, length: Length) -> Code;
+    fn list(&self, item: &Part, draw: &Code, length: Length) -> Code;
     fn array(&self, item: &Code, length: usize) -> Code {
         code!("std::array::from_fn::<_, {length}, _>(|_| {item})")
     }
@@ -58,15 +58,12 @@ impl Dialect for Own {
         Code::new("kani::draw::calls()")
     }
 
-    fn text(&self) -> Code {
-        Code::new("kani::draw::text()")
+    fn text(&self, length: Length) -> Code {
+        code!("kani::draw::text({})", own_length(length))
     }
 
-    fn list(&self, item: &Code, is_scalar: bool) -> Code {
-        code!(
-            "kani::draw::list(kani::draw::{}, || {item})",
-            if is_scalar { "SCALARS" } else { "ITEMS" }
-        )
+    fn list(&self, _: &Part, draw: &Code, length: Length) -> Code {
+        code!("kani::draw::list({}, || {draw})", own_length(length))
     }
 
     fn array(&self, item: &Code, length: usize) -> Code {
@@ -78,20 +75,19 @@ impl Dialect for Own {
     }
 }
 
+fn own_length(length: Length) -> Code {
+    match length {
+        Length::Scalars => Code::new("kani::draw::scalars()"),
+        Length::Items => Code::new("kani::draw::items()"),
+        Length::Between(least, most) => code!("kani::draw::between({least}, {most})"),
+    }
+}
+
 pub struct Draws<'a> {
     pub dialect: &'a dyn Dialect,
     pub definitions: &'a [Definition],
     /// The name of each definition's generator function.
     pub name: &'a dyn Fn(usize) -> String,
-}
-
-/// A parameter's name as a variable.
-pub fn variable(part: &Part) -> String {
-    if part.name == "self" {
-        "this".to_owned()
-    } else {
-        crate::identifier(part.name.trim_start_matches("r#"))
-    }
 }
 
 pub fn borrowed(borrow: &Borrow, owner: &Code) -> Code {
@@ -106,7 +102,7 @@ pub fn borrowed(borrow: &Borrow, owner: &Code) -> Code {
 
 impl Draws<'_> {
     /// A `let` for each parameter, by the name that `variable` gives it.
-    pub fn parameters(&self, recipe: &Recipe, variable: impl Fn(usize, &Part) -> String) -> Code {
+    pub fn parameters(&self, parts: &[Part], variable: impl Fn(usize, &Part) -> String) -> Code {
         let binding = |(index, part): (usize, &Part)| {
             let name = variable(index, part);
             match &part.shape {
@@ -126,7 +122,7 @@ impl Draws<'_> {
                 _ => code!("let {name}: {} = {};", part.ty, self.part(part, false)),
             }
         };
-        Code::joined(recipe.parameters.iter().enumerate().map(binding), " ")
+        Code::joined(parts.iter().enumerate().map(binding), " ")
     }
 
     /// `has_depth`: the code is in a function with a variable `depth`.
@@ -134,9 +130,9 @@ impl Draws<'_> {
         match &part.shape {
             Shape::Scalar(range) => self.dialect.scalar(&part.ty, range.as_ref()),
             Shape::Generator => self.dialect.generated(&part.ty),
-            Shape::Text => self.dialect.text(),
-            Shape::List(item) => {
-                let list = self.dialect.list(&self.part(item, has_depth), item.is_scalar());
+            Shape::Text(length) => self.dialect.text(*length),
+            Shape::List(item, length) => {
+                let list = self.dialect.list(item, &self.part(item, has_depth), *length);
                 match has_depth && item.recurses(self.definitions) {
                     true => code!("(if depth == 0 {{ Vec::new() }} else {{ {list} }})"),
                     false => list,
@@ -162,11 +158,7 @@ impl Draws<'_> {
     fn choice(&self, forms: &[Form], has_depth: bool) -> Code {
         let arm = |form: &Form| {
             let code = form.code.fill(&self.parts(form, has_depth));
-            match form.gives {
-                Gives::Value => code,
-                Gives::Option => self.dialect.valid(&code),
-                Gives::Result => self.dialect.valid(&code!("{code}.ok()")),
-            }
+            form.gives.option(&code).map_or(code, |option| self.dialect.valid(&option))
         };
         let (count, least) = (forms.len(), if has_depth { lowest(forms) } else { forms.len() });
         let choose = |count: usize| {

@@ -60,9 +60,10 @@ impl ModuleText {
     ) {
         let recipe = &catalog.recipes[number];
         let variable = |index: usize| format!("a{index}");
-        let inputs =
-            with_draws(catalog, |draws| draws.parameters(recipe, |index, _| variable(index)))
-                .full();
+        let inputs = with_draws(catalog, |draws| {
+            draws.parameters(&recipe.parameters, |index, _| variable(index))
+        })
+        .full();
         let arguments: Vec<_> = (0..recipe.parameters.len()).map(variable).map(Code::new).collect();
         let select = match declaration {
             Some(Declaration { site, contract: Some(contract), .. }) => {
