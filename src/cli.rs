@@ -50,6 +50,8 @@ pub enum Command {
     Check(CheckArguments),
     /// Show the obligations and what they assume, without solving
     List(ListArguments),
+    /// Write the obligations as harnesses for another tool
+    Gen(crate::generate::Arguments),
     /// Run saved witnesses again
     Replay(ReplayArguments),
     /// Write saved witnesses as tests for plain `cargo test`

@@ -8,6 +8,7 @@ mod cli;
 mod commands;
 mod console;
 mod exit;
+mod generate;
 mod native;
 mod obligation;
 mod output;
@@ -41,6 +42,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::List(arguments) => commands::list(&arguments),
         Command::Replay(arguments) => commands::replay(&arguments),
         Command::Regress(arguments) => regress::run(&arguments),
+        Command::Gen(arguments) => generate::run(&arguments),
         Command::Setup(arguments) => commands::setup(&arguments),
         Command::Worker => worker::serve().map(|()| Exit::Success),
         Command::ExpandMacros => wrapper::expand_macros().map(|()| Exit::Success),

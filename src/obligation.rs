@@ -9,6 +9,8 @@ use refute_harnessgen::{
     Sizes, Subject,
 };
 
+use refute_harnessgen::write::DrawnType;
+
 use crate::assumptions;
 use crate::build::{Build, Target};
 use crate::cli::Filters;
@@ -28,6 +30,8 @@ pub struct Obligation<'a> {
     pub recipe: Option<&'a Recipe>,
     /// The witness shape.
     pub inputs: Vec<Outline>,
+    /// What a written harness draws.
+    pub drawn: Vec<DrawnType>,
     pub assumptions: Vec<Assumption>,
     /// Why it must not be run natively on made-up input, unless the user has allowed that.
     pub effect: Option<Effect>,
@@ -73,7 +77,7 @@ impl<'a> Obligation<'a> {
         let bindings =
             harness.bindings.iter().map(|binding| assumptions::of_binding(binding, &location));
         let generated = recipe
-            .map(|recipe| target.catalog.assumptions(recipe, sizes(package)))
+            .map(|recipe| target.catalog.assumptions(recipe, sizes(package.settings.sizes())))
             .unwrap_or_default();
         let partial = harness.is_partial.then(|| assumptions::of_bolero(&location));
         let mut assumptions: Vec<_> = assumptions::in_code(project, &survey, &location, namer);
@@ -90,7 +94,7 @@ impl<'a> Obligation<'a> {
         });
         let inputs = recipe.map_or_else(
             || drawn_inputs(&survey, namer),
-            |recipe| target.catalog.outline(recipe, sizes(package)),
+            |recipe| target.catalog.outline(recipe, sizes(package.settings.sizes())),
         );
         assumptions::tell_apart(&mut assumptions);
         Self {
@@ -102,6 +106,15 @@ impl<'a> Obligation<'a> {
             harness,
             recipe,
             inputs,
+            drawn: survey
+                .draw_calls
+                .into_iter()
+                .map(|DrawCall { place, type_name, limit }| DrawnType {
+                    start: (place.line, place.column),
+                    name: type_name,
+                    most_items: limit,
+                })
+                .collect(),
             assumptions,
             effect: survey.effect.filter(|_| !package.settings.allows_effects()),
         }
@@ -159,8 +172,7 @@ impl<'a> Obligation<'a> {
     }
 }
 
-pub fn sizes(package: &Package) -> Sizes {
-    let refute_engine::Sizes { scalars, items, calls } = package.settings.sizes();
+pub fn sizes(refute_engine::Sizes { scalars, items, calls }: refute_engine::Sizes) -> Sizes {
     Sizes { scalars, items, calls }
 }
 

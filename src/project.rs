@@ -24,6 +24,8 @@ pub struct Project {
     pub packages: Vec<Package>,
     /// The ids of obligations that the build should have, even if that takes `--auto`.
     pub wanted: Vec<String>,
+    /// Whether the build leaves out the files that `gen` wrote.
+    pub hides_generated: bool,
 }
 
 pub struct Package {
@@ -31,11 +33,16 @@ pub struct Package {
     pub name: String,
     pub folder: PathBuf,
     pub settings: Settings,
-    /// Its tests may be obligations.
-    pub uses_bolero: bool,
+    /// The names of those that are not optional.
+    pub dependencies: Vec<String>,
 }
 
 impl Package {
+    /// Whether obligations are looked for in its tests.
+    pub fn needs_tests(&self) -> bool {
+        self.settings.tests() || self.dependencies.iter().any(|name| name == "bolero")
+    }
+
     pub fn witness_folder(&self) -> PathBuf {
         self.folder.join("refute/witnesses")
     }
@@ -105,9 +112,13 @@ impl Project {
             let settings =
                 Settings::new(options, [&package.metadata, &metadata.workspace_metadata])?;
             let (id, name) = (package.id.clone(), package.name.to_string());
-            let uses_bolero =
-                package.dependencies.iter().any(|each| each.name == "bolero" && !each.optional);
-            Ok(Package { id, name, folder: folder(package), settings, uses_bolero })
+            let dependencies = package
+                .dependencies
+                .iter()
+                .filter(|each| !each.optional)
+                .map(|each| each.name.clone())
+                .collect();
+            Ok(Package { id, name, folder: folder(package), settings, dependencies })
         };
         let root_file = |package: &&cargo_metadata::Package| {
             let is_library = |target: &&Target| {
@@ -131,6 +142,7 @@ impl Project {
             members: members.iter().map(|package| folder(package)).collect(),
             root_files: members.iter().filter_map(root_file).collect(),
             wanted: Vec::new(),
+            hides_generated: false,
             packages: chosen.into_iter().map(package).collect::<Result<_>>()?,
             root: metadata.workspace_root.clone().into(),
         })

@@ -56,6 +56,27 @@ impl Code {
         }
     }
 
+    pub(crate) fn unparenthesised(&self) -> Self {
+        match syn::parse_str(&self.short()) {
+            Ok(syn::Expr::Paren(_)) => Self(self.0[1..self.0.len() - 1].to_owned()),
+            _ => self.clone(),
+        }
+    }
+
+    /// With `Point { x }` for `Point { x: x }`.
+    pub(crate) fn with_shorthand(&self, name: &Self) -> Self {
+        Self([",", " }"].iter().fold(self.0.clone(), |text, end| {
+            text.replace(&format!(" {name}: {name}{end}"), &format!(" {name}{end}"))
+        }))
+    }
+
+    /// With just the names of the paths that are in scope already.
+    pub(crate) fn without_paths(&self, is_in_scope: impl Fn(&str) -> bool) -> Self {
+        Self(replace(&self.0, PATH, |path| {
+            if is_in_scope(path) { last_segment(path).to_owned() } else { Self::path(path).0 }
+        }))
+    }
+
     /// A type that borrows only what lives for ever.
     pub(crate) fn outliving(&self) -> Self {
         Self(self.0.replace("&'static ", "&").replace('&', "&'static ").replace("'_", "'static"))
@@ -103,6 +124,17 @@ impl Imports {
         let prelude = ["Box", "Option", "Result", "String", "Vec", "Some", "None", "Ok", "Err"];
         let names = reserved.into_iter().chain(prelude.map(str::to_owned));
         Self { root: root.to_owned(), taken: names.map(|name| (name, None)).collect() }
+    }
+
+    /// Notes an import that the scope has anyway.
+    pub(crate) fn adopt(&mut self, path: &str) {
+        let owner = (!path.contains(" as ")).then(|| path.to_owned());
+        self.taken
+            .insert(last_segment(path).rsplit(' ').next().unwrap_or_default().to_owned(), owner);
+    }
+
+    pub(crate) fn path_of(&self, name: &str) -> Option<String> {
+        self.taken.get(name)?.clone()
     }
 
     /// The text, with each path imported unless its name is taken.

@@ -14,7 +14,7 @@ mod record;
 pub mod regress;
 mod source;
 mod wire;
-mod write;
+pub mod write;
 
 pub use api::{Api, Dependencies};
 pub use assumption::{Assumption, AssumptionOrigin};

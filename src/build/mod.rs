@@ -146,11 +146,7 @@ struct Builder<'a, 'b> {
 impl<'a> Builder<'a, '_> {
     fn targets(&self) -> Result<Vec<Target<'a>>> {
         let Self { project, arguments, toolchain, setup, folder, .. } = self;
-        let tests = arguments.tests
-            || project
-                .packages
-                .iter()
-                .any(|package| package.settings.tests() || package.uses_bolero);
+        let tests = arguments.tests || project.packages.iter().any(Package::needs_tests);
         let mut cargo = cargo_build(project, arguments, self.display);
         // Naming the target is what tells its crates apart from build scripts and proc macros.
         cargo.args(tests.then_some("--tests")).args(["--target", &toolchain.host]);

@@ -21,6 +21,8 @@ pub struct Order {
     pub files: Vec<PathBuf>,
     pub is_auto: bool,
     pub allows_effects: bool,
+    /// This applies to all the package's crates.
+    pub hides_generated: bool,
 }
 
 impl Order {
@@ -76,6 +78,7 @@ impl Orders {
             {
                 order.is_auto |= settings.is_auto() || project.packages.len() == 1 && is_bare();
                 order.allows_effects = settings.allows_effects();
+                order.hides_generated = project.hides_generated;
             }
             let order = Order { files, ..order };
             order.save(&path)?;

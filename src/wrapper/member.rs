@@ -21,7 +21,7 @@ pub struct Member<'a> {
     invocation: &'a Invocation,
     arguments: &'a Arguments,
     unit: &'a Unit,
-    /// The file that cargo is to watch, if this crate is the one that it is about.
+    /// The file that cargo is to watch.
     order_path: Option<PathBuf>,
     order: Order,
     package: &'a Path,
@@ -36,17 +36,13 @@ impl<'a> Member<'a> {
         package: &'a Path,
     ) -> Self {
         let path = Order::path(&invocation.setup.orders, package);
-        let order = Order::load(&path).filter(|order| order.root_file == unit.root_file());
-        let order_path = order.is_some().then_some(path);
-        Self {
-            invocation,
-            arguments,
-            unit,
-            order_path,
-            order: order.unwrap_or_default(),
-            package,
-            source: OnceCell::new(),
-        }
+        let (order, order_path) =
+            (Order::load(&path).unwrap_or_default(), path.is_file().then_some(path));
+        let order = match order.root_file == unit.root_file() {
+            true => order,
+            false => Order { files: Vec::new(), is_auto: false, ..order },
+        };
+        Self { invocation, arguments, unit, order_path, order, package, source: OnceCell::new() }
     }
 
     /// Most crates need no edits, and are never parsed.
@@ -170,6 +166,7 @@ impl<'a> Member<'a> {
             && generation.is_none()
             && self.order.files.is_empty()
             && !self.uses_bolero()
+            && !self.order.hides_generated
         {
             return Ok(None);
         }
@@ -180,6 +177,9 @@ impl<'a> Member<'a> {
         for (file, placement) in self.order.files.iter().zip(placements) {
             edits.add_child(&placement.parent, &placement.name, &shadow.path_of(file));
             edits.add_imports(placement);
+        }
+        if self.order.hides_generated {
+            edits.hide_generated();
         }
         if self.uses_bolero() {
             edits.add_bolero_tests();

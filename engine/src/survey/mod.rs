@@ -42,7 +42,7 @@ pub struct DrawCall {
     pub place: Frame,
     pub type_name: String,
     /// The most items that it may have.
-    pub limit: Option<u64>,
+    pub limit: Option<u32>,
 }
 
 /// One function or constant.
@@ -157,7 +157,7 @@ fn note_call(call: llvm::Value, is_from_runtime: bool, survey: &mut Survey) {
 }
 
 /// The type that one of the facade's functions draws, and the most items that it may have.
-fn drawn(function: &str) -> Option<(String, Option<u64>)> {
+fn drawn(function: &str) -> Option<(String, Option<u32>)> {
     let (name, arguments) =
         function.strip_prefix("kani::")?.strip_suffix('>')?.split_once("::<")?;
     let (first, last) = arguments.rsplit_once(", ").unwrap_or((arguments, ""));

@@ -73,7 +73,10 @@ impl Shaper<'_> {
                         crate::identifier(&field.name),
                         Code::hole(0)
                     );
-                    definition.calls.push(Form::new(code, vec![part]));
+                    definition.calls.push(Form {
+                        label: format!("set_{}", field.name),
+                        ..Form::new(code, vec![part])
+                    });
                 }
             }
         }
@@ -189,7 +192,11 @@ impl Shaper<'_> {
             (false, true) => code!("{call};"),
             (false, false) => code!("let _ = {call};"),
         };
-        Some(Form { may_refuse: may_refuse(function), ..Form::new(statement, parts) })
+        Some(Form {
+            label: function.name.clone(),
+            may_refuse: may_refuse(function),
+            ..Form::new(statement, parts)
+        })
     }
 }
 

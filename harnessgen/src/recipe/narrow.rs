@@ -34,7 +34,7 @@ struct Bound {
 pub struct Leading {
     pub condition: Expr,
     /// For one in a helper, what the helper's parameters stand for.
-    arguments: Option<BTreeMap<String, Place>>,
+    pub arguments: Option<BTreeMap<String, Place>>,
 }
 
 impl From<Expr> for Leading {
@@ -43,8 +43,9 @@ impl From<Expr> for Leading {
     }
 }
 
-fn last_name(path: &syn::Path) -> String {
-    path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+/// A bare `assume` could be the user's own, and mean anything.
+fn is_assume(path: &syn::Path) -> bool {
+    matches!(compact(path).trim_start_matches("::"), "kani::assume" | "refute::assume")
 }
 
 /// The condition of `assume!([name:] condition, ..)`.
@@ -76,10 +77,9 @@ fn gather(
     body.stmts.iter().all(|statement| {
         let condition = match statement {
             Stmt::Macro(syn::StmtMacro { mac, .. })
-            | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => macro_condition
-                .parse2(mac.tokens.clone())
-                .ok()
-                .filter(|_| last_name(&mac.path) == "assume"),
+            | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => {
+                macro_condition.parse2(mac.tokens.clone()).ok().filter(|_| is_assume(&mac.path))
+            }
             Stmt::Local(syn::Local { pat, init: Some(init), .. }) => {
                 // A name that is bound twice would be ambiguous.
                 let name = compact(if let Pat::Type(typed) = pat { &*typed.pat } else { pat });
@@ -90,8 +90,8 @@ fn gather(
                     && compact(&init.expr).ends_with("()");
             }
             Stmt::Expr(Expr::Call(call), _) if let Expr::Path(callee) = &*call.func => {
-                match last_name(&callee.path) {
-                    name if name == "assume" => call.args.first().cloned(),
+                match compact(&callee.path) {
+                    _ if is_assume(&callee.path) => call.args.first().cloned(),
                     name => {
                         let Some(helper) =
                             helpers.iter().find(|helper| depth > 0 && helper.sig.ident == name)
@@ -206,11 +206,10 @@ impl Narrower<'_> {
                 self.apply(&mut borrow.owner, fields, bounds, borrow.is_slice)
             }
             (Shape::Forms(forms), [field, rest @ ..], _)
-                if let [form] = &mut forms[..]
-                    && form.gives == Gives::Value =>
+                if forms.len() == 1 && forms[0].gives == Gives::Value =>
             {
                 self.apply(
-                    form.parts.iter_mut().find(|part| part.name == *field)?,
+                    forms[0].parts.iter_mut().find(|part| part.name == *field)?,
                     rest,
                     bounds,
                     false,

@@ -41,17 +41,15 @@ impl Catalog {
             let size =
                 |name, statement| Assumption::limit(name, statement, "`--max-len` sets this");
             match &part.shape {
-                Shape::Text => all.push(size(
+                Shape::Text(Length::Scalars) => all.push(size(
                     "text_length",
                     format!("a text has at most {} bytes", sizes.scalars),
                 )),
-                Shape::List(item) if item.is_scalar() => {
-                    all.push(size(
-                        "number_count",
-                        format!("a collection has at most {} numbers", sizes.scalars),
-                    ));
-                }
-                Shape::List(_) => all.push(size(
+                Shape::List(_, Length::Scalars) => all.push(size(
+                    "number_count",
+                    format!("a sequence has at most {} numbers", sizes.scalars),
+                )),
+                Shape::List(_, Length::Items) => all.push(size(
                     "item_count",
                     format!("a collection has at most {} items", sizes.items),
                 )),
@@ -154,10 +152,10 @@ impl Outliner<'_> {
             .iter()
             .map(|part| if part.name.starts_with(char::is_numeric) { "_" } else { &part.name });
         let names: Vec<_> = names.chain([receiver]).map(Code::new).collect();
-        let shorthand = |code: String, name: &Code| {
-            code.replace(&format!(" {name}: {name}"), &format!(" {name}"))
-        };
-        let code = names.iter().fold(form.code.fill(&names).short(), shorthand);
+        let code = names
+            .iter()
+            .fold(form.code.fill(&names), |code, name| code.with_shorthand(name))
+            .short();
         Outline {
             name: code.trim_start_matches("let _ = ").trim_end_matches(';').to_owned(),
             type_name: None,

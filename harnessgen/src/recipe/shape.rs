@@ -73,6 +73,8 @@ pub struct Form {
     /// It has one hole for each part, in order. In a method call, a last one is the receiver.
     pub code: Code,
     pub parts: Vec<Part>,
+    /// For a call, the name of its method or field.
+    pub label: String,
     pub gives: Gives,
     /// How deeply definitions must nest to make it.
     pub height: u32,
@@ -118,6 +120,7 @@ impl Form {
             code,
             parts,
             gives: Gives::Value,
+            label: String::new(),
             height: 0,
             may_refuse: false,
             assumptions: Vec::new(),

@@ -76,8 +76,11 @@ fn attribute(function: &ItemFn) -> Option<String> {
 impl SourceTree {
     /// For each such test, where to insert which attribute.
     pub(super) fn bolero_tests(&self) -> impl Iterator<Item = (FileId, usize, String)> {
+        // What `gen` wrote would only repeat other obligations.
+        let is_users =
+            |text: &str| text.contains("bolero") && !text.starts_with(crate::write::MARK);
         let modules =
-            self.modules.iter().filter(|module| self.files[module.file].text.contains("bolero"));
+            self.modules.iter().filter(move |module| is_users(&self.files[module.file].text));
         modules.flat_map(|module| {
             module.items.iter().filter_map(|item| {
                 let Item::Fn(function) = item else { return None };

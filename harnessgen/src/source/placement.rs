@@ -47,11 +47,11 @@ impl SourceTree {
             .filter(|module| module.path.ends_with(&segments))
             .min_by_key(|module| module.path.len());
         let needed = own()
-            .map(|module| (need(module, &used), module))
+            .map(|module| (need(module, &used, is_private), module))
             .filter(|(need, _)| *need > 0)
             .max_by_key(|(need, _)| *need);
         let parent = match (namesake, needed) {
-            (Some(namesake), _) if need(namesake, &used) > 0 => Some(namesake),
+            (Some(namesake), _) if need(namesake, &used, is_private) > 0 => Some(namesake),
             (namesake, needed) => needed.map(|(_, module)| module).or(namesake),
         };
         let name = segments.join("_").replace(|c: char| !c.is_ascii_alphanumeric(), "_");
@@ -64,6 +64,16 @@ impl SourceTree {
         }
         self.add_file(file, placement.module(), true);
         placement
+    }
+
+    /// Whether `text` may name something that only this crate can, of its ordinary modules.
+    pub(crate) fn has_private(&self, text: &str, is_ordinary: impl Fn(&[String]) -> bool) -> bool {
+        let mut used = BTreeSet::new();
+        words(text.parse().unwrap_or_default(), &mut used);
+        let is_hidden = |visibility: &Visibility| !matches!(visibility, Visibility::Public(_));
+        self.modules
+            .iter()
+            .any(|module| is_ordinary(&module.path) && need(module, &used, is_hidden) > 0)
     }
 
     pub fn module_paths(&self) -> BTreeSet<Vec<String>> {
@@ -87,12 +97,15 @@ fn is_always_there(tree: &SourceTree, module: &Module) -> bool {
         && !(0..module.path.len()).any(is_for_tests)
 }
 
-/// How many of a module's private names are used. A method or field counts only with its type.
-fn need(module: &Module, used: &BTreeSet<String>) -> usize {
-    let is_private = |visibility: &Visibility| match visibility {
+fn is_private(visibility: &Visibility) -> bool {
+    match visibility {
         Visibility::Restricted(to) => !to.path.is_ident("crate"),
         other => matches!(other, Visibility::Inherited),
-    };
+    }
+}
+
+/// How many of a module's private names are used. A method or field counts only with its type.
+fn need(module: &Module, used: &BTreeSet<String>, is_private: fn(&Visibility) -> bool) -> usize {
     let is_needed = |name: &str, visibility: &Visibility| {
         usize::from(used.contains(name) && is_private(visibility))
     };

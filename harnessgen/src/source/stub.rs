@@ -91,6 +91,17 @@ impl<'a> Edits<'a> {
         self.others.extend(modules.map(|module| Edit::insert(module.file, module.end, items)));
     }
 
+    /// Empties the files that `gen` wrote.
+    pub fn hide_generated(&mut self) {
+        let generated = self
+            .tree
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| file.text.starts_with(crate::write::MARK));
+        self.others.extend(generated.map(|(id, file)| Edit::replace(id, 0..file.text.len(), "")));
+    }
+
     pub fn add_bolero_tests(&mut self) {
         self.others.extend(
             self.tree.bolero_tests().map(|(file, at, attribute)| Edit::insert(file, at, attribute)),

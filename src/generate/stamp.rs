@@ -1,0 +1,68 @@
+//! The first line of a generated file, which tells whether someone has edited the rest.
+
+use refute_harnessgen::write::MARK;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Missing,
+    /// It says what would be written now, though the lines that it cites may have moved.
+    Current,
+    Outdated,
+    /// With whether what it was edited from is current. A file of the user's own is not.
+    Edited {
+        is_current: bool,
+    },
+}
+
+const LABEL: &str = "Checksum: ";
+
+/// Another formatter's choices and moved lines change nothing. This must stay the same in later
+/// releases, or they would take every file for an edited one.
+fn checksum(body: &str) -> String {
+    let without_line = |line: &str| match line.trim_start().starts_with("/// - ") {
+        true => {
+            line.trim_end().trim_end_matches(|c: char| c == ']' || c.is_ascii_digit()).to_owned()
+        }
+        false => line.to_owned(),
+    };
+    let text: String = body.lines().map(without_line).collect();
+    let mut hasher = fnv::FnvHasher::default();
+    for byte in text.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b",{}".contains(byte)) {
+        std::hash::Hasher::write_u8(&mut hasher, byte);
+    }
+    format!("{:016x}", std::hash::Hasher::finish(&hasher))
+}
+
+/// `comment` starts a comment in the file's language.
+pub fn stamped(body: &str, target: &str, comment: &str) -> String {
+    format!(
+        "{comment}{} --target {target}`. {LABEL}{}\n{body}",
+        MARK.trim_start_matches('/'),
+        checksum(body)
+    )
+}
+
+fn recorded(text: &str) -> Option<(&str, &str)> {
+    let (first, body) =
+        text.split_once('\n').filter(|(first, _)| first.contains(MARK.trim_start_matches('/')))?;
+    Some((first.rsplit_once(LABEL)?.1.trim(), body))
+}
+
+pub fn is_generated(text: &str) -> bool {
+    recorded(text).is_some()
+}
+
+pub fn state(existing: &str, new: &str) -> State {
+    let is_current = recorded(existing).map(|(sum, _)| sum) == recorded(new).map(|(sum, _)| sum);
+    match recorded(existing) {
+        _ if existing.trim().is_empty() => State::Missing,
+        Some((sum, body)) if sum == checksum(body) => {
+            if is_current {
+                State::Current
+            } else {
+                State::Outdated
+            }
+        }
+        _ => State::Edited { is_current },
+    }
+}
