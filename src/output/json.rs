@@ -13,7 +13,7 @@ use crate::obligation::Obligation;
 
 const FORMAT: u32 = 1;
 
-fn document<T: Serialize>(results: impl Iterator<Item = T>) -> Result<String> {
+pub fn document<T: Serialize>(results: impl Iterator<Item = T>) -> Result<String> {
     #[derive(Serialize)]
     struct Document<T> {
         format: u32,

@@ -11,10 +11,10 @@ use refute_harnessgen::{BindingKind, Subject};
 use refute_witnesses::{Drawn, Ending, Kind, Origin, Witness};
 
 use super::files::Changes;
-use super::layout::{Layout, Place};
 use super::report::Outcome;
 use crate::check::NAMING_TIME;
 use crate::cli::CargoArguments;
+use crate::layout::{Layout, Place};
 use crate::native::{Replay, Replayer};
 use crate::obligation::Obligation;
 use crate::project::Project;

@@ -10,10 +10,10 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use refute_harnessgen::regress::MODULE;
 use tempfile::TempDir;
 
-use super::files::insert_all;
-use super::layout::{CrateKind, Layout, Place};
 use crate::build::Target;
+use crate::layout::{CrateKind, Layout, Place};
 use crate::process;
+use crate::source_files::insert_all;
 use crate::wrapper::Shadow;
 
 /// The function of one test, which is named [`name`] of its position.

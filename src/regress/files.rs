@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::fs::Permissions;
-use std::io::{ErrorKind, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use refute_harnessgen::regress::{self, Names, Test, TestModule};
 
-use super::layout::{Layout, Place};
-use crate::{console, process};
+use crate::console;
+use crate::layout::{Layout, Place};
+use crate::source_files::{declare, format, read, replace, with_line_ends_of};
 
 const HEADER: &str = "\
 //! Inputs on which `cargo refute` found a failure.
@@ -66,31 +64,14 @@ impl Changes {
     /// Returns each file of tests that has got a `mod` line, and the file that holds the line.
     pub fn apply(self) -> Result<BTreeMap<PathBuf, PathBuf>> {
         let mut declared = BTreeMap::new();
-        let mut parents: BTreeMap<&Path, Vec<&TestModule>> = BTreeMap::new();
         // The tests come first, so that no `mod` line is ever without its file.
         for file in self.0.values() {
             file.append()?;
             if let Some(module) = file.module.as_ref().filter(|module| !module.is_declared) {
-                parents.entry(&module.parent_file).or_default().push(module);
                 declared.insert(file.path.clone(), module.parent_file.clone());
             }
         }
-        for (parent, modules) in parents {
-            let text = read(parent)?;
-            let declaration = |module: &&TestModule| {
-                ensure!(
-                    module.fits(&text),
-                    "{} has just changed: run the command again",
-                    parent.display()
-                );
-                let (offset, line) = module.declaration(&text);
-                Ok((offset, with_line_ends_of(&text, &line)))
-            };
-            replace(
-                parent,
-                &insert_all(&text, &modules.iter().map(declaration).collect::<Result<Vec<_>>>()?),
-            )?;
-        }
+        declare(self.0.values().filter_map(|file| file.module.as_ref()))?;
         Ok(declared)
     }
 }
@@ -119,7 +100,7 @@ impl TestFile {
         }
         let header = if self.existing.trim().is_empty() { HEADER } else { "" };
         let new = format!("{header}\n{}{}", self.declarations, self.tests);
-        let new = self.format(new.trim_start()).unwrap_or_else(|error| {
+        let new = format(new.trim_start(), &self.path, &self.edition).unwrap_or_else(|error| {
             console::warning(&format!(
                 "the new tests in {} are not formatted: {error:#}",
                 self.path.display()
@@ -137,72 +118,4 @@ impl TestFile {
             &(existing.clone() + &with_line_ends_of(&existing, &(gap.to_owned() + &new))),
         )
     }
-
-    /// On standard input, rustfmt looks for its configuration from the current folder upwards.
-    fn format(&self, text: &str) -> Result<String> {
-        let mut input = tempfile::tempfile()?;
-        input.write_all(text.as_bytes())?;
-        input.rewind()?;
-        let mut rustfmt = process::command(std::env::var_os("RUSTFMT").unwrap_or("rustfmt".into()));
-        rustfmt.current_dir(
-            self.path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&self.path),
-        );
-        let output = rustfmt
-            .args(["--edition", &self.edition])
-            .stdin(input)
-            .output()
-            .context("cannot run rustfmt")?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(
-            !output.stdout.is_empty(),
-            "{}",
-            complaint.lines().next().unwrap_or("rustfmt failed")
-        );
-        Ok(String::from_utf8(output.stdout)?)
-    }
-}
-
-/// A file that is missing is empty.
-fn read(path: &Path) -> Result<String> {
-    match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        read => read.with_context(|| format!("cannot read {}", path.display())),
-    }
-}
-
-fn with_line_ends_of(file: &str, new: &str) -> String {
-    match file.contains("\r\n") {
-        true => new.replace("\r\n", "\n").replace('\n', "\r\n"),
-        false => new.to_owned(),
-    }
-}
-
-pub fn insert_all(text: &str, insertions: &[(usize, String)]) -> String {
-    let mut insertions = insertions.to_vec();
-    insertions.sort();
-    let mut text = text.to_owned();
-    for (offset, inserted) in insertions.iter().rev() {
-        text.insert_str(*offset, inserted);
-    }
-    text
-}
-
-/// Whole or not at all. A link stays a link, and the permissions stay.
-fn replace(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().unwrap_or(&path);
-        std::fs::create_dir_all(folder)?;
-        let readable = Permissions::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
-        if let Ok(old) = path.metadata() {
-            ensure!(!old.permissions().readonly(), "it is read-only");
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -4,7 +4,6 @@ mod case;
 mod compiler;
 mod features;
 mod files;
-mod layout;
 mod report;
 mod trial;
 
@@ -19,6 +18,7 @@ use crate::cli::{CargoArguments, DisplayArguments};
 use crate::commands::saved::Saved;
 use crate::console;
 use crate::exit::Exit;
+use crate::layout::{Layout, Manifests};
 use crate::native::Replayer;
 use crate::obligation::Obligation;
 use crate::project::Project;
@@ -26,7 +26,6 @@ use crate::settings::{Options, Seconds};
 use case::{Case, Finding};
 use compiler::Compiler;
 use files::Changes;
-use layout::{Layout, Manifests};
 use report::{Entry, Outcome};
 
 #[derive(Args)]

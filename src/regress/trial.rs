@@ -8,7 +8,7 @@ use refute_harnessgen::regress::doc_comment;
 
 use super::case::Case;
 use super::compiler::{self, Attempt, Compiler, Features, Remark};
-use super::layout::Place;
+use crate::layout::Place;
 
 /// Leaves each case with a first candidate that compiles without a warning, or with none.
 pub fn choose(compiler: &mut Compiler, cases: &mut [Case]) -> Result<()> {

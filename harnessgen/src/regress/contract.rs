@@ -39,17 +39,9 @@ pub fn of_contract(
         }));
         let call = written_call(&call, &names, false);
         let receiver = arguments.values.first().filter(|it| it.name == "self").and(names.first());
-        let outside = |clause: &String| outside_impl(clause, receiver, owner(&call).as_deref());
-
-        let mut body = String::new();
-        for clause in requires {
-            let _ = writeln!(body, "kani::assume({});", outside(clause));
-        }
-        let ensures =
-            ensures.iter().map(|clause| take_history(&outside(clause), &mut taken, &mut body));
-        let ensures = Vec::from_iter(ensures);
-        let call = written_call(&call, &[], recipe.method.is_some() && !in_full);
-        body += &assertions(&call, recipe.has_result, &ensures, &mut taken);
+        let written = written_call(&call, &[], recipe.method.is_some() && !in_full);
+        let body =
+            checked_call(recipe, [requires, ensures], [&call, &written], receiver, &mut taken);
 
         let typed =
             names.iter().zip(&binder.arguments).map(|(name, it)| format!("{name}: {}", it.ty));
@@ -60,6 +52,25 @@ pub fn of_contract(
         Ok(Draft::new(function.lift(viewpoint, &mut binder)?, false))
     };
     [false, true].map(draft).into_iter().collect()
+}
+
+/// Statements that assume the preconditions, make the call and assert the postconditions. `call` has
+/// the function's path, and `written` is how it is to appear.
+pub(crate) fn checked_call(
+    recipe: &Recipe,
+    [requires, ensures]: [&[String]; 2],
+    [call, written]: [&str; 2],
+    receiver: Option<&String>,
+    taken: &mut BTreeSet<String>,
+) -> String {
+    let outside = |clause: &String| outside_impl(clause, receiver, owner(call).as_deref());
+    let mut body = String::new();
+    for clause in requires {
+        let _ = writeln!(body, "kani::assume({});", outside(clause));
+    }
+    let ensures = ensures.iter().map(|clause| take_history(&outside(clause), taken, &mut body));
+    let ensures = Vec::from_iter(ensures);
+    body + &assertions(written, recipe.has_result, &ensures, taken)
 }
 
 /// The type whose method is called.

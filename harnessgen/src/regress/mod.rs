@@ -16,6 +16,7 @@ use std::fmt::Write;
 
 pub use arguments::Arguments;
 pub use call::of_call;
+pub(crate) use contract::checked_call;
 pub use contract::of_contract;
 pub use harness::{Value, of_harness};
 pub use module::{MODULE, TestModule};

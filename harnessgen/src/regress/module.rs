@@ -1,4 +1,4 @@
-//! The `#[cfg(test)]` module that holds the tests of private items.
+//! A module that the tool adds to a crate, for tests or harnesses of private items.
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,9 @@ use crate::source::{Module, SourceTree};
 pub const MODULE: &str = "refute_regressions";
 
 pub struct TestModule {
+    name: String,
+    /// The `cfg` predicate under which it is compiled.
+    pub condition: &'static str,
     pub file: PathBuf,
     /// The file of its parent.
     pub parent_file: PathBuf,
@@ -28,19 +31,24 @@ pub struct TestModule {
 impl TestModule {
     /// The module in `parent`. If `shares_folder`, the files beside the crate's root are or could be
     /// another crate's, so that the root's own module must go elsewhere.
-    pub fn within(source: &Source, parent: &[String], shares_folder: bool) -> Option<Self> {
+    pub fn within(
+        source: &Source,
+        parent: &[String],
+        name: &str,
+        shares_folder: bool,
+    ) -> Option<Self> {
         let tree = &source.tree;
         let module = find(tree, parent).filter(|_| source.is_ordinary(parent))?;
         let (parent_file, text) = (&tree.files[module.file].path, &tree.files[module.file].text);
         let moved_to = (parent.is_empty() && shares_folder).then(|| {
-            format!("{}/{MODULE}.rs", parent_file.file_stem().unwrap_or_default().display())
+            format!("{}/{name}.rs", parent_file.file_stem().unwrap_or_default().display())
         });
-        let name = moved_to.clone().unwrap_or(format!("{MODULE}.rs"));
-        let known = find(tree, &[parent, &[MODULE.to_owned()]].concat())
-            .filter(|it| it.file != module.file);
+        let file_name = moved_to.clone().unwrap_or(format!("{name}.rs"));
+        let known =
+            find(tree, &[parent, &[name.to_owned()]].concat()).filter(|it| it.file != module.file);
         let file = match known {
             Some(known) => tree.files[known.file].path.clone(),
-            None => children_folder(tree, parent)?.join(name),
+            None => children_folder(tree, parent)?.join(file_name),
         };
 
         // Clippy wants nothing to follow the usual inline module of tests.
@@ -60,8 +68,10 @@ impl TestModule {
         let line =
             before.and_then(|item| text[..item.span().byte_range().start].rsplit('\n').next());
         let indentation = line.filter(|line| line.trim().is_empty()).unwrap_or_default().to_owned();
-        let is_declared = declaration(tree, &[parent, &[MODULE.to_owned()]].concat()).is_some();
+        let is_declared = declaration(tree, &[parent, &[name.to_owned()]].concat()).is_some();
         Some(Self {
+            name: name.to_owned(),
+            condition: "test",
             file,
             parent_file: parent_file.clone(),
             is_declared,
@@ -82,8 +92,10 @@ impl TestModule {
     /// Where to insert what, in the text of the parent's file.
     pub fn declaration(&self, parent_text: &str) -> (usize, String) {
         let moved = self.moved_to.as_ref().map(|path| format!("#[path = {path:?}]"));
-        let lines =
-            ["#[cfg(test)]".to_owned()].into_iter().chain(moved).chain([format!("mod {MODULE};")]);
+        let lines = [format!("#[cfg({})]", self.condition)]
+            .into_iter()
+            .chain(moved)
+            .chain([format!("mod {};", self.name)]);
         let text: String = lines.map(|line| format!("\n{}{line}", self.indentation)).collect();
         (self.offset_in(parent_text), format!("\n{text}"))
     }

@@ -114,7 +114,11 @@ impl Layout {
     }
 
     pub fn module(&self, parent: &[String]) -> Option<TestModule> {
-        TestModule::within(&self.source, parent, self.shares_folder).filter(|_| self.has_unit_tests)
+        self.named_module(parent, MODULE).filter(|_| self.has_unit_tests)
+    }
+
+    pub fn named_module(&self, parent: &[String], name: &str) -> Option<TestModule> {
+        TestModule::within(&self.source, parent, name, self.shares_folder)
     }
 
     /// Where a test that names nothing of the crate goes.
