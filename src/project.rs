@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::{MetadataCommand, PackageId, Target};
+use cargo_metadata::{Dependency, MetadataCommand, PackageId, Target};
 
 use wildmatch::WildMatch;
 
@@ -33,14 +33,17 @@ pub struct Package {
     pub name: String,
     pub folder: PathBuf,
     pub settings: Settings,
-    /// The names of those that are not optional.
-    pub dependencies: Vec<String>,
+    pub dependencies: Vec<Dependency>,
 }
 
 impl Package {
     /// Whether obligations are looked for in its tests.
     pub fn needs_tests(&self) -> bool {
-        self.settings.tests() || self.dependencies.iter().any(|name| name == "bolero")
+        self.settings.tests() || self.depends_on("bolero")
+    }
+
+    pub fn depends_on(&self, name: &str) -> bool {
+        self.dependencies.iter().any(|each| each.name == name && !each.optional)
     }
 
     pub fn witness_folder(&self) -> PathBuf {
@@ -112,12 +115,7 @@ impl Project {
             let settings =
                 Settings::new(options, [&package.metadata, &metadata.workspace_metadata])?;
             let (id, name) = (package.id.clone(), package.name.to_string());
-            let dependencies = package
-                .dependencies
-                .iter()
-                .filter(|each| !each.optional)
-                .map(|each| each.name.clone())
-                .collect();
+            let dependencies = package.dependencies.clone();
             Ok(Package { id, name, folder: folder(package), settings, dependencies })
         };
         let root_file = |package: &&cargo_metadata::Package| {

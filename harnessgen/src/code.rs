@@ -79,6 +79,10 @@ impl Code {
 
     /// A type that borrows only what lives for ever.
     pub(crate) fn outliving(&self) -> Self {
+        // In a function's type, a lifetime that is left out stands for every lifetime.
+        if ["Fn(", "fn(", "FnMut(", "FnOnce("].iter().any(|callable| self.0.contains(callable)) {
+            return self.clone();
+        }
         Self(self.0.replace("&'static ", "&").replace('&', "&'static ").replace("'_", "'static"))
     }
 

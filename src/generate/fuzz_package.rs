@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use cargo_metadata::Dependency;
 
 use super::plan::{File, fuzz_targets};
 use super::stamp::{self, State};
@@ -13,6 +14,27 @@ fn entry(name: &str) -> String {
     format!(
         "\n[[bin]]\nname = \"{name}\"\npath = \"fuzz_targets/{name}.rs\"\ntest = false\ndoc = false\nbench = false\n"
     )
+}
+
+/// The line for one of the package's own dependencies, if a target names it.
+fn dependency(dependency: &Dependency, package: &Package, planned: &[File]) -> Option<String> {
+    let Dependency { name, rename, req, path, .. } = dependency;
+    let known_as = rename.as_ref().unwrap_or(name);
+    let is_named = planned
+        .iter()
+        .any(|file| file.text.contains(&format!("use {}::", known_as.replace('-', "_"))));
+    // The fuzzer's crate brings its own.
+    (is_named && name != "arbitrary" && name != "libfuzzer-sys").then_some(())?;
+    let source = match path {
+        Some(path) => {
+            let shared = package.folder.ancestors().position(|folder| path.starts_with(folder))?;
+            let rest = path.strip_prefix(package.folder.ancestors().nth(shared)?).ok()?;
+            format!("path = {:?}", format!("{}{rest}", "../".repeat(shared + 1)))
+        }
+        None => format!("version = \"{req}\""),
+    };
+    let renamed = rename.as_ref().map(|_| format!(", package = \"{name}\"")).unwrap_or_default();
+    Some(format!("{known_as} = {{ {source}{renamed} }}\n"))
 }
 
 /// The manifest for the targets that are planned and those that are there. One that the user owns
@@ -51,10 +73,12 @@ pub fn manifest(package: &Package, planned: &[File]) -> Result<(Option<File>, St
     names.sort();
     names.dedup();
     let name = &package.name;
+    let needed = package.dependencies.iter().filter_map(|each| dependency(each, package, planned));
+    let needed: String = needed.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
     let text = format!(
         "[package]\nname = \"{name}-fuzz\"\nversion = \"0.0.0\"\nedition = \"2021\"\npublish = false\n\n\
          [package.metadata]\ncargo-fuzz = true\n\n\
-         [dependencies]\nlibfuzzer-sys = \"0.4\"\n{name} = {{ path = \"..\" }}\n\n[workspace]\n{}",
+         [dependencies]\nlibfuzzer-sys = \"0.4\"\n{name} = {{ path = \"..\" }}\n{needed}\n[workspace]\n{}",
         names.iter().map(|name| entry(name)).collect::<String>()
     );
     Ok((

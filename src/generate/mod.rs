@@ -189,9 +189,7 @@ fn set_up(tool: Tool, package: &Package, plan: &mut Plan) -> Result<Option<Strin
             (!missing.is_empty())
                 .then(|| format!("fuzz/Cargo.toml is yours, and needs these entries:\n{missing}"))
         }
-        Tool::Bolero | Tool::Proptest
-            if has_files && !package.dependencies.contains(&tool.to_string()) =>
-        {
+        Tool::Bolero | Tool::Proptest if has_files && !package.depends_on(&tool.to_string()) => {
             Some(format!("these need `cargo add --dev {tool} -p {}`", package.name))
         }
         _ => None,

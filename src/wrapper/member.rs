@@ -205,7 +205,35 @@ impl<'a> Member<'a> {
         }
         std::io::stdout().write_all(&output.stdout)?;
         std::io::stderr().write_all(&output.stderr)?;
+        self.explain_placements(&String::from_utf8_lossy(&output.stderr));
         Ok(output.status.success())
+    }
+
+    /// Says where a file of obligations was put, if it cannot see something that it names.
+    fn explain_placements(&self, diagnostics: &str) {
+        const UNSEEN: [&str; 6] = ["E0412", "E0425", "E0451", "E0603", "E0616", "E0624"];
+        let unseen = generation::errors(diagnostics)
+            .filter(|error| error.code.as_ref().is_some_and(|code| UNSEEN.contains(&&*code.code)));
+        let files: Vec<String> =
+            unseen.flat_map(|error| error.spans).map(|span| span.file_name).collect();
+        for (index, file) in self
+            .order
+            .files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| files.iter().any(|name| file.ends_with(name)))
+        {
+            let module = ["crate".to_owned()]
+                .iter()
+                .chain(&self.source().1[index].parent)
+                .cloned()
+                .collect::<Vec<_>>()
+                .join("::");
+            let name = file.strip_prefix(self.package).unwrap_or(file).display();
+            eprintln!(
+                "note: {name} sees the private items of `{module}` and its parents; to see another module's, name a file after that module"
+            );
+        }
     }
 
     /// Cargo reads the first rule. It gains the order, and loses the files that were generated.

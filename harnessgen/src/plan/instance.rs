@@ -111,10 +111,10 @@ impl Shaper<'_> {
         let call = if function.is_unsafe { code!("unsafe {{ {call} }}") } else { call };
         let names: Vec<Code> = (0..count).map(|index| code!("a{index}")).collect();
         let typed = parameters(function).iter().zip(&names).map(|((_, ty), name)| {
-            let ty = self.view.api.normalise(&ty.substitute(with));
-            let written = self.view.ty(&ty)?;
-            let is_callable = ty.mentions(&|part| matches!(part, Ty::Callable { .. } | Ty::Dyn(_)));
-            Ok(code!("{name}: {}", if is_callable { written } else { written.outliving() }))
+            Ok(code!(
+                "{name}: {}",
+                self.view.ty(&self.view.api.normalise(&ty.substitute(with)))?.outliving()
+            ))
         });
         let typed = Code::joined(typed.collect::<Shaped<Vec<_>>>()?, ", ");
         let text = code!("({typed}) {{ let _ = {}; }}", call.fill(&names)).full();

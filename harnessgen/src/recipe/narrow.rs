@@ -34,12 +34,14 @@ struct Bound {
 pub struct Leading {
     pub condition: Expr,
     /// For one in a helper, what the helper's parameters stand for.
-    pub arguments: Option<BTreeMap<String, Place>>,
+    arguments: Option<BTreeMap<String, Place>>,
+    /// The condition or the call of a helper, as the function itself has it, if that does no more than assume.
+    pub written: Option<String>,
 }
 
 impl From<Expr> for Leading {
     fn from(condition: Expr) -> Self {
-        Self { condition, arguments: None }
+        Self { written: Some(compact(&condition)), condition, arguments: None }
     }
 }
 
@@ -104,16 +106,23 @@ fn gather(
                         };
                         let bound: Option<BTreeMap<_, _>> =
                             helper.sig.inputs.iter().zip(&call.args).map(bind).collect();
-                        return bound.is_some_and(|bound| {
+                        let first = found.len();
+                        let only_assumes = bound.is_some_and(|bound| {
                             gather(&helper.block, helpers, Some(&bound), depth - 1, found)
                         });
+                        found[first..]
+                            .iter_mut()
+                            .for_each(|each| each.written = only_assumes.then(|| compact(call)));
+                        return only_assumes;
                     }
                 }
             }
             _ => None,
         };
         condition
-            .map(|condition| found.push(Leading { condition, arguments: arguments.cloned() }))
+            .map(|condition| {
+                found.push(Leading { arguments: arguments.cloned(), ..condition.into() })
+            })
             .is_some()
     })
 }

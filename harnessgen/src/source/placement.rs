@@ -35,13 +35,16 @@ pub(super) fn words(tokens: TokenStream, found: &mut BTreeSet<String>) {
 
 impl SourceTree {
     /// `stem` is the file's path below `refute/`, without `.rs`. A child of a module sees all that
-    /// its ancestors do, so a wrong guess costs nothing.
+    /// its ancestors do, so a deeper place never hides what a shallower one shows.
     pub fn place(&mut self, file: &Path, stem: &Path) -> Placement {
         let segments: Vec<String> =
             stem.iter().map(|part| part.to_string_lossy().replace('-', "_")).collect();
         let text = std::fs::read_to_string(file).unwrap_or_default();
         let mut used = BTreeSet::new();
         words(text.parse().unwrap_or_default(), &mut used);
+        for item in syn::parse_file(&text).iter().flat_map(|file| &file.items) {
+            declared(item).iter().for_each(|(name, _)| _ = used.remove(name));
+        }
         let own = || self.modules.iter().filter(|module| is_always_there(self, module));
         let namesake = own()
             .filter(|module| module.path.ends_with(&segments))
@@ -93,6 +96,7 @@ fn is_always_there(tree: &SourceTree, module: &Module) -> bool {
         })
     };
     !module.path.is_empty()
+        && !tree.files[module.file].text.starts_with(crate::write::MARK)
         && !module.path.iter().any(|name| name.starts_with(OBLIGATION_FILE))
         && !(0..module.path.len()).any(is_for_tests)
 }

@@ -18,7 +18,12 @@ pub struct Bolero(pub Sizes);
 pub struct LibFuzzer(pub Sizes);
 
 /// The variable that holds libFuzzer's bytes.
-pub const BYTES: &str = "unstructured";
+const BYTES: &str = "unstructured";
+
+/// The parameter for them, in a function with this body.
+pub fn bytes_for(body: &Code) -> &'static str {
+    if body.full().contains(BYTES) { BYTES } else { "_" }
+}
 
 pub fn range(ty: &Code, [low, high]: &[String; 2]) -> Code {
     let suffix =
@@ -152,8 +157,9 @@ impl Dialect for LibFuzzer {
         statements: &Code,
         result: &Code,
     ) -> Code {
+        let parameter = bytes_for(&code!("{statements}{result}"));
         code!(
-            "fn {name}({BYTES}: &mut Unstructured, {depth}) -> arbitrary::Result<{ty}> {{ {statements} Ok({result}) }}"
+            "fn {name}({parameter}: &mut Unstructured, {depth}) -> arbitrary::Result<{ty}> {{ {statements} Ok({result}) }}"
         )
     }
 }

@@ -134,7 +134,7 @@ impl Draws<'_> {
             Shape::List(item, length) => {
                 let list = self.dialect.list(item, &self.part(item, has_depth), *length);
                 match has_depth && item.recurses(self.definitions) {
-                    true => code!("(if depth == 0 {{ Vec::new() }} else {{ {list} }})"),
+                    true => code!("if depth == 0 {{ Vec::new() }} else {{ {list} }}"),
                     false => list,
                 }
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use heck::ToSnakeCase;
 
-use super::dialects::{BYTES, Bolero, Kani, LibFuzzer, Tool};
+use super::dialects::{Bolero, Kani, LibFuzzer, Tool, bytes_for};
 use super::draws::{Dialect, Draws};
 use super::property::{Check, Property, definitions};
 use super::strategies::{OPAQUE, Strategies, variable};
@@ -17,6 +17,10 @@ use crate::{Assumption, Catalog, Code, Imports, Sizes};
 
 /// Rustfmt leaves the inside of `proptest!` alone, so a longer strategy gets a function.
 const LONGEST_INLINE: usize = 60;
+
+/// What the harnesses' own code means by these must not be hidden by an import.
+const TOOL_NAMES: [&str; 7] =
+    ["Any", "Call", "Corpus", "Just", "Opaque", "Strategy", "Unstructured"];
 
 pub struct HarnessFile {
     tool: Tool,
@@ -133,7 +137,7 @@ impl HarnessFile {
                 .iter()
                 .filter(|name| name.starts_with(char::is_lowercase))
                 .cloned()
-                .chain(["Call".to_owned()]),
+                .chain(TOOL_NAMES.map(str::to_owned)),
         );
         lifted
             .iter()
@@ -223,8 +227,9 @@ impl HarnessFile {
                 steps()
             ),
             Tool::LibFuzzer => code!(
-                "{head}fn {name}({BYTES}: &mut Unstructured) -> arbitrary::Result<()> {{ {} Ok(()) }}\n\n\
+                "{head}fn {name}({}: &mut Unstructured) -> arbitrary::Result<()> {{ {} Ok(()) }}\n\n\
                  fuzz_target!(|data: &[u8]| -> Corpus {{ match {name}(&mut Unstructured::new(data)) {{ Ok(()) => Corpus::Keep, Err(_) => Corpus::Reject, }} }});",
+                bytes_for(&steps()),
                 steps()
             ),
             Tool::Proptest if parts.is_empty() => code!("{head}#[test]\nfn {name}() {{ {call} }}"),

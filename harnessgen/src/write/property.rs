@@ -177,13 +177,16 @@ impl Writer<'_> {
         let (mut parts, conditions) =
             ([parts, rewriter.parts].concat(), leading_in(file, line, name));
         let holds = self.narrow(&mut parts, &conditions);
-        let settled =
-            conditions.iter().zip(holds).filter(|(each, holds)| *holds && each.arguments.is_none());
-        let mut rewriter = self.rewriter(
-            &function,
-            drawn,
-            settled.map(|(each, _)| compact(&each.condition)).collect(),
-        );
+        let is_settled = |written: &String| {
+            conditions
+                .iter()
+                .zip(&holds)
+                .all(|(each, holds)| *holds || each.written.as_ref() != Some(written))
+        };
+        let mut settled: Vec<String> =
+            conditions.iter().filter_map(|each| each.written.clone()).filter(is_settled).collect();
+        settled.dedup();
+        let mut rewriter = self.rewriter(&function, drawn, settled);
         let mut excerpt = function.lift(&viewpoint, &mut rewriter)?;
         excerpt.parameters.extend(rewriter.parameters);
         Ok(Property {

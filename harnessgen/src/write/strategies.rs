@@ -48,7 +48,11 @@ fn tuple(mut parts: Vec<Code>) -> Code {
         let rest = tuple(parts.split_off(WIDEST_TUPLE - 1));
         parts.push(rest);
     }
-    if parts.len() == 1 { parts.remove(0) } else { code!("({})", Code::joined(parts, ", ")) }
+    if parts.len() == 1 {
+        parts.remove(0)
+    } else {
+        code!("({})", Code::joined(parts.iter().map(Code::unparenthesised), ", "))
+    }
 }
 
 fn one_of(mut strategies: Vec<Code>) -> Code {
@@ -120,7 +124,10 @@ impl Strategies<'_> {
             Shape::List(item, length) => {
                 let ((least, most), input) =
                     (length.ends(self.sizes), self.input(item, "item", has_depth));
-                let list = code!("prop::collection::vec({}, {least}..={most})", input.strategy);
+                let list = code!(
+                    "prop::collection::vec({}, {least}..={most})",
+                    input.strategy.unparenthesised()
+                );
                 let list = converted(list, &input, ".into_iter()", ".collect::<Vec<_>>()");
                 match has_depth && item.recurses(self.definitions) {
                     true => self.by_depth(
@@ -152,7 +159,7 @@ impl Strategies<'_> {
     }
 
     fn by_depth(&self, last: &Code, other: &Code) -> Code {
-        code!("(if depth == 0 {{ {last}.boxed() }} else {{ {other}.boxed() }})")
+        code!("if depth == 0 {{ {last}.boxed() }} else {{ {other}.boxed() }}")
     }
 
     fn inputs(&self, form: &Form, has_depth: bool) -> Vec<Input> {
