@@ -145,9 +145,10 @@ impl<'a> Replayer<'a> {
                         || SourceTree::load(root, "2021").files().map(PathBuf::from).collect();
                     self.files.entry(root.clone()).or_insert_with(load).clone()
                 };
+                let file = self.project.root.join(&place.file);
                 self.namer.name(
-                    &self.project.root.join(&place.file),
-                    (place.line, place.column),
+                    &file,
+                    Namer::in_characters(&file, (place.line, place.column)),
                     files,
                 )
             }

@@ -10,6 +10,7 @@ use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, Pat, Token};
 
 use crate::compact;
+use crate::excerpt::text::Edited;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Pattern {
@@ -37,7 +38,7 @@ pub struct Namer {
 
 #[derive(Default)]
 struct FileIndex {
-    /// By where a call starts, as `Location::caller` gives it.
+    /// By where a call starts, counted in characters.
     calls: HashMap<LineColumn, Receiver>,
     parameters: HashMap<String, Vec<Option<Pattern>>>,
     /// The last argument of each call that may assume something, by where the call starts.
@@ -68,6 +69,14 @@ impl Namer {
                 parameters.into_iter().nth_back(from_end)?
             }
         }
+    }
+
+    /// The place as debug information gives it, from the one that `Location::caller` does.
+    pub fn in_characters(file: &Path, (line, column): (u32, u32)) -> (u32, u32) {
+        let text = std::fs::read_to_string(file).unwrap_or_default();
+        let written = text.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default();
+        let mut columns = written.char_indices().map(|(at, _)| Edited::new(written).column(at));
+        (line, columns.position(|start| start == column).map_or(column, |index| index as u32 + 1))
     }
 
     /// The condition of the `assume` or `any_where` at this place, as it is written.

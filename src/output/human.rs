@@ -332,7 +332,7 @@ fn short_place(place: &Place) -> String {
 }
 
 /// A harness's messages can hold any character, and must not steer the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let escape = |c: char| {
         if c.is_control() && c != '\n' { c.escape_debug().to_string() } else { c.to_string() }
     };

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::cli::{DisplayArguments, Format};
 use crate::console::{self, DOUBTFUL, GOOD};
 use crate::exit::Exit;
-use crate::output::from_here;
+use crate::output::{from_here, human, json};
 
 pub enum Outcome {
     Written {
@@ -97,9 +97,7 @@ impl<'a> Row<'a> {
 }
 
 fn printable(text: &str) -> String {
-    let escape =
-        |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
-    text.chars().map(escape).collect()
+    human::printable(text).replace('\n', "\\n")
 }
 
 /// `declared` gives the file to which each new module's `mod` line was added.
@@ -110,8 +108,7 @@ pub fn print(
 ) -> Result<()> {
     let rows = Vec::from_iter(entries.iter().map(|entry| Row::new(entry, declared)));
     if display.format == Format::Json {
-        let document = serde_json::json!({ "format": 1, "results": rows });
-        console::print_data(&serde_json::to_string_pretty(&document)?);
+        console::print_data(&json::document(rows.iter())?);
         return Ok(());
     }
     let needs_attention = |entry: &Entry| entry.outcome.exit() != Exit::Success;

@@ -141,6 +141,10 @@ impl<'a> Member<'a> {
     fn plan<'r>(&self, rustdoc: &'r Rustdoc, bindings: &Bindings) -> Result<Generation<'r>> {
         let shadow = self.shadow(bindings, None)?;
         let json = rustdoc.run(self.unit, &self.root_arguments(shadow.as_ref())?)?;
+        let json = match shadow {
+            Some(shadow) => shadow.json_with_original_paths(json)?,
+            None => json,
+        };
         let api = Api::new(&self.unit.stem, &json, rustdoc).map_err(|why| anyhow!(why))?;
         Ok(Generation::new(Planner::new(
             api,

@@ -57,6 +57,16 @@ impl Shadow {
         ])
     }
 
+    /// Rustdoc's JSON names the files that it read, whatever it is told to show.
+    pub fn json_with_original_paths(&self, json: Vec<u8>) -> Result<Vec<u8>> {
+        let opening = |folder: &Path| {
+            anyhow::Ok(serde_json::to_string(&folder.join(""))?.trim_end_matches('"').to_owned())
+        };
+        let (current, root) =
+            (opening(&self.path_of(&std::env::current_dir()?))?, opening(self.0.path())?);
+        Ok(String::from_utf8(json)?.replace(&current, "\"").replace(&root, "\"/").into())
+    }
+
     /// Cargo must watch the originals, since the shadow is about to be removed.
     pub fn with_original_paths(&self, dep_info: &str) -> String {
         dep_info.replace(&self.0.path().display().to_string().replace(' ', "\\ "), "")

@@ -1,6 +1,6 @@
 //! Operations on values, simplified with what the path is known to imply.
 
-use super::{Executor, Step};
+use super::{Executor, Occurrence, Step};
 use crate::facts::Facts;
 use crate::ir::Pure;
 use crate::state::State;
@@ -88,6 +88,10 @@ impl Executor<'_> {
         let (Some((left, x)), Some((right, y))) = (a.as_pointer(), b.as_pointer()) else {
             return Ok(a.compare(op, b));
         };
+        let made = &self.environment.generated;
+        if left != right && made.contains(&left) && made.contains(&right) {
+            self.note(state, Occurrence::Choice("no two inputs are at one address".into()));
+        }
         let is_modest = |offset: Term| state.facts.range(offset).is_modest_offset();
         Ok(match op {
             Compare::Eq if left != right && self.are_apart(state, [(left, x), (right, y)]) => {

@@ -16,7 +16,10 @@ pub fn named(name: &str) -> Option<Shim> {
         "draw_below" => (1, draw_below),
         "draw_size" => (1, draw_size),
         "preparing" => (0, |_, state, _| enter_stage(state, Stage::Preparing)),
-        "prepared" => (0, |_, state, _| enter_stage(state, Stage::Prepared)),
+        "prepared" => (0, |executor, state, _| {
+            executor.environment.generated.extend(state.memory.ids());
+            enter_stage(state, Stage::Prepared)
+        }),
         "cover" => (3, cover),
         "bound" => (2, bound),
         "unsupported" => (2, unsupported),

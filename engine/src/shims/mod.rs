@@ -8,7 +8,7 @@ mod integers;
 mod system;
 mod utf8;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
 pub use system::{NO_FEATURES, Start};
@@ -117,6 +117,8 @@ pub struct Environment {
     /// Concrete mode.
     pub given_draws: Option<Vec<Draw>>,
     sizes: Sizes,
+    /// The objects that hold a generated harness's inputs. A caller could have passed one twice.
+    pub generated: FxHashSet<ObjectId>,
     inputs: FxHashMap<(usize, Scalar), Term>,
     /// The variables behind drawn integers, by position.
     integers: FxHashMap<usize, Term>,
@@ -128,8 +130,8 @@ pub struct Environment {
 
 impl Environment {
     pub fn new(given_draws: Option<Vec<Draw>>, sizes: Sizes) -> Self {
-        let (inputs, integers, heap, results, sign_tests) = Default::default();
-        Self { given_draws, sizes, inputs, integers, heap, results, sign_tests }
+        let (generated, inputs, integers, heap, results, sign_tests) = Default::default();
+        Self { given_draws, sizes, generated, inputs, integers, heap, results, sign_tests }
     }
 
     pub fn uninterpreted(&mut self, function: &'static str, a: Term, b: Term) -> Term {

@@ -143,7 +143,11 @@ impl Shaper<'_> {
                 Ok(part)
             };
             match row.parts.iter().map(part).collect() {
-                Ok(parts) => forms.push(Form { gives: row.gives, ..Form::new(row.code, parts) }),
+                Ok(parts) => forms.push(Form {
+                    gives: row.gives,
+                    from_array: standard::collection(ty),
+                    ..Form::new(row.code, parts)
+                }),
                 Err(why) if forms.is_empty() => return Err(why),
                 Err(why) => {
                     let statement =

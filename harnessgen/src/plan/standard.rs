@@ -147,6 +147,13 @@ pub fn rows(ty: &Ty) -> Vec<Row> {
     ROWS.iter().filter(|(each, _)| *each == pattern).map(|(_, text)| row(text, &with)).collect()
 }
 
+/// One with a hasher of its own has no `new`.
+pub fn collection(ty: &Ty) -> Option<Code> {
+    let (path, arguments) = ty.in_std().filter(|(path, _)| path.starts_with("collections::"))?;
+    (arguments.len() == 1 + usize::from(path.ends_with("Map")))
+        .then(|| Code::path(&format!("std::{path}")))
+}
+
 pub fn limit(ty: &Ty) -> Option<&'static str> {
     let (path, _) = ty.in_std()?;
     LIMITS.iter().find(|(each, _)| path.starts_with(each)).map(|(_, limit)| *limit)

@@ -75,6 +75,8 @@ pub struct Form {
     pub parts: Vec<Part>,
     /// For a call, the name of its method or field.
     pub label: String,
+    /// A collection that a literal shows more briefly, by its `new` or `from`.
+    pub from_array: Option<Code>,
     pub gives: Gives,
     /// How deeply definitions must nest to make it.
     pub height: u32,
@@ -121,6 +123,7 @@ impl Form {
             parts,
             gives: Gives::Value,
             label: String::new(),
+            from_array: None,
             height: 0,
             may_refuse: false,
             assumptions: Vec::new(),

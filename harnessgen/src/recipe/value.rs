@@ -130,7 +130,18 @@ impl Reader<'_> {
     fn choice(&mut self, forms: &[Form], depth: u32, is_untyped: bool) -> Option<Code> {
         let count = if depth == 0 { lowest(forms) } else { forms.len() };
         let form = forms.get(if count == 1 { 0 } else { self.count()? })?;
-        let code = form.code.fill(&self.parts(form, depth, is_untyped)?);
+        let parts = self.parts(form, depth, is_untyped)?;
+        if let Some(collection) = &form.from_array
+            && let [list] = &parts[..]
+            && let Some(array) = list.to_string().strip_prefix("vec!")
+        {
+            return Some(if array == "[]" {
+                code!("{collection}::new()")
+            } else {
+                code!("{collection}::from({array})")
+            });
+        }
+        let code = form.code.fill(&parts);
         Some(match form.gives {
             Gives::Value => code,
             Gives::Option | Gives::Result => code!("{code}.unwrap()"),

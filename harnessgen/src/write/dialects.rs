@@ -99,12 +99,50 @@ impl Dialect for Bolero {
     }
 
     fn list(&self, _: &Part, draw: &Code, length: Length) -> Code {
-        code!("(0..({}).any()).map(|_| {draw}).collect::<Vec<_>>()", lengths(length, self.0))
+        Self::items(&code!("({}).any()", lengths(length, self.0)), draw)
     }
 
-    fn valid(&self, option: &Code) -> Code {
-        code!("valid({option})")
+    fn array(&self, item: &Code, length: usize) -> Code {
+        match may_reject(item) {
+            true => {
+                code!("<[_; {length}]>::try_from({}).ok()?", Self::items(&code!("{length}"), item))
+            }
+            false => code!("std::array::from_fn::<_, {length}, _>(|_| {item})"),
+        }
     }
+
+    /// Bolero reports a failed `bolero::assume` as a failed test, so inputs are dropped by `?`.
+    fn valid(&self, option: &Code) -> Code {
+        code!("{option}?")
+    }
+
+    fn call(&self, name: &str, depth: Option<Code>) -> Code {
+        code!("{name}({})?", depth.unwrap_or_default())
+    }
+
+    fn function(
+        &self,
+        name: &str,
+        depth: &str,
+        ty: &Code,
+        statements: &Code,
+        result: &Code,
+    ) -> Code {
+        code!("fn {name}({depth}) -> Option<{ty}> {{ {statements} Some({result}) }}")
+    }
+}
+
+impl Bolero {
+    fn items(count: &Code, draw: &Code) -> Code {
+        match may_reject(draw) {
+            true => code!("(0..{count}).map(|_| Some({draw})).collect::<Option<Vec<_>>>()?"),
+            false => code!("(0..{count}).map(|_| {draw}).collect::<Vec<_>>()"),
+        }
+    }
+}
+
+pub fn may_reject(code: &Code) -> bool {
+    code.full().contains(")?")
 }
 
 impl Dialect for LibFuzzer {

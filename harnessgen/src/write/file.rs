@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use heck::ToSnakeCase;
 
-use super::dialects::{Bolero, Kani, LibFuzzer, Tool, bytes_for};
+use super::dialects::{Bolero, Kani, LibFuzzer, Tool, bytes_for, may_reject};
 use super::draws::{Dialect, Draws};
 use super::property::{Check, Property, definitions};
 use super::strategies::{OPAQUE, Strategies, variable};
@@ -21,6 +21,9 @@ const LONGEST_INLINE: usize = 60;
 /// What the harnesses' own code means by these must not be hidden by an import.
 const TOOL_NAMES: [&str; 7] =
     ["Any", "Call", "Corpus", "Just", "Opaque", "Strategy", "Unstructured"];
+
+const VALID: &str = "/// Drops the inputs for which there is no value.
+fn valid<T>(value: Option<T>) -> T { kani::assume(value.is_some()); value.unwrap() }";
 
 pub struct HarnessFile {
     tool: Tool,
@@ -163,17 +166,9 @@ impl HarnessFile {
         let when = |used: &str, text: &str| {
             if body.contains(used) { text.to_owned() } else { String::new() }
         };
-        let valid = |assume: &str| {
-            when(
-                "valid(",
-                &format!(
-                    "/// Drops the inputs for which there is no value.\nfn valid<T>(value: Option<T>) -> T {{ {assume}; value.unwrap() }}"
-                ),
-            )
-        };
         match self.tool {
-            Tool::Kani => (String::new(), valid("kani::assume(value.is_some())")),
-            Tool::Bolero => (when(".any()", "use bolero::Any;\n"), valid("bolero::assume(value.is_some(), \"it makes a value\")")),
+            Tool::Kani => (String::new(), when("valid(", VALID)),
+            Tool::Bolero => (when(".any()", "use bolero::Any;\n"), String::new()),
             Tool::Proptest => (format!("use proptest::prelude::*;\n{}", when("LazyJust", "use proptest::strategy::LazyJust;\n")), when("Opaque", OPAQUE)),
             Tool::LibFuzzer => ("use libfuzzer_sys::arbitrary::{self, Unstructured};\nuse libfuzzer_sys::{Corpus, fuzz_target};\n".to_owned(), String::new()),
         }
@@ -222,6 +217,10 @@ impl HarnessFile {
         };
         let harness = match self.tool {
             Tool::Kani => code!("{head}#[kani::proof]\nfn {name}() {{ {} }}", steps()),
+            Tool::Bolero if may_reject(&steps()) => code!(
+                "{head}#[test]\nfn {name}() {{ fn attempt() -> Option<()> {{ {} Some(()) }}\n\nbolero::check!().run(|| {{ attempt(); }}); }}",
+                steps()
+            ),
             Tool::Bolero => code!(
                 "{head}#[test]\nfn {name}() {{ bolero::check!().run(|| {{ {} }}); }}",
                 steps()

@@ -323,14 +323,10 @@ impl Rewriter<'_> {
         &self,
         condition: &str,
         negation: &str,
-        reason: Option<&str>,
         can_return: bool,
     ) -> Result<String, Obstacle> {
         match self.tool {
             Tool::Kani => Ok(format!("kani::assume({condition});")),
-            Tool::Bolero => {
-                Ok(format!("bolero::assume({condition}, {:?});", reason.unwrap_or("an assumption")))
-            }
             _ if can_return => Ok(format!("if {negation} {{\nreturn;\n}}")),
             _ => refuse("it makes an assumption where it could not return early"),
         }
@@ -349,8 +345,7 @@ impl Rewrite for Rewriter<'_> {
             self.settled.remove(at);
             return Ok(None);
         }
-        self.unless(assume.condition, assume.negation, assume.reason, assume.site.can_return)
-            .map(Some)
+        self.unless(assume.condition, assume.negation, assume.site.can_return).map(Some)
     }
 
     fn draw(&mut self, draw: &Draw) -> Result<Replacement, Obstacle> {
@@ -371,7 +366,9 @@ impl Rewrite for Rewriter<'_> {
         };
         let name =
             plain.filter(is_own).map_or_else(|| fresh("input", &mut self.taken), str::to_owned);
-        let drawn = self.drawn.iter().find(|each| each.start == draw.site.start);
+        // Debug information counts a tab as one column, and a site counts it as four.
+        let on_line = self.drawn.iter().filter(|each| each.start.0 == draw.site.start.0);
+        let drawn = on_line.min_by_key(|each| each.start.1.abs_diff(draw.site.start.1));
         let Some(part) = drawn.and_then(|drawn| drawn.part(&name)) else {
             return refuse(
                 "it draws a type that only `kani::Arbitrary` can make; make that a parameter of a `#[refute::obligation]`",
@@ -388,7 +385,6 @@ impl Rewrite for Rewriter<'_> {
                 self.unless(
                     &format!("{accepted}.is_some()"),
                     &format!("{accepted}.is_none()"),
-                    None,
                     draw.site.can_return,
                 )?
             }
