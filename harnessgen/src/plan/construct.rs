@@ -54,6 +54,16 @@ impl Shaper<'_> {
             });
             return self.impossible(ty, &why);
         }
+        // One that is given every field most likely makes every value, so parsers would add only work.
+        let fields = self.field_types(named, source);
+        let is_total = |(form, _): &(Form, &Function)| {
+            form.gives == Gives::Value
+                && !fields.is_empty()
+                && BTreeSet::from_iter(form.parts.iter().map(|part| part.ty.clone())) == fields
+        };
+        if constructors.iter().any(is_total) {
+            constructors.retain(|each| is_total(each) || each.0.parts.iter().all(Part::is_scalar));
+        }
         self.choose(&mut constructors);
         let names: BTreeSet<_> =
             constructors.iter().map(|(_, function)| format!("`{}`", function.name)).collect();
@@ -87,6 +97,15 @@ impl Shaper<'_> {
         let calls = methods.into_iter().filter_map(|function| self.method(function, ty));
         definition.calls.extend(calls.take(MOST_METHODS).collect::<Vec<_>>());
         Ok((Definition { is_constructed: true, ..definition }, Vec::from_iter(names).join(" or ")))
+    }
+
+    fn field_types(&self, named: &Named, source: &TypeDefinition) -> BTreeSet<Code> {
+        let Body::Struct(variant) = &source.body else { return BTreeSet::new() };
+        let with = source.substitution(named);
+        let written = |ty: &Ty| {
+            self.view.ty(&self.view.api.normalise(&ty.substitute(&with))).unwrap_or_default()
+        };
+        variant.fields.iter().flatten().map(|field| written(&field.ty)).collect()
     }
 
     fn set_constructed(&mut self, is_constructed: bool) {
