@@ -190,3 +190,20 @@ fn a_symbolic_witness_is_shrunk_without_the_fuzzer() {
     assert_eq!(values(&sample.json("--engine symbolic").exits(1), "finds"), ["vec![42]"]);
     assert!(!has_fuzzer(&sample));
 }
+
+#[test]
+fn a_run_that_is_only_long_is_a_hang_as_a_last_resort() {
+    let sample = Crate::with_source(
+        "#[kani::proof] fn counts() {
+            let mut left = u64::from(kani::any::<bool>());
+            while std::hint::black_box(left) != 0 { left = left.wrapping_sub(2) }
+        }",
+    );
+    assert_eq!(sample.json("--engine fuzz --timeout 3").witness("counts")["kind"], "hang");
+}
+
+#[test]
+fn a_program_without_a_branch_is_fuzzed() {
+    let sample = Crate::with_source("#[kani::proof] fn fails() { std::process::abort() }");
+    assert_eq!(fuzz(&sample, "check").witness("fails")["kind"], "abort");
+}

@@ -168,8 +168,9 @@ impl Witness {
     /// It depends on the input and not on the place, so it stays the same when lines move, and a new
     /// witness never takes the place of one that has another input.
     pub fn file_name(&self) -> String {
-        let safe = |c: char| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' };
-        let name: String = self.name().replace("::", "-").chars().map(safe).take(120).collect();
+        let words = self.name().split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let mut name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+        name.truncate(120);
         let (kind, shape) = (format!("{:?}", self.kind), self.shape());
         let bits: String = self.draws.iter().map(|draw| format!("{:x} ", draw.bits)).collect();
         let values = self.inputs.iter().map(|input| &*input.value);

@@ -53,13 +53,25 @@ pub fn shrink(
     }
 }
 
-/// The number of draws, the sum of their sizes in two words, and how many are negative.
-fn complexity(draws: &[Draw]) -> (usize, usize, u128, usize) {
-    draws.iter().fold((draws.len(), 0, 0, 0), |(count, carries, sum, negatives), &draw| {
-        let (size, is_negative) = number::rank(draw);
-        let (sum, carry) = sum.overflowing_add(size);
-        (count, carries + usize::from(carry), sum, negatives + usize::from(is_negative))
-    })
+/// Lower is simpler. Unused items of an array are zero, so zeros count as absent.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Default)]
+struct Complexity {
+    draws: usize,
+    nonzero: usize,
+    /// Of the draws' sizes, in two words.
+    sum: (usize, u128),
+    negative: usize,
+}
+
+fn complexity(draws: &[Draw]) -> Complexity {
+    let mut total = Complexity { draws: draws.len(), ..Complexity::default() };
+    for (size, is_negative) in draws.iter().copied().map(number::rank) {
+        let (low, carry) = total.sum.1.overflowing_add(size);
+        total.sum = (total.sum.0 + usize::from(carry), low);
+        total.nonzero += usize::from(size > 0);
+        total.negative += usize::from(is_negative);
+    }
+    total
 }
 
 struct Shrinker<'a> {
@@ -162,17 +174,42 @@ impl Shrinker<'_> {
                 ends.any(|end| delete(1, start(index)..end))
             })
         };
-        evenly || !is_flat && unevenly()
+        evenly
+            || !is_flat && unevenly()
+            || is_flat
+                && self.drop_a_digit(size + 1..size + 1 + count, |draws, at| {
+                    draws.remove(at);
+                    draws[size].bits -= 1;
+                })
     }
 
     fn shorten_prefix(&mut self, length: usize, array: Range<usize>) -> bool {
-        parts(self.best.draws[length].bits as usize).any(|part| {
-            self.attempt(|draws| {
-                let rest = &mut draws[array.start + part.start..array.end];
-                rest[..part.len()].iter_mut().for_each(|draw| draw.bits = 0);
-                rest.rotate_left(part.len());
-                draws[length].bits -= part.len() as u128;
-            })
+        let count = self.best.draws[length].bits as usize;
+        let delete = |draws: &mut Vec<Draw>, part: Range<usize>| {
+            let rest = &mut draws[part.start..array.end];
+            rest[..part.len()].iter_mut().for_each(|draw| draw.bits = 0);
+            rest.rotate_left(part.len());
+            draws[length].bits -= part.len() as u128;
+        };
+        let placed = |part: Range<usize>| array.start + part.start..array.start + part.end;
+        parts(count).any(|part| self.attempt(|draws| delete(draws, placed(part))))
+            || self.drop_a_digit(placed(0..count), |draws, at| delete(draws, at..at + 1))
+    }
+
+    /// A number in a text may be large enough with one digit less, if the others are nines.
+    fn drop_a_digit(&mut self, text: Range<usize>, delete: impl Fn(&mut Vec<Draw>, usize)) -> bool {
+        let is_digit =
+            |draw: &Draw| draw.scalar == Scalar::U8 && (draw.bits as u8).is_ascii_digit();
+        let digits: Vec<_> = self.best.draws[text.clone()].iter().map(is_digit).collect();
+        let mut end = text.start;
+        digits.chunk_by(bool::eq).any(|run| {
+            end += run.len();
+            run[0]
+                && run.len() > 1
+                && self.attempt(|draws| {
+                    draws[end - run.len()..end].iter_mut().for_each(|draw| draw.bits = b'9'.into());
+                    delete(draws, end - 1);
+                })
         })
     }
 

@@ -84,3 +84,12 @@ fn the_used_part_of_an_array_gets_shorter() {
     };
     assert_eq!(shrunk("u8:1 u8:2 u8:2a u8:3 u8:4", fails), [0x2a, 0, 0, 0, 1]);
 }
+
+#[test]
+fn a_number_in_a_text_loses_every_spare_digit() {
+    let fails = |tape: &mut Tape| {
+        let text = String::from_utf8(tape.list(|tape| tape.value(Scalar::U8) as u8));
+        text.is_ok_and(|text| text.parse::<u32>().is_ok_and(|number| number > 254))
+    };
+    assert_eq!(shrunk("usize:4 u8:31 u8:30 u8:30 u8:30", fails), [3, 0x32, 0x35, 0x35]);
+}
