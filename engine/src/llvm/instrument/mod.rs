@@ -229,13 +229,13 @@ impl Program {
         let (idle, mut variables) = (self.twin(redirect), HashMap::new());
         self.do_nothing(idle);
         for site in calls {
-            if !variables.contains_key(&site.operand(0)) {
-                let variable = self.call_through_variable(site.operand(0));
-                variables.insert(site.operand(0), variable);
-            }
+            let known = variables.get(&site.operand(0)).copied();
+            let variable = known.unwrap_or_else(|| self.call_through_variable(site.operand(0)));
+            // The operand is now the thunk, as it is at every other site with this target.
+            variables.insert(site.operand(0), variable);
             if site.operand(0) != site.operand(1) {
                 call!(PositionBuilderBefore(self.builder, site.0));
-                call!(BuildStore(self.builder, site.operand(1).0, variables[&site.operand(0)]));
+                call!(BuildStore(self.builder, site.operand(1).0, variable));
             }
             // The callee is the last operand.
             call!(SetOperand(site.0, site.operand_count() - 1, idle.0));
