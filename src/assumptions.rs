@@ -114,14 +114,3 @@ pub fn tell_apart(assumptions: &mut [Assumption]) {
         }
     }
 }
-
-pub fn of_bolero(location: &str) -> Assumption {
-    let [name, statement, location, reason] = [
-        "bolero",
-        "its inputs come from bolero's generators",
-        location,
-        "they limit sizes and depths",
-    ]
-    .map(str::to_owned);
-    Assumption { name, statement, location, reason, origin: AssumptionOrigin::ToolLimit }
-}

@@ -79,9 +79,9 @@ impl<'a> Obligation<'a> {
         let generated = recipe
             .map(|recipe| target.catalog.assumptions(recipe, sizes(package.settings.sizes())))
             .unwrap_or_default();
-        let partial = harness.is_partial.then(|| assumptions::of_bolero(&location));
+
         let mut assumptions: Vec<_> = assumptions::in_code(project, &survey, &location, namer);
-        assumptions.splice(..0, bindings.chain(generated).chain(partial));
+        assumptions.splice(..0, bindings.chain(generated).chain(harness.limits.iter().cloned()));
         assumptions
             .iter_mut()
             .filter(|each| each.location.is_empty())

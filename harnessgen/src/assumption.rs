@@ -29,6 +29,14 @@ pub enum AssumptionOrigin {
 }
 
 impl Assumption {
+    /// Reads back a limit from the head of a generated harness, so that it still bounds the verdict.
+    pub(crate) fn limit_in(line: &str) -> Option<Self> {
+        let (name, rest) = line.trim_start().strip_prefix("- ")?.split_once(": ")?;
+        let (text, _place) = rest.rsplit_once(&format!(") [{}, ", AssumptionOrigin::ToolLimit))?;
+        let (statement, reason) = text.rsplit_once(" (")?;
+        Some(Self::limit(name, statement.to_owned(), reason))
+    }
+
     pub(crate) fn limit(name: &str, statement: String, reason: &str) -> Self {
         let (name, reason) = (name.to_owned(), reason.to_owned());
         Self {

@@ -80,10 +80,13 @@ impl Code {
     /// A type that borrows only what lives for ever.
     pub(crate) fn outliving(&self) -> Self {
         // In a function's type, a lifetime that is left out stands for every lifetime.
-        if ["Fn(", "fn(", "FnMut(", "FnOnce("].iter().any(|callable| self.0.contains(callable)) {
-            return self.clone();
-        }
-        Self(self.0.replace("&'static ", "&").replace('&', "&'static ").replace("'_", "'static"))
+        let starts = ["Fn(", "fn(", "FnMut(", "FnOnce("].map(|callable| self.0.find(callable));
+        let (outer, signature) =
+            self.0.split_at(starts.into_iter().flatten().min().unwrap_or(self.0.len()));
+        Self(
+            outer.replace("&'static ", "&").replace('&', "&'static ").replace("'_", "'static")
+                + signature,
+        )
     }
 
     /// Something that `use` can import. It starts with `crate`, `std` or a dependency's name.

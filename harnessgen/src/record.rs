@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Binding;
+use crate::{Assumption, Binding};
 
 /// Holds one static for each harness, whose bytes are a [`Harness`] as JSON.
 pub const RECORD_SECTION: &str = "refute_records";
@@ -27,8 +27,10 @@ pub struct Harness {
     pub bindings: Vec<Binding>,
     /// For a generated harness, its place in the crate's [`crate::Catalog`].
     pub recipe: Option<usize>,
-    /// Another tool's generators make its inputs, within limits of their own.
-    pub is_partial: bool,
+    /// Limits on its inputs that a tool chose, and that its code does not show to be limits.
+    pub limits: Vec<Assumption>,
+    /// `gen` wrote it from an obligation.
+    pub is_copy: bool,
 }
 
 impl Harness {

@@ -23,7 +23,7 @@ pub fn bounded_part<T: BoundedArbitrary, const N: usize>(label: &'static str) ->
     input::record(Origin::Label(label), T::bounded_any::<N>, T::__show)
 }
 
-/// As in a test, a harness fails by returning an error.
+/// A harness fails by returning an error, `None` or `false`.
 pub fn finish<T>(result: T) {
     trait Outcome {
         fn is_error(&self) -> bool;
@@ -38,7 +38,17 @@ pub fn finish<T>(result: T) {
             self.is_err()
         }
     }
-    assert!(!result.is_error(), "it returned an error");
+    impl<T> Outcome for Option<T> {
+        fn is_error(&self) -> bool {
+            self.is_none()
+        }
+    }
+    impl Outcome for bool {
+        fn is_error(&self) -> bool {
+            !self
+        }
+    }
+    assert!(!result.is_error(), "it returned an error, `None` or `false`");
 }
 
 /// Leaves the inputs that get here undecided.

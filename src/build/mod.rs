@@ -119,8 +119,9 @@ impl<'a> Build<'a> {
         let is_found = |id: &String| {
             targets.iter().any(|target| target.declared().any(|harness| target.id(harness) == *id))
         };
-        let is_needed = targets.iter().all(|target| target.declared().next().is_none())
-            || !project.wanted.iter().all(is_found);
+        let is_needed =
+            targets.iter().all(|target| target.declared().all(|harness| harness.is_copy))
+                || !project.wanted.iter().all(is_found);
         let is_auto = |package: &Package| is_needed || package.settings.is_auto();
         if orders.set_auto(project, is_auto)? {
             targets = builder.targets()?;

@@ -143,12 +143,19 @@ impl Outcome {
         let limits =
             obligation.assumptions.iter().filter(|each| each.origin == AssumptionOrigin::ToolLimit);
         let limits = limits.map(|limit| &*limit.statement).collect::<Vec<_>>().join("; ");
+        let is_sized = obligation.recipe.is_some()
+            && obligation.assumptions.iter().any(|each| each.reason.contains("--max-"));
         if limits.is_empty() {
             return;
         } else if self.verdict == Verdict::Vacuous {
             self.verdict = Verdict::Unknown;
             self.reason =
                 Some(format!("no input satisfies the assumptions within these limits: {limits}"));
+        }
+        if let Some(reason) =
+            self.reason.as_mut().filter(|reason| reason.starts_with("the time limit") && is_sized)
+        {
+            *reason += "; a smaller --max-len or --max-calls may give a verdict";
         }
         self.weaken(Verdict::Bounded, limits);
     }

@@ -4,6 +4,7 @@ mod replay;
 pub mod saved;
 
 use anyhow::Result;
+use refute_witnesses::Witness;
 
 pub use replay::{Replayed, Status, replay};
 
@@ -47,6 +48,17 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     match display.format {
         Format::Human => console::print(&human.conclusion(&results)),
         Format::Json => console::print_data(&json::check(&results)?),
+    }
+    let saved = saved::saved_files(&project)
+        .unwrap_or_default()
+        .into_iter()
+        .filter_map(|file| Witness::load(&file).ok());
+    if let unchecked @ 1.. =
+        saved.filter(|witness| all.iter().all(|each| each.id != witness.obligation)).count()
+    {
+        console::warning(&format!(
+            "{unchecked} of the saved witnesses belong to no obligation of this run: they need --auto, --tests or a feature, or are stale"
+        ));
     }
     Ok(results
         .iter()

@@ -25,6 +25,9 @@ use crate::source_files;
 use plan::{File, Plan};
 use stamp::State;
 
+const CHECK_CFG: &str =
+    "[lints.rust]\nunexpected_cfgs = { level = \"warn\", check-cfg = [\"cfg(kani)\"] }";
+
 #[derive(Args)]
 pub struct Arguments {
     /// The tool to write harnesses for
@@ -121,9 +124,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         let modules = || plan.files.iter().filter_map(|file| file.module.as_ref());
         source_files::declare(modules())?;
         let added = modules().filter(|module| !module.is_declared);
-        advice.extend(
-            added.map(|module| format!("added a `mod` line to {}", from_here(&module.parent_file))),
-        );
+        advice.extend(added.map(|module| {
+            format!(
+                "added the `mod` line of {} to {}",
+                from_here(&module.file),
+                from_here(&module.parent_file)
+            )
+        }));
     }
     let is_whole = filters.names.is_empty() && filters.harness.is_empty();
     let is_orphan = |(path, first): &&(PathBuf, String)| {
@@ -149,6 +156,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Format::Human => entries.iter().for_each(print),
         Format::Json => console::print_data(&json::document(entries.iter())?),
     }
+    advice.dedup();
     advice.iter().for_each(|advice| console::status("Note", advice));
     ensure!(!plan.files.is_empty(), "no harness for {tool} could be written");
     let has = |status: Status| entries.iter().any(|entry| entry.status == status);
@@ -191,6 +199,16 @@ fn set_up(tool: Tool, package: &Package, plan: &mut Plan) -> Result<Option<Strin
         }
         Tool::Bolero | Tool::Proptest if has_files && !package.depends_on(&tool.to_string()) => {
             Some(format!("these need `cargo add --dev {tool} -p {}`", package.name))
+        }
+        Tool::Kani
+            if has_files
+                && !source_files::read(&package.folder.join("Cargo.toml"))?
+                    .contains("cfg(kani)") =>
+        {
+            Some(format!(
+                "to keep rustc from warning of `cfg(kani)`, add this to the manifest of {}:\n{CHECK_CFG}",
+                package.name
+            ))
         }
         _ => None,
     })

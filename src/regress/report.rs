@@ -117,9 +117,14 @@ pub fn print(
     {
         console::print(&row.lines());
     }
-    for parent in declared.values() {
+    for (file, parent) in declared {
         let line = format!("#[cfg(test)] mod {MODULE};");
-        console::print(&format!("{GOOD}{:>9}{GOOD:#}  `{line}` to {}", "added", from_here(parent)));
+        console::print(&format!(
+            "{GOOD}{:>9}{GOOD:#}  `{line}` to {}, for {}",
+            "added",
+            from_here(parent),
+            from_here(file)
+        ));
     }
     if rows.iter().any(|row| row.test.is_some()) {
         console::status("Next", "`cargo test` fails on each of these until its bug is fixed");

@@ -150,3 +150,12 @@ fn bolero_tests_are_obligations() {
     add_tool(&sample, "bolero");
     sample.json("check --engine symbolic").assert_named_verdicts(3);
 }
+
+#[test]
+fn the_kani_output_keeps_its_limits_and_leaves_public_functions_checked() {
+    let sample = Crate::with_source("pub fn short(bytes: &[u8]) { assert!(bytes.len() < 9) }");
+    sample.run("gen --target kani").exits(0);
+    let run = sample.json("check --engine symbolic");
+    assert_eq!(run.column("name"), ["refute_kani::short_never_panics", "short"]);
+    assert_eq!(run.column("verdict"), ["bounded", "bounded"]);
+}

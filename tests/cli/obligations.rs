@@ -8,13 +8,13 @@ use crate::support::{Crate, assert_contains};
 fn files_and_contracts_get_their_verdicts() {
     let ledger = Crate::fixture("obligations");
     let run = ledger.json("check --timeout 300 --engine symbolic").exits(1);
-    run.assert_named_verdicts(20);
+    run.assert_named_verdicts(23);
     assert_eq!(run.witness("refuted_any_byte")["location"], "src/text.rs:3:9");
     assert_eq!(run.witness("refuted_next")["kind"], "contract");
     assert_eq!(run.result("refuted_any_byte")["name"], "refuted_any_byte");
     assert_eq!(ledger.json("check undeclared --auto").exits(1).column("source"), ["auto"]);
     assert_eq!(ledger.json("replay refuted_undeclared").exits(1).column("status"), ["fails"]);
-    assert_eq!(ledger.json("list").results().len(), 20);
+    assert_eq!(ledger.json("list").results().len(), 23);
 }
 
 #[test]

@@ -89,8 +89,18 @@ impl Executor<'_> {
             return Ok(a.compare(op, b));
         };
         let made = &self.environment.generated;
-        if left != right && made.contains(&left) && made.contains(&right) {
-            self.note(state, Occurrence::Choice("no two inputs are at one address".into()));
+        let is_nameable = |id: ObjectId| {
+            made.contains(&id) || matches!(id.region(), Region::Static | Region::Constant)
+        };
+        if left != right
+            && (made.contains(&left) || made.contains(&right))
+            && is_nameable(left)
+            && is_nameable(right)
+        {
+            self.note(
+                state,
+                Occurrence::Choice("no input is at the address of another, or of a static".into()),
+            );
         }
         let is_modest = |offset: Term| state.facts.range(offset).is_modest_offset();
         Ok(match op {

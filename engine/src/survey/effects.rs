@@ -49,6 +49,9 @@ const PATH_QUERIES: &[&str] = &[
 const HARMLESS: &[&str] = &[
     "__errno_location",
     "clock_gettime",
+    // Dropping a file, which only something on the list above can have opened.
+    "close",
+    "fcntl",
     "getauxval",
     "getpid",
     "getrandom",

@@ -48,6 +48,7 @@ pub struct TypeDefinition {
     /// With their defaults.
     pub parameters: Vec<(String, Option<Ty>)>,
     pub body: Body,
+    pub is_exhaustive: bool,
     pub place: Place,
 }
 

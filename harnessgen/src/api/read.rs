@@ -145,9 +145,15 @@ impl Reader<'_> {
             Some((parameter.name.clone(), default))
         };
         let parameters = generics.params.iter().filter_map(parameter).collect();
-        found
-            .types
-            .insert(self.key(item.id)?, TypeDefinition { parameters, body, place: place(item) });
+        found.types.insert(
+            self.key(item.id)?,
+            TypeDefinition {
+                parameters,
+                body,
+                is_exhaustive: !item.attrs.contains(&Attribute::NonExhaustive),
+                place: place(item),
+            },
+        );
         Some(())
     }
 
@@ -363,7 +369,8 @@ impl Reader<'_> {
         Some(named)
     }
 
-    /// In a parameter's type, each `impl Trait` is added to `generics`.
+    /// In a parameter's type, each `impl Trait` is added to `generics`. In a result it is taken for a
+    /// trait object, since only its traits are known.
     fn ty(&self, ty: &Type, generics: &mut Option<Vec<Generic>>) -> Ty {
         let mut part = |ty: &Type| self.ty(ty, generics);
         match ty {
@@ -391,7 +398,7 @@ impl Reader<'_> {
             Type::Array { type_, len } => Ty::Array(part(type_).into(), constant(len).into()),
             Type::ImplTrait(bounds) => {
                 let bounds = self.bounds(bounds, generics);
-                let Some(generics) = generics else { return Ty::Other("an `impl Trait` result") };
+                let Some(generics) = generics else { return Ty::Dyn(bounds) };
                 let names: Vec<_> = bounds.iter().map(|bound| bound.key.name()).collect();
                 let mut name = format!("impl {}", names.join(" + "));
                 while generics.iter().any(|generic| generic.name == name) {

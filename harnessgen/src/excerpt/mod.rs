@@ -67,6 +67,21 @@ pub struct Excerpt {
     pub body: String,
 }
 
+impl Excerpt {
+    /// A statement that fails if `call`, a call of the function, returns an error, `None` or `false`.
+    pub(crate) fn judging(&self, call: &str) -> String {
+        match self.output.as_deref().map(|ty| ty.split('<').next().unwrap_or(ty).trim()) {
+            Some("bool") => format!("assert!({call});"),
+            Some(name) if name.ends_with("Option") => format!("assert!({call}.is_some());"),
+            Some(name) if name.ends_with("Result") => {
+                format!("assert!({call}.is_ok(), \"it returned an error\");")
+            }
+            Some(_) => format!("let _ = {call};"),
+            None => format!("{call};"),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub pattern: String,
@@ -193,6 +208,9 @@ impl Function<'_> {
         let ItemFn { sig, block, .. } = &*self.syntax;
         if sig.asyncness.is_some() {
             return Err(Obstacle("it is `async`, so it needs an executor".to_owned()));
+        }
+        if sig.inputs.iter().any(|input| crate::compact(input).starts_with("#[cfg")) {
+            return Err(Obstacle("it has a parameter under a `cfg`".to_owned()));
         }
         let written = |node: &dyn Spanned| self.text[node.span().byte_range()].to_owned();
         let parameter = |input: &FnArg| match input {

@@ -138,7 +138,11 @@ impl<'a> Plain<'a> {
 
     fn block(&mut self, block: &Block, is_body: bool) {
         for statement in &block.stmts {
+            let is_conditional = compact(statement).starts_with("#[cfg");
             match self.statement(statement) {
+                Some(_) if is_conditional => {
+                    self.refuse(Obstacle("it assumes or draws under a `cfg`".to_owned()))
+                }
                 Some(Replacement::Text(text)) if text.is_empty() => {
                     self.edited.remove_statement(range(statement));
                 }

@@ -1,17 +1,18 @@
 //! `proof`, `proof_for_contract` and the attributes that go with them.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
-use syn::{Error, Expr, LitInt, MetaNameValue, Token, parse_quote};
+use syn::{Attribute, Error, Expr, LitInt, LitStr, Meta, MetaNameValue, Token, parse_quote};
 
 use super::{Clause, Compilation, Function, Invocation, Planning};
 use crate::binding::{Binding, BindingKey, BindingKind};
 use crate::record::Harness;
 use crate::wire::without_dollar_crate;
-use crate::{compact, stable_hash};
+use crate::write::COPY_OF;
+use crate::{Assumption, compact, stable_hash};
 
 /// Holds an attribute that came before any `proof`, in case another macro adds one.
 const DEFERRED: &str = "__deferred";
@@ -85,6 +86,14 @@ fn entry(
     function: &Function,
 ) -> syn::Result<TokenStream> {
     let name = &function.signature.ident;
+    let text = |attribute: &Attribute| match &attribute.meta {
+        Meta::NameValue(pair) if pair.path.is_ident("doc") => {
+            syn::parse2::<LitStr>(pair.value.to_token_stream()).ok()
+        }
+        _ => None,
+    };
+    let documentation: Vec<String> =
+        function.attributes.iter().filter_map(text).map(|line| line.value()).collect();
     let mut harness = Harness {
         unit: unit.to_owned(),
         ordinal: invocation.ordinal,
@@ -96,7 +105,8 @@ fn entry(
         should_panic: false,
         bindings: Vec::new(),
         recipe: None,
-        is_partial: false,
+        limits: documentation.iter().filter_map(|line| Assumption::limit_in(line)).collect(),
+        is_copy: documentation.first().is_some_and(|line| line.trim_start().starts_with(COPY_OF)),
     };
     let mut set_up = Vec::new();
     let mut schedule = None;
@@ -105,7 +115,11 @@ fn entry(
         match clause.name.as_str() {
             "should_panic" => harness.should_panic = true,
             "unwind" => harness.unwind = Some(syn::parse2::<LitInt>(arguments)?.base10_parse()?),
-            "proof" if arguments.to_string() == PARTIAL => harness.is_partial = true,
+            "proof" if arguments.to_string() == PARTIAL => harness.limits.push(Assumption::limit(
+                "bolero",
+                "its inputs come from bolero's generators".to_owned(),
+                "they limit sizes and depths",
+            )),
             "proof" if !arguments.is_empty() => schedule = Some(schedule_option(arguments)?),
             "proof" | "solver" => {}
             _ => {
@@ -122,6 +136,8 @@ fn entry(
         (Some(_), None) => quote!(::kani::block_on(#name())),
         (Some(_), Some(schedule)) => quote!(::kani::block_on_with_spawn(#name(), #schedule)),
     };
+    // Like the obligation that it stands for, it must not lean on the first value of a static.
+    set_up.extend(harness.is_copy.then(|| quote!(::kani::draw::prepared())));
     let registration = harness.registration();
     Ok(
         quote!(::kani::__register!(#registration, { #(#set_up;)* ::kani::internal::finish(unsafe { #call }) });),

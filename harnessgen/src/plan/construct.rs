@@ -14,24 +14,25 @@ const MOST_CONSTRUCTORS: usize = 6;
 const MOST_METHODS: usize = 16;
 
 impl Shaper<'_> {
-    /// The definition with its forms and calls, and the names of its constructors.
+    /// The definition with its forms and calls, and the names of its constructors. Only functions
+    /// that are visible in all of `reach` are used.
     pub fn construct(
         &mut self,
         mut definition: Definition,
         ty: &Ty,
         named: &Named,
         source: &TypeDefinition,
+        reach: &Scope,
     ) -> Shaped<(Definition, String)> {
         self.set_constructed(true);
-        let (crates, reach) =
-            (self.view.api.crates_around(&named.key), self.view.reach(&named.key));
+        let crates = self.view.api.crates_around(&named.key);
         let is_usable = |function: &&Function| {
             let scope = match &function.owner {
                 Owner::Module(key) => self.view.reach(key),
                 _ => function.scope.clone(),
             };
             let is_generator = matches!(&function.owner, Owner::Trait(_, of) if of.key.name().ends_with("Arbitrary"));
-            scope.covers(&reach)
+            scope.covers(reach)
                 && scope.covers(self.scope)
                 && !(function.is_unsafe || function.is_async || function.is_hidden || is_generator)
         };
@@ -190,9 +191,15 @@ impl Shaper<'_> {
             }
             _ => return None,
         };
+        // It only lends a part out, and nothing is done with that.
+        let is_lender = function.parameters.len() == 1
+            && (function.name.starts_with("as_")
+                || function.name.ends_with("_mut")
+                || function.name == "into_iter");
         let is_drop =
             matches!(&function.owner, Owner::Trait(_, of) if of.key.in_std() == Some("ops::Drop"));
-        (matches!(own, Ty::Named(_)) && own.unify(ty, &mut fixed) && !is_drop).then_some(())?;
+        (matches!(own, Ty::Named(_)) && own.unify(ty, &mut fixed) && !is_drop && !is_lender)
+            .then_some(())?;
         let Instance { with, parts, .. } =
             self.instance(function, &fixed, Purpose::Method { borrows: ty.borrows() }).ok()?;
         let (variable, arguments) = (Code::hole(parts.len()), holes(parts.len()));

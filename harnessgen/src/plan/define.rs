@@ -4,7 +4,7 @@
 use heck::ToSnakeCase;
 
 use super::shaper::{Pending, Shaped, Shaper};
-use crate::api::{Body, Named, Place, Scope, Substitution, Ty, Variant};
+use crate::api::{Body, Named, Owner, Place, Scope, Substitution, Ty, Variant};
 use crate::code::code;
 use crate::recipe::shape::{Definition, Form, Gives, Part, Shape};
 use crate::{Assumption, AssumptionOrigin, Code};
@@ -97,7 +97,25 @@ impl Shaper<'_> {
             (is_inside || !variant.is_sealed)
                 && variant.fields.iter().flatten().all(|field| field.scope.covers(scope))
         };
+        let is_own = |ty: &Ty| matches!(ty, Ty::Named(each) if each.key == named.key);
+        let has_constructor = home.functions.iter().any(|function| {
+            matches!(&function.owner, Owner::Type(owner) if is_own(owner))
+                && !function.is_constant
+                && !function.has_receiver()
+                && function.output.mentions(&is_own)
+        });
         let is_open = match &source.body {
+            // A private type's fields are as visible as it is, but a constructor shows that they are guarded.
+            Body::Struct(variant)
+                if has_constructor
+                    && variant
+                        .fields
+                        .iter()
+                        .flatten()
+                        .any(|field| field.scope == Scope::Within(named.key.module())) =>
+            {
+                false
+            }
             Body::Struct(variant) => is_open_to(variant, &reach) && is_open_to(variant, self.scope),
             Body::Enum(_) => true,
             Body::Alias(_) | Body::Union => false,
@@ -156,21 +174,42 @@ impl Shaper<'_> {
                     }
                 }
             }
+            let patterns = variants
+                .iter()
+                .map(|variant| code!("{path}::{} {{ .. }}", crate::identifier(&variant.name)));
+            definition.every_variant =
+                (is_local || source.is_exhaustive).then(|| Code::joined(patterns, " | "));
             if definition.forms.is_empty() {
                 return self.impossible(ty, &failure);
             }
         } else if let (Body::Struct(variant), true) = (&source.body, is_open) {
             definition.forms = vec![self.literal(path, variant, &with)?];
         } else {
-            let made = self.construct(definition.clone(), ty, named, source);
+            let scope = self.scope;
+            let made =
+                self.construct(definition.clone(), ty, named, source, &reach).or_else(|why| {
+                    match is_inside {
+                        true => self.construct(definition.clone(), ty, named, source, scope),
+                        false => Err(why),
+                    }
+                });
             match (made, &source.body) {
                 (Ok((constructed, names)), _) => {
-                    let made_by =
-                        limit(format!("{a} `{name}` is made by {names}"), "its fields are private");
+                    let made_by = limit(
+                        format!("{a} `{name}` is made by {names}"),
+                        "its fields are private; a call that panics makes none",
+                    );
                     definition = Definition { assumptions: vec![made_by], ..constructed };
                 }
                 (Err(_), Body::Struct(variant)) if is_inside && is_open_to(variant, self.scope) => {
                     definition.forms = vec![self.literal(path, variant, &with)?];
+                    definition.assumptions.push(Assumption {
+                        origin: AssumptionOrigin::TypeInvariant,
+                        ..limit(
+                            format!("the private fields of {a} `{name}` can hold any values"),
+                            "it has no constructor",
+                        )
+                    });
                 }
                 (Err(why), _) => return Err(why),
             }

@@ -135,9 +135,13 @@ impl Shaper<'_> {
         let mut parts = Vec::new();
         for (index, (name, written)) in parameters(function).iter().enumerate().skip(skipped) {
             let ty = self.view.api.normalise(&written.substitute(with));
-            let is_name = name == "self" || syn::parse_str::<syn::Ident>(name).is_ok();
+            let is_name = name != "_" && name.chars().all(|c| c.is_alphanumeric() || c == '_');
             let mut part = self.part(
-                &if is_name { name.clone() } else { format!("argument_{}", index + 1) },
+                &if is_name {
+                    if name == "self" { name.clone() } else { crate::identifier(name) }
+                } else {
+                    format!("argument_{}", index + 1)
+                },
                 &ty,
             )?;
             let is_inferred =

@@ -5,11 +5,12 @@ use crate::api::{Substitution, Ty};
 use crate::recipe::shape::Gives;
 
 /// A type, then one way to make it. `$name: Type$` is a part, `@path@` is below `std`, and a final
-/// `?` or `!` marks an `Option` or a `Result`. Rows for one type are alternatives, and the first
+/// `?`, `!` or `~` marks an `Option`, a `Result` or the error of one. Rows for one type are alternatives, and the first
 /// type that matches is used.
 const ROWS: &[(&str, &str)] = &[
     ("option::Option<T>", "None"),
     ("option::Option<T>", "Some($value: T$)"),
+    ("result::Result<T, convert::Infallible>", "Ok($value: T$)"),
     ("result::Result<T, E>", "Ok($value: T$)"),
     ("result::Result<T, E>", "Err($error: E$)"),
     ("boxed::Box<str>", "Box::<str>::from($text: string::String$)"),
@@ -77,6 +78,18 @@ const ROWS: &[(&str, &str)] = &[
     ("cmp::Ordering", "@cmp::Ordering@::Greater"),
     ("marker::PhantomData", "@marker::PhantomData@"),
     ("fmt::Error", "@fmt::Error@"),
+    ("num::ParseIntError", "$text: &str$.parse::<i8>()~"),
+    ("num::ParseFloatError", "$text: &str$.parse::<f32>()~"),
+    ("num::TryFromIntError", "<u8 as @convert::TryFrom@<i8>>::try_from(-1)~"),
+    ("str::Utf8Error", "std::str::from_utf8($bytes: &[u8]$)~"),
+    ("string::FromUtf8Error", "String::from_utf8($bytes: vec::Vec<u8>$)~"),
+    ("io::ErrorKind", "@io::ErrorKind@::Other"),
+    ("io::SeekFrom", "@io::SeekFrom@::Start($offset: u64$)"),
+    ("io::SeekFrom", "@io::SeekFrom@::End($offset: i64$)"),
+    ("io::SeekFrom", "@io::SeekFrom@::Current($offset: i64$)"),
+    ("pin::Pin<T>", "@pin::Pin@::new($pointer: T$)"),
+    ("mem::MaybeUninit<T>", "@mem::MaybeUninit@::uninit()"),
+    ("mem::MaybeUninit<T>", "@mem::MaybeUninit@::new($value: T$)"),
     (
         "time::Duration",
         "@time::Duration@::new($seconds: u64$, $nanoseconds: u32 = 0..=999_999_999$)",
@@ -120,8 +133,9 @@ const LIMITS: &[(&str, &str)] = &[
     ("sync::Mutex", "a `Mutex` is neither locked nor poisoned"),
     ("sync::RwLock", "an `RwLock` is neither locked nor poisoned"),
     ("io::Cursor", "a `Cursor` is at its start"),
-    ("io::Error", "an `io::Error` is of kind `Other`"),
+    ("io::Error", "an I/O error is of kind `Other`"),
     ("hash::DefaultHasher", "a hasher is new"),
+    ("mem::MaybeUninit", "a `MaybeUninit` is wholly initialised or not at all"),
     ("ops::RangeInclusive", "an inclusive range has not been iterated to its end"),
 ];
 
@@ -163,10 +177,11 @@ fn row(text: &'static str, with: &Substitution) -> Row {
     let gives = match text.chars().last() {
         Some('?') => Gives::Option,
         Some('!') => Gives::Result,
+        Some('~') => Gives::Error,
         _ => Gives::Value,
     };
     let (mut pieces, mut parts) = (Vec::new(), Vec::new());
-    for (index, piece) in text.trim_end_matches(['?', '!']).split('$').enumerate() {
+    for (index, piece) in text.trim_end_matches(['?', '!', '~']).split('$').enumerate() {
         if let Some((name, ty)) = piece.split_once(": ").filter(|_| index % 2 == 1) {
             let (ty, range) = ty.split_once(" = ").unwrap_or((ty, ""));
             pieces.push(Code::hole(parts.len()));

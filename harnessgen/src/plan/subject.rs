@@ -6,6 +6,7 @@ use super::define::location;
 use super::instance::format_of;
 use super::{Instance, OBLIGATION_FILE};
 use crate::api::{Api, Function, Key, Owner, Scope, Substitution, Ty, Viewpoint};
+use crate::code::code;
 use crate::expand::Declaration;
 use crate::{Assumption, AssumptionOrigin, Code, Recipe, Subject};
 
@@ -137,7 +138,41 @@ pub fn recipe(
         }
         Err(why) => recipe.skipped = Some(why),
     }
+    if recipe.subject == Subject::Function && recipe.skipped.is_none() {
+        follow_result(&api.normalise(&function.output), &mut recipe);
+    }
     recipe
+}
+
+/// A lazy result holds code of the function's own, which no other obligation reaches.
+fn follow_result(output: &Ty, recipe: &mut Recipe) {
+    const ITEMS: usize = 4;
+    let lazy_traits = ["iter::Iterator", "iter::DoubleEndedIterator", "iter::ExactSizeIterator"];
+    let is_iterator = |ty: &Ty| matches!(ty, Ty::Dyn(traits) if traits.iter().any(|each| each.key.in_std().is_some_and(|path| lazy_traits.contains(&path))));
+    let reason = "its result does its work only when it is used";
+    if is_iterator(output)
+        || matches!(output.in_std(), Some(("boxed::Box", [inner])) if is_iterator(inner))
+    {
+        (recipe.call, recipe.method, recipe.has_result) =
+            (code!("{}.take({ITEMS}).for_each(drop)", recipe.call), None, false);
+        recipe.assumptions.push(Assumption::limit(
+            "result",
+            format!("at most {ITEMS} items of its result are taken"),
+            reason,
+        ));
+    } else if output
+        .mentions(&|part| matches!(part, Ty::Callable { .. } | Ty::Dyn(_)) && !is_error(part))
+    {
+        recipe.assumptions.push(Assumption::limit(
+            "result",
+            "its result is not run".to_owned(),
+            reason,
+        ));
+    }
+}
+
+fn is_error(ty: &Ty) -> bool {
+    matches!(ty, Ty::Dyn(traits) if traits.iter().any(|each| each.key.in_std() == Some("error::Error")))
 }
 
 fn assumptions(api: &Api, function: &Function, with: &Substitution) -> Vec<Assumption> {

@@ -78,6 +78,8 @@ fn gather(
     let mut drawn = Vec::new();
     body.stmts.iter().all(|statement| {
         let condition = match statement {
+            // It may be compiled out.
+            _ if compact(statement).starts_with('#') => None,
             Stmt::Macro(syn::StmtMacro { mac, .. })
             | Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => {
                 macro_condition.parse2(mac.tokens.clone()).ok().filter(|_| is_assume(&mac.path))

@@ -109,6 +109,8 @@ pub struct Definition {
     pub is_constructed: bool,
     pub has_invariant: bool,
     pub is_debug: bool,
+    /// A pattern for all that an enum is thought to be. Rustdoc sets `cfg(doc)`, so rustc must agree.
+    pub every_variant: Option<Code>,
     /// Another crate could make it in the same way.
     pub is_public: bool,
     /// It contains itself, directly or through others.

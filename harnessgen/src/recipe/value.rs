@@ -122,7 +122,15 @@ impl Reader<'_> {
             }
             (_, true) => code!("{reference}{}[..]", self.part(&borrow.owner, depth, is_untyped)?),
             (_, false) => {
-                code!("{reference}{}", self.part(&borrow.owner, depth, is_untyped)?.as_operand())
+                code!(
+                    "{reference}{}",
+                    self.part(
+                        &borrow.owner,
+                        depth,
+                        is_untyped || matches!(borrow.owner.shape, Shape::Borrow(_))
+                    )?
+                    .as_operand()
+                )
             }
         })
     }

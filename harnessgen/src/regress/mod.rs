@@ -44,11 +44,12 @@ pub struct Draft {
 
 impl Draft {
     /// If `expects_ok`, a function's result is taken for a `Result` that must not be an error.
-    fn new(Excerpt { imports, items, output, body, .. }: Excerpt, expects_ok: bool) -> Self {
-        let run = match expects_ok {
-            true => "assert!(run().is_ok(), \"it returned an error\");",
-            false => "let _ = run();",
+    fn new(excerpt: Excerpt, expects_ok: bool) -> Self {
+        let run = match expects_ok && !excerpt.judging("").starts_with("assert") {
+            true => "assert!(run().is_ok(), \"it returned an error\");".to_owned(),
+            false => excerpt.judging("run()"),
         };
+        let Excerpt { imports, items, output, body, .. } = excerpt;
         let statements = match output {
             Some(ty) => format!("let run = || -> {ty} {{\n{body}\n}};\n{run}"),
             None => body,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use heck::ToSnakeCase;
 
+use super::COPY_OF;
 use super::dialects::{Bolero, Kani, LibFuzzer, Tool, bytes_for, may_reject};
 use super::draws::{Dialect, Draws};
 use super::property::{Check, Property, definitions};
@@ -55,7 +56,7 @@ impl HarnessFile {
     }
 
     pub fn add(&mut self, obligation: &str, assumptions: &[Assumption], property: Property) {
-        let mut head = format!("/// The obligation `{obligation}`.\n");
+        let mut head = format!("/// {COPY_OF}{obligation}`.\n");
         if !assumptions.is_empty() {
             head += "///\n/// It assumes:\n";
             head.extend(assumptions.iter().map(|assumption| format!("/// - {assumption}\n")));
@@ -188,14 +189,10 @@ impl HarnessFile {
         let (call, function) = match check {
             Check::Call { call, has_result: true } => (code!("let _ = {call};"), Code::default()),
             Check::Call { call, has_result: false } => (code!("{call};"), Code::default()),
-            Check::Lifted(Excerpt { parameters, output, body, .. }) => {
+            Check::Lifted(excerpt @ Excerpt { parameters, output, body, .. }) => {
                 let call =
                     code!("check_{name}({})", Code::joined((0..parts.len()).map(Code::hole), ", "));
-                let statement = match output {
-                    Some(ty) if ty.contains("Result") => code!("assert!({call}.is_ok());"),
-                    Some(_) => code!("let _ = {call};"),
-                    None => code!("{call};"),
-                };
+                let statement = Code::new(excerpt.judging(&call.to_string()));
                 let parameters: Vec<_> = parameters
                     .iter()
                     .map(|each| format!("{}: {}", each.pattern, each.ty))

@@ -2,6 +2,7 @@
 //! error says which is at fault.
 
 use super::draws::{Draws, Own};
+use crate::code::code;
 use crate::expand::Declaration;
 use crate::plan::Culprit;
 use crate::{Catalog, Code, Harness, Subject};
@@ -38,7 +39,16 @@ impl ModuleText {
     }
 
     pub(crate) fn add_generator(&mut self, catalog: &Catalog, index: usize, culprit: Culprit) {
-        self.lines.push((with_draws(catalog, |draws| draws.function(index)).full(), Some(culprit)));
+        let (definition, generator) =
+            (&catalog.definitions[index], with_draws(catalog, |draws| draws.function(index)));
+        let check = |pattern| {
+            code!(
+                "const _: fn(&{}) = |value| match value {{ {pattern} => {{}} }};",
+                definition.ty.outliving()
+            )
+        };
+        let check = definition.every_variant.as_ref().map(check).unwrap_or_default();
+        self.lines.push((code!("{generator} {check}").full(), Some(culprit)));
     }
 
     /// One with a symbol is compiled even though nothing calls it.
@@ -94,7 +104,8 @@ impl ModuleText {
             should_panic: false,
             bindings: Vec::new(),
             recipe: Some(number),
-            is_partial: false,
+            limits: Vec::new(),
+            is_copy: false,
         };
         self.lines.push((
             format!("kani::__register!({}, {{ {body} }});", harness.registration()),
