@@ -62,6 +62,13 @@ pub fn of_premise(premise: Premise, location: &str) -> Assumption {
     Assumption { name, statement, location, reason, origin: AssumptionOrigin::Environment }
 }
 
+/// A limit that only the search can find that it needs.
+pub fn of_bound(statement: String, location: &str) -> Assumption {
+    let (name, location, reason) =
+        (slug(&statement), location.to_owned(), "the engine tried no more than that".to_owned());
+    Assumption { name, statement, location, reason, origin: AssumptionOrigin::ToolLimit }
+}
+
 /// The calls that drop inputs, wherever they are in the code that the harness at `location` reaches.
 pub fn in_code(
     project: &Project,

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use refute_engine::Draw;
 use refute_harnessgen::{Argument, Namer, Pattern, SourceTree};
-use refute_witnesses::{Drawn, Ending, Failure, Input, Kind, Limits, Origin, Run, run_natively};
+use refute_witnesses::{
+    Drawn, Ending, Failure, Input, Kind, Limits, Origin, Run, Witness, run_natively,
+};
 
 use crate::obligation::Obligation;
 use crate::project::Project;
@@ -33,6 +35,21 @@ pub struct Replay {
 }
 
 impl Replay {
+    /// Why the witness no longer means what it did, if this run of it shows that.
+    pub fn staleness(&self, witness: &Witness, obligation: &Obligation) -> Option<String> {
+        // A written harness may just have ended before it drew the rest.
+        let has_all = obligation.drawn.is_empty()
+            && obligation
+                .recipe
+                .is_some_and(|recipe| recipe.parameters.len() == self.arguments.len());
+        let dropped = witness
+            .inputs
+            .get(self.inputs.len())
+            .filter(|_| has_all && self.run.ending == Ending::Passed);
+        witness.difference(&self.inputs).or(dropped
+            .map(|input| format!("it holds `{}`, which is no longer a parameter", input.name)))
+    }
+
     /// How the run failed, if it did. A write outside `modifies` is left to the caller, because a
     /// change in padding looks the same.
     pub fn failure(&self) -> Option<Failure> {

@@ -103,8 +103,20 @@ impl Code {
     }
 
     pub fn fill(&self, values: &[Self]) -> Self {
-        let value = |index: &str| index.parse().ok().and_then(|index: usize| values.get(index));
-        Self(replace(&self.0, HOLE, |index| value(index).expect("each hole has a value").0.clone()))
+        let mut pieces = self.0.split(HOLE[0]);
+        let mut out = pieces.next().unwrap_or_default().to_owned();
+        for (index, rest) in pieces.filter_map(|piece| piece.split_once(HOLE[1])) {
+            let value = index
+                .parse()
+                .ok()
+                .and_then(|index: usize| values.get(index))
+                .expect("each hole has a value");
+            // A method call would bind more tightly than a borrow.
+            let is_receiver =
+                value.0.starts_with('&') && rest.starts_with('.') && !rest.starts_with("..");
+            out += &if is_receiver { format!("({value}){rest}") } else { format!("{value}{rest}") };
+        }
+        Self(out)
     }
 
     /// As it is written within the crate, with no imports.

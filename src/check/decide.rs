@@ -13,7 +13,7 @@ use super::ledger::Ledger;
 use super::outcome::{ContractUse, Decided, Outcome, Verdict};
 use super::race::Race;
 use super::saved::SavedWitnesses;
-use crate::assumptions::of_premise;
+use crate::assumptions::{of_bound, of_premise};
 use crate::console;
 use crate::native::Replayer;
 use crate::obligation::Obligation;
@@ -212,6 +212,11 @@ fn conclude(mut report: Report, confirmer: &mut Confirmer) -> Outcome {
         (Conclusion::Holds, _) => (Verdict::Proved, String::new()),
     };
 
+    let premises = report.premises.iter().map(|&premise| of_premise(premise, &obligation.location));
+    let choices = report
+        .bounds
+        .iter()
+        .map(|bound| of_bound(describe_bound(project, bound), &obligation.location));
     let (marks, covers): (Vec<_>, _) =
         report.covers.into_iter().partition(|c| c.label.starts_with([CHECKED, REPLACED]));
     let marked = |mark: char, counts: fn(CoverStatus) -> bool| {
@@ -228,11 +233,7 @@ fn conclude(mut report: Report, confirmer: &mut Confirmer) -> Outcome {
         time: Default::default(),
         findings,
         engine: Decided::Symbolic,
-        assumptions: report
-            .premises
-            .iter()
-            .map(|&premise| of_premise(premise, &obligation.location))
-            .collect(),
+        assumptions: premises.chain(choices).collect(),
         covers: covers.into_iter().map(Into::into).collect(),
         contracts,
     }
@@ -261,7 +262,11 @@ pub fn describe_gaps(
     let settings = &obligation.package.settings;
     let describe = |gap: &Gap| match gap {
         Gap::Time => {
-            format!("the time limit of {} s was reached", settings.timeout().as_secs_f64())
+            format!(
+                "the time limit of {} s was reached{}",
+                settings.timeout().as_secs_f64(),
+                at(project, &report.busy_at)
+            )
         }
         Gap::Memory => format!("the memory limit of {} was reached", settings.memory()),
         Gap::Unsupported { what, stack } => format!("not supported: {what}{}", at(project, stack)),

@@ -43,7 +43,7 @@ impl SavedWitnesses {
             let (draws, is_undefined) = (&witness.draws, witness.kind == Kind::UndefinedBehavior);
             let time = if is_undefined { NAMING_TIME } else { hang_time(obligation) };
             let Ok(replay) = confirmer.replayer.run(obligation, draws, time) else { continue };
-            if witness.difference(&replay.inputs).is_some()
+            if replay.staleness(witness, obligation).is_some()
                 || matches!(replay.run.ending, Ending::Mismatch { .. })
             {
                 continue;

@@ -1,6 +1,6 @@
 //! `cargo refute replay`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use refute_engine::{Candidate, Conclusion, Observer, Request};
@@ -10,12 +10,13 @@ use serde::Serialize;
 use super::saved::Saved;
 use crate::build::Build;
 use crate::check::{self, NAMING_TIME};
-use crate::cli::{Format, ReplayArguments};
+use crate::cli::{CargoArguments, Format, ReplayArguments};
 use crate::console;
 use crate::exit::Exit;
+use crate::layout::{Layout, Manifests};
 use crate::native::Replayer;
 use crate::obligation::Obligation;
-use crate::output::{human, json};
+use crate::output::{from_here, human, json};
 use crate::project::Project;
 use crate::settings::Options;
 use crate::worker::Worker;
@@ -65,7 +66,14 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit> {
         let mut note = |note: &str| {
             detail = Some(detail.take().map_or(note.to_owned(), |text| format!("{text}\n{note}")));
         };
-        if arguments.prune && matches!(status, Status::Passes | Status::Stale) {
+        let is_pruned = arguments.prune && matches!(status, Status::Passes | Status::Stale);
+        let user = obligation
+            .filter(|_| is_pruned)
+            .map(|each| test_that_runs(&path, &project, each, &cargo))
+            .transpose()?;
+        if let Some(test) = user.flatten() {
+            note(&format!("kept, because a test in {} runs it", from_here(&test)));
+        } else if is_pruned {
             std::fs::remove_file(&path)
                 .with_context(|| format!("cannot delete {}", path.display()))?;
             note("deleted");
@@ -82,6 +90,17 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit> {
         Format::Json => console::print_data(&json::replay(&results)?),
     }
     Ok(exit)
+}
+
+/// The file of a test from `regress` that has this witness among its arguments.
+fn test_that_runs(
+    witness: &Path,
+    project: &Project,
+    obligation: &Obligation,
+    cargo: &CargoArguments,
+) -> Result<Option<PathBuf>> {
+    let layout = Layout::of(project, obligation.target, &Manifests::read(cargo)?)?;
+    Ok(layout.file_with(&format!("{}\"", witness.file_name().unwrap_or_default().display())))
 }
 
 /// Why a witness that does not pass is accepted, if it is.
@@ -129,7 +148,7 @@ impl Judge<'_> {
         };
         let replay = self.replayer.run(obligation, &witness.draws, time)?;
         let ending = format!("the native run {}", replay.ending());
-        if let Some(difference) = witness.difference(&replay.inputs) {
+        if let Some(difference) = replay.staleness(witness, obligation) {
             return Ok(Judgement::new(Status::Stale, difference));
         }
         if let Ending::Mismatch { .. } = replay.run.ending {

@@ -72,7 +72,7 @@ impl Finding<'_> {
         let replay = replayer.run(obligation, &witness.draws, time);
         let replay = replay.map_err(|error| Outcome::Unknown(format!("{error:#}")))?;
         let ending = format!("the native run {}", replay.ending());
-        match (witness.difference(&replay.inputs), &replay.run.ending) {
+        match (replay.staleness(witness, self.obligation), &replay.run.ending) {
             (Some(difference), _) => Err(Outcome::Stale(difference)),
             (None, Ending::Mismatch { .. }) => Err(Outcome::Stale(ending)),
             _ if !self.is_ordinary() => Ok(replay),

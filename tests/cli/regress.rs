@@ -322,3 +322,17 @@ fn a_module_that_an_ordinary_build_lacks_gets_no_test() {
     written.assert_reason("increments", "leaves its module out");
     assert_eq!(written.column("file"), [TESTS]);
 }
+
+#[test]
+fn a_witness_that_a_test_runs_is_not_pruned() {
+    let sample =
+        Crate::with_source("pub fn stops(code: u8) { if code == 7 { std::process::abort() } }");
+    sample.run("check --engine symbolic").exits(1);
+    sample.run("regress").exits(0);
+    sample.edit("src/lib.rs", "std::process::abort()", "");
+    assert_contains(
+        &sample.run("replay --prune").exits(0).stdout,
+        "kept, because a test in tests/refute_regressions.rs",
+    );
+    assert_eq!(sample.path("refute/witnesses").read_dir().unwrap().count(), 1);
+}
