@@ -1,5 +1,6 @@
 //! Harnesses for other tools, built against the real crates and run.
 
+use std::io::Write;
 use std::process::Command;
 
 use crate::support::{Crate, Run, assert_contains};
@@ -49,6 +50,10 @@ fn bolero_finds_the_planted_bugs() {
 
 #[test]
 fn libfuzzer_finds_the_planted_bugs() {
+    if Command::new("c++").arg("--version").output().is_err() {
+        // Past the test runner's capture, so that it is seen.
+        return writeln!(std::io::stderr(), "skipped: libFuzzer needs a C++ compiler").unwrap();
+    }
     let depot = Crate::fixture("generated");
     assert_contains(
         &depot.run("gen --target libfuzzer").exits(0).stdout,

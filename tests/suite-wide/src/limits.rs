@@ -17,7 +17,11 @@ fn vacuous_cycle_of_comparisons() {
 #[kani::proof]
 fn vacuous_on_both_branches() {
     let x: u32 = kani::any();
-    if x % 2 == 0 { kani::assume(x & 1 == 1) } else { kani::assume(x.trailing_zeros() > 0) }
+    if x % 2 == 0 {
+        kani::assume(x & 1 == 1)
+    } else {
+        kani::assume(x.trailing_zeros() > 0)
+    }
 }
 
 #[kani::proof]
@@ -113,7 +117,11 @@ fn partial_failure_lies_past_the_default_cap() {
 #[kani::proof]
 fn partial_failure_lies_deep_in_a_recursion() {
     fn depth(n: u16) -> u16 {
-        if n == 0 { 0 } else { 1 + depth(n - 1) }
+        if n == 0 {
+            0
+        } else {
+            1 + depth(n - 1)
+        }
     }
     assert_ne!(depth(kani::any_where(|&n| n <= 2000)), 2000);
 }

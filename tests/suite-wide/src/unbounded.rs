@@ -173,7 +173,11 @@ fn proved_set_of_integers() {
 #[kani::proof]
 fn proved_recursive_specification() {
     fn triangle(n: Int) -> Int {
-        if n <= 0 { Int::ZERO } else { n + triangle(n - 1) }
+        if n <= 0 {
+            Int::ZERO
+        } else {
+            n + triangle(n - 1)
+        }
     }
     let n: Int = any();
     assume(n >= 0 && n < 10);

@@ -1,7 +1,7 @@
 //! Destructors that run during a panic, and panics that are caught.
 
 use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::sync::Mutex;
 
 use kani::any;

@@ -2,7 +2,7 @@
 #![allow(unnecessary_transmutes, reason = "a transmute skips the checks that std would make")]
 
 use std::hint::{assert_unchecked, black_box, unreachable_unchecked};
-use std::mem::{MaybeUninit, transmute};
+use std::mem::{transmute, MaybeUninit};
 use std::num::NonZeroU64;
 
 fn sum_of_prefix(written: usize, read: usize) -> u32 {
