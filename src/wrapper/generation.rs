@@ -10,8 +10,10 @@ use refute_harnessgen::{Edits, Generated, Planner, Planning};
 use super::Shadow;
 use crate::build::RUNTIME_SOURCE;
 
-/// Each attempt learns of all the errors that the compiler reports, so a few are enough.
-const MOST_ATTEMPTS: u32 = 12;
+/// Each attempt learns of all the errors that the compiler reports, so a few are enough. After this
+/// many no new instance is tried, and the errors soon run out.
+const PATIENT_ATTEMPTS: u32 = 5;
+const MOST_ATTEMPTS: u32 = 16;
 
 pub struct Generation<'a> {
     planner: Planner<'a>,
@@ -78,7 +80,8 @@ impl<'a> Generation<'a> {
         let located: Vec<_> = errors(diagnostics).filter_map(locate).collect();
         let Some((_, _, first)) = located.first() else { return false };
         self.attempts += 1;
-        let has_learnt = self.attempts < MOST_ATTEMPTS && self.planner.blame(&self.plan, &located)
+        let has_learnt = self.attempts < MOST_ATTEMPTS
+            && self.planner.blame(&self.plan, &located, self.attempts < PATIENT_ATTEMPTS)
             || self.planner.give_up(&format!("the generated code does not compile: {first}"));
         self.plan = self.planner.generate();
         has_learnt

@@ -24,7 +24,7 @@ static CHECKED: LazyLock<Run> = LazyLock::new(|| {
 
 #[test]
 fn each_public_function_gets_its_verdict() {
-    CHECKED.assert_named_verdicts(55);
+    CHECKED.assert_named_verdicts(58);
 }
 
 #[test]

@@ -165,10 +165,29 @@ impl<'a> Api<'a> {
         let meaning = match &ty {
             _ if depth == 0 => None,
             Ty::Named(alias) if alias.key.is_alias => self.expand(alias),
-            Ty::Associated(of, name) if !of.is_generic() => self.associated(of, name),
+            Ty::Named(named) => self.with_defaults(named),
+            Ty::Associated(of, name) if !matches!(**of, Ty::Parameter(_)) => {
+                self.associated(of, name)
+            }
             _ => None,
         };
         meaning.map_or(ty, |meaning| self.normalise_within(&meaning, depth - 1))
+    }
+
+    /// So that `Map<K, V>` is not taken to match a `Map<K, V, S>` with any `S`.
+    fn with_defaults(&self, named: &Named) -> Option<Ty> {
+        let definition = self
+            .local
+            .types
+            .get(&named.key)
+            .filter(|each| each.parameters.len() > named.arguments.len())?;
+        let with = definition.substitution(named);
+        let arguments = definition
+            .parameters
+            .iter()
+            .map(|(name, _)| with.get(name).cloned())
+            .collect::<Option<_>>()?;
+        Some(Ty::Named(Named { arguments, ..named.clone() }))
     }
 
     fn expand(&self, alias: &Named) -> Option<Ty> {

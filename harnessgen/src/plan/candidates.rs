@@ -24,9 +24,12 @@ const COMMON: &[&str] = &[
 
 /// By the trait. `T` is its argument, or its `Item`.
 const SUGGESTIONS: &[(&str, &[&str])] = &[
-    ("convert::AsRef", &["&T", "T"]),
+    ("convert::AsRef", &["&T", "boxed::Box<T>"]),
     ("borrow::Borrow", &["&T", "T"]),
-    ("convert::AsMut", &["T"]),
+    ("convert::AsMut", &["&mut T"]),
+    ("borrow::BorrowMut", &["&mut T"]),
+    ("ops::Deref", &["boxed::Box<T>"]),
+    ("ops::DerefMut", &["boxed::Box<T>"]),
     ("convert::Into", &["T"]),
     ("convert::TryInto", &["T"]),
     ("convert::From", &["T"]),
@@ -66,11 +69,6 @@ fn suggested(bound: &Named) -> Vec<Ty> {
     );
     let mut all = Vec::new();
     for argument in arguments {
-        if let Ty::Slice(item) = &argument
-            && bound.key.name() == "AsMut"
-        {
-            all.push(Ty::std("vec::Vec", [(**item).clone()]));
-        }
         let with = Substitution::from([("T".to_owned(), argument)]);
         all.extend(patterns.iter().map(|pattern| parse(pattern).substitute(&with)));
     }
@@ -88,6 +86,9 @@ fn implementors(api: &Api, bound: &Named) -> Vec<Ty> {
         .filter(|each| !matches!(each.for_type, Ty::Parameter(_)))
         .map(|each| concrete(&each.for_type))
         .collect();
+    // An array of one item or none shows little.
+    let is_trivial = |ty: &Ty| matches!(ty, Ty::Array(_, length) if matches!(&**length, Ty::Constant(digit) if digit == "0" || digit == "1"));
+    types.sort_by_key(is_trivial);
     types.sort_by_cached_key(|ty| {
         COMMON.iter().position(|common| parse(common) == *ty).unwrap_or(COMMON.len())
     });
@@ -113,8 +114,15 @@ fn for_generic(api: &Api, generic: &Generic) -> Vec<Ty> {
         Some(_) => return constants(&["3", "4", "1"]),
         None => {}
     }
+    // No common type is a closure, a hasher, a range or an iterator.
+    let is_special = |bound: &Named| {
+        bound.is_callable()
+            || ["Hasher", "BuildHasher", "RangeBounds", "Iterator"].contains(&bound.key.name())
+                && bound.key.in_std().is_some()
+    };
+    let common = if generic.bounds.iter().any(is_special) { &[] } else { COMMON };
     let mut all = Vec::new();
-    for ty in likely(api, &generic.bounds).into_iter().chain(COMMON.iter().copied().map(parse)) {
+    for ty in likely(api, &generic.bounds).into_iter().chain(common.iter().copied().map(parse)) {
         if !all.contains(&ty) {
             all.push(ty);
         }

@@ -65,6 +65,10 @@ impl Shaper<'_> {
                     refusal.get_or_insert(message.clone());
                     return Ok(None);
                 }
+                if self.feedback.is_closed && !self.feedback.asked.contains(&text) {
+                    refusal.get_or_insert("too many guesses at types were wrong".to_owned());
+                    return Ok(None);
+                }
                 Ok(Some((call, text, self.arguments(function, &with, purpose)?)))
             });
             match tried {
@@ -76,7 +80,7 @@ impl Shaper<'_> {
                     });
                     // After one wrong guess all the rest are put to the compiler at once.
                     let others = instances
-                        .filter(|_| refusal.is_some())
+                        .filter(|_| refusal.is_some() && !self.feedback.is_closed)
                         .filter_map(|with| self.probe(function, &with).ok());
                     let unasked = others.filter(|(_, text)| !self.feedback.asked.contains(text));
                     let probes: Vec<_> = unasked

@@ -49,6 +49,8 @@ struct Feedback {
     rejected: BTreeMap<Culprit, String>,
     /// Probes that the compiler has seen.
     asked: BTreeSet<String>,
+    /// No more may be asked. Each new instance brings new types, so guessing could go on for long.
+    is_closed: bool,
 }
 
 pub struct Planner<'a> {
@@ -169,12 +171,19 @@ impl<'a> Planner<'a> {
     }
 
     /// Learns from errors, each with its module, line and message. False if they teach nothing.
-    pub fn blame(&mut self, plan: &Generated, errors: &[(&[String], usize, String)]) -> bool {
+    /// Without `is_patient`, later plans use only what the compiler has already accepted.
+    pub fn blame(
+        &mut self,
+        plan: &Generated,
+        errors: &[(&[String], usize, String)],
+        is_patient: bool,
+    ) -> bool {
         let culprit = |(module, line, message): &(&[String], usize, String)| {
             Some((plan.modules.get(*module)?.culprit(*line)?.clone(), message.clone()))
         };
         let mut blamed: Vec<(Culprit, String)> = errors.iter().filter_map(culprit).collect();
         // A call that is wrong in a probe is wrong in the harness too, which another may put right.
+        self.feedback.is_closed = !is_patient;
         if blamed.iter().any(|(culprit, _)| matches!(culprit, Culprit::Probe(_))) {
             blamed.retain(|(culprit, _)| matches!(culprit, Culprit::Probe(_)));
         }

@@ -202,7 +202,9 @@ fn row(text: &'static str, with: &Substitution) -> Row {
 
 /// A type as these tables write it: a capital letter is a parameter, and a path is below `std`.
 pub fn parse(text: &str) -> Ty {
-    if let Some(to) = text.strip_prefix('&') {
+    if let Some(to) = text.strip_prefix("&mut ") {
+        return Ty::Reference { is_mutable: true, is_static: false, to: parse(to).into() };
+    } else if let Some(to) = text.strip_prefix('&') {
         return parse(to).shared();
     } else if let Some(item) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         return Ty::Slice(parse(item).into());
