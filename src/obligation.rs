@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail};
 use refute_engine::{DrawCall, Effect, Program, Survey};
+use refute_harnessgen::write::DrawnType;
 use refute_harnessgen::{
     Approach, Assumption, AssumptionOrigin, BindingKind, Harness, Namer, Outline, Pattern, Recipe,
     Sizes, Subject,
 };
-
-use refute_harnessgen::write::DrawnType;
+use refute_witnesses::Kind;
 
 use crate::assumptions;
 use crate::build::{Build, Target};
@@ -154,6 +154,17 @@ impl<'a> Obligation<'a> {
         self.recipe.is_some_and(|recipe| recipe.documents_panics)
     }
 
+    /// Whether its documentation says that it may fail in this way.
+    pub fn documents(&self, failure: Kind) -> bool {
+        failure == Kind::Panic && self.documents_panics()
+    }
+
+    /// Why a result that does not pass is accepted, if it is.
+    pub fn allowance(&self, is_documented: bool) -> Option<&'a str> {
+        let documented = is_documented.then_some("documented under `# Panics`");
+        self.package.settings.allowance(&self.name).or(documented)
+    }
+
     /// Why it cannot be run as it is written, if it cannot.
     pub fn refusal(&self) -> Option<String> {
         if let Some(why) = self.recipe.and_then(|recipe| recipe.skipped.clone()) {
@@ -215,16 +226,16 @@ pub fn select(all: &[Obligation], filters: &Filters) -> Result<Vec<usize>> {
     let mut used: HashMap<String, bool> = HashMap::new();
     for (index, obligation) in all.iter().enumerate() {
         let (names, exact) = filters_of(obligation);
-        let mut wanted = names.is_empty();
+        let (mut wanted, is_superseded) = (names.is_empty(), obligation.is_superseded());
         for filter in names {
-            let matches = obligation.matches(&filter, exact) && !obligation.is_superseded();
+            let matches = obligation.matches(&filter, exact) && !is_superseded;
             *used.entry(filter).or_default() |= matches;
             wanted |= matches;
         }
         // Naming an obligation in full overrides `exclude`.
         let is_named = given.iter().any(|filter| obligation.matches(filter, true));
-        let is_left_out = obligation.is_superseded()
-            || !is_named && obligation.package.settings.excludes(&obligation.name);
+        let is_left_out =
+            is_superseded || !is_named && obligation.package.settings.excludes(&obligation.name);
         if wanted && !is_left_out {
             chosen.push(index);
         }

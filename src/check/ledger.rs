@@ -51,7 +51,7 @@ impl<'a> Ledger<'a> {
     }
 
     fn is_documented(&self, entry: &Entry) -> bool {
-        self.obligation.documents_panics() && entry.finding.witness.kind == Kind::Panic
+        self.obligation.documents(entry.finding.witness.kind)
     }
 
     /// Whether it would be reported.

@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub use confirm::{NAMING_TIME, hang, hang_time};
 pub use decide::{describe_gaps, request};
 pub use outcome::{Call, Cover, Decided, Finding, Outcome, Verdict};
+pub use saved::SavedWitnesses;
 
 use crate::console::{self, Progress};
 use crate::native::Replayer;
@@ -24,13 +25,13 @@ use crate::project::Project;
 use crate::worker::Worker;
 use decide::Decider;
 use fuzz::Builder;
-use saved::SavedWitnesses;
 
 pub struct Schedule<'a> {
     pub project: &'a Project,
     pub all: &'a [Obligation<'a>],
     /// Indices into `all`.
     pub chosen: &'a [usize],
+    pub saved: &'a SavedWitnesses,
     pub jobs: usize,
     pub z3: Option<&'a Path>,
     /// The line to print, if any, as soon as a verdict is final.
@@ -42,10 +43,9 @@ impl<'a> Schedule<'a> {
     pub fn run(&self) -> Vec<(&'a Obligation<'a>, Outcome)> {
         let queue = contracts::with_provers(self.all, self.chosen);
         let (next, progress) = (AtomicUsize::new(0), Progress::new(queue.len()));
-        let saved = SavedWitnesses::load(self.project);
         let work = |builder: &Builder<'a>| {
             let queue = std::iter::from_fn(|| queue.get(next.fetch_add(1, Relaxed)).copied());
-            self.work(queue, &progress, builder, &saved)
+            self.work(queue, &progress, builder)
         };
         let mut outcomes: BTreeMap<_, _> = Builder::serve(|builder| {
             std::thread::scope(|scope| {
@@ -77,7 +77,6 @@ impl<'a> Schedule<'a> {
         queue: impl Iterator<Item = usize>,
         progress: &Progress,
         builder: &Builder<'a>,
-        saved: &SavedWitnesses,
     ) -> Vec<(usize, Outcome)> {
         let (project, scratch) = (self.project, self.project.scratch());
         let mut decider = Decider {
@@ -86,7 +85,7 @@ impl<'a> Schedule<'a> {
             worker: Worker::new(&scratch),
             replayer: Replayer::new(project),
             builder,
-            saved,
+            saved: self.saved,
         };
         let decide = |index: usize| {
             let obligation = &self.all[index];
@@ -97,7 +96,7 @@ impl<'a> Schedule<'a> {
             let is_chosen = self.chosen.contains(&index);
             if is_chosen {
                 // At once, so that an interrupted run keeps what it has found.
-                saved.save(obligation, &mut outcome);
+                self.saved.save(obligation, &mut outcome);
             }
             let is_final = is_chosen && !contracts::relies_on_contracts(obligation);
             progress

@@ -188,8 +188,7 @@ impl Outcome {
 
     /// The reason for which it is accepted, if it needs to be and is.
     pub fn allowance<'a>(&self, obligation: &Obligation<'a>) -> Option<&'a str> {
-        let documented = self.is_documented(obligation).then_some("documented under `# Panics`");
-        let allowance = obligation.package.settings.allowance(&obligation.name).or(documented);
+        let allowance = obligation.allowance(self.is_documented(obligation));
         allowance.filter(|_| self.severity(obligation) != Exit::Success)
     }
 

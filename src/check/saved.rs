@@ -29,6 +29,12 @@ impl SavedWitnesses {
         Self(saved_files(project).unwrap_or_default().into_iter().filter_map(load).collect())
     }
 
+    /// How many belong to none of these obligations.
+    pub fn count_unclaimed(&self, all: &[Obligation]) -> usize {
+        let is_claimed = |witness: &Witness| all.iter().any(|each| each.id == witness.obligation);
+        self.0.iter().filter(|(_, witness)| !is_claimed(witness)).count()
+    }
+
     fn of(&self, obligation: &Obligation) -> impl Iterator<Item = &(PathBuf, Witness)> {
         self.0.iter().filter(|(_, witness)| witness.obligation == obligation.id)
     }

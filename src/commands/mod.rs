@@ -4,12 +4,11 @@ mod replay;
 pub mod saved;
 
 use anyhow::Result;
-use refute_witnesses::Witness;
 
 pub use replay::{Replayed, Status, replay};
 
 use crate::build::{Build, Toolchain};
-use crate::check::Schedule;
+use crate::check::{SavedWitnesses, Schedule};
 use crate::cli::{CheckArguments, Format, ListArguments, SetupArguments};
 use crate::exit::Exit;
 use crate::obligation::{self, Obligation};
@@ -34,10 +33,12 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
 
     let is_human = display.format == Format::Human;
     let human = Human::new(&project, *display, chosen.iter().map(|&index| &all[index]));
+    let saved = SavedWitnesses::load(&project);
     let schedule = Schedule {
         project: &project,
         all: &all,
         chosen: &chosen,
+        saved: &saved,
         jobs: cargo.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from),
         z3: z3.as_deref(),
         announce: &|obligation, outcome| {
@@ -49,13 +50,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
         Format::Human => console::print(&human.conclusion(&results)),
         Format::Json => console::print_data(&json::check(&results)?),
     }
-    let saved = saved::saved_files(&project)
-        .unwrap_or_default()
-        .into_iter()
-        .filter_map(|file| Witness::load(&file).ok());
-    if let unchecked @ 1.. =
-        saved.filter(|witness| all.iter().all(|each| each.id != witness.obligation)).count()
-    {
+    if let unchecked @ 1.. = saved.count_unclaimed(&all) {
         console::warning(&format!(
             "{unchecked} of the saved witnesses belong to no obligation of this run: they need --auto, --tests or a feature, or are stale"
         ));

@@ -78,7 +78,9 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit> {
                 .with_context(|| format!("cannot delete {}", path.display()))?;
             note("deleted");
         } else if status == Status::Passes {
-        } else if let Some(reason) = obligation.and_then(|each| allowance(each, failure)) {
+        } else if let Some(reason) = obligation
+            .and_then(|each| each.allowance(failure.is_some_and(|kind| each.documents(kind))))
+        {
             note(&format!("allowed: {reason}"));
         } else {
             exit = exit.max(if status == Status::Fails { Exit::Failure } else { Exit::Unknown });
@@ -101,13 +103,6 @@ fn test_that_runs(
 ) -> Result<Option<PathBuf>> {
     let layout = Layout::of(project, obligation.target, &Manifests::read(cargo)?)?;
     Ok(layout.file_with(&format!("{}\"", witness.file_name().unwrap_or_default().display())))
-}
-
-/// Why a witness that does not pass is accepted, if it is.
-fn allowance<'a>(obligation: &Obligation<'a>, failure: Option<Kind>) -> Option<&'a str> {
-    let is_documented = obligation.documents_panics() && failure == Some(Kind::Panic);
-    let documented = is_documented.then_some("documented under `# Panics`");
-    obligation.package.settings.allowance(&obligation.name).or(documented)
 }
 
 struct Judgement {

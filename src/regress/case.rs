@@ -52,9 +52,7 @@ impl Finding<'_> {
 
     /// Why the failure is accepted, if it is.
     pub fn allowance(&self) -> Option<&str> {
-        let is_documented = self.obligation.documents_panics() && self.witness.kind == Kind::Panic;
-        let allowance = self.obligation.package.settings.allowance(&self.obligation.name);
-        allowance.or(is_documented.then_some("documented under `# Panics`"))
+        self.obligation.allowance(self.obligation.documents(self.witness.kind))
     }
 
     /// Whether a run shows the failure, and leaves the other tests running.
