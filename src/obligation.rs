@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use refute_engine::{DrawCall, Effect, Program, Survey};
 use refute_harnessgen::write::DrawnType;
 use refute_harnessgen::{
-    Approach, Assumption, AssumptionOrigin, BindingKind, Harness, Namer, Outline, Pattern, Recipe,
-    Sizes, Subject,
+    Approach, Assumption, AssumptionOrigin, Binding, BindingKind, Harness, Namer, Outline, Pattern,
+    Recipe, Sizes, Subject,
 };
 use refute_witnesses::Kind;
 
@@ -135,17 +135,22 @@ impl<'a> Obligation<'a> {
         recipe.name.rsplit("::").next()
     }
 
-    /// Whether someone wrote a harness for the same contract.
-    fn is_superseded(&self) -> bool {
+    /// Whether the path that a `proof_for_contract` names could lead to its function.
+    fn may_be_target_of(&self, proof: &Binding) -> bool {
+        let owner =
+            self.name.rsplit("::").nth(1).filter(|owner| owner.starts_with(char::is_uppercase));
+        self.contract_function() == Some(&proof.function_name())
+            && owner.is_none_or(|owner| proof.target.contains(owner))
+    }
+
+    /// Whether someone wrote a harness for the same contract. Paths are not resolved here, so a
+    /// harness that could be for either of two contracts stands in for neither.
+    fn is_superseded(&self, all: &[Self]) -> bool {
+        let neighbours = || all.iter().filter(|each| std::ptr::eq(each.target, self.target));
         let bindings = self.target.harnesses.iter().flat_map(|harness| &harness.bindings);
-        let mut proofs = bindings.filter(|binding| binding.kind == BindingKind::ProofForContract);
-        self.contract_function().is_some_and(|name| {
-            let owner =
-                self.name.rsplit("::").nth(1).filter(|owner| owner.starts_with(char::is_uppercase));
-            proofs.any(|proof| {
-                proof.function_name() == name
-                    && owner.is_none_or(|owner| proof.target.contains(owner))
-            })
+        bindings.filter(|binding| binding.kind == BindingKind::ProofForContract).any(|proof| {
+            self.may_be_target_of(proof)
+                && neighbours().filter(|each| each.may_be_target_of(proof)).count() == 1
         })
     }
 
@@ -226,7 +231,7 @@ pub fn select(all: &[Obligation], filters: &Filters) -> Result<Vec<usize>> {
     let mut used: HashMap<String, bool> = HashMap::new();
     for (index, obligation) in all.iter().enumerate() {
         let (names, exact) = filters_of(obligation);
-        let (mut wanted, is_superseded) = (names.is_empty(), obligation.is_superseded());
+        let (mut wanted, is_superseded) = (names.is_empty(), obligation.is_superseded(all));
         for filter in names {
             let matches = obligation.matches(&filter, exact) && !is_superseded;
             *used.entry(filter).or_default() |= matches;

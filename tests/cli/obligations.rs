@@ -101,3 +101,16 @@ fn a_contract_that_is_false_beyond_its_harness_is_not_relied_on() {
     run.assert_named_verdicts(2);
     run.assert_reason("user", "false for x = 10");
 }
+
+#[test]
+fn a_harness_for_one_contract_does_not_hide_its_namesake() {
+    let run = Crate::with_source(
+        "pub mod a { #[cfg_attr(kani, kani::ensures(|r| *r <= x))] pub fn half(x: u8) -> u8 { x / 2 } }
+         pub mod b { #[cfg_attr(kani, kani::ensures(|r| *r <= x))] pub fn half(x: u8) -> u8 { x / 2 + 1 } }
+         #[cfg(kani)] #[kani::proof_for_contract(a::half)] fn written() { a::half(kani::any()); }",
+    )
+    .json("check")
+    .exits(1);
+    assert_eq!(run.result("written")["verdict"], "proved");
+    assert_eq!(run.result("b::half")["verdict"], "refuted");
+}
