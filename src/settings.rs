@@ -3,16 +3,18 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
-use refute_engine::Sizes;
+use refute_engine::{Sizes, Strategy};
 use serde::Deserialize;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
 use crate::cli::Filters;
 
+/// For the project's own tests and benchmarks, and no part of the interface.
+const STRATEGY: &str = "REFUTE_STRATEGY";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const DEFAULT_MEMORY: ByteSize = ByteSize::gib(4);
 const DEFAULT_UNWIND: u32 = 256;
@@ -149,6 +151,7 @@ pub struct Settings {
     /// Kani's `harness` and `exact` keys, which apply when the command line has no filter.
     pub default_filters: Vec<String>,
     pub exact: bool,
+    pub strategy: Strategy,
 }
 
 impl Settings {
@@ -170,7 +173,9 @@ impl Settings {
         if let Some(entry) = options.allow.iter().find(|entry| entry.reason.trim().is_empty()) {
             bail!("the `allow` entry for `{}` needs a reason", entry.name);
         }
-        Ok(Self { options, default_filters: filters.harness, exact: filters.exact })
+        let strategy = (std::env::var(STRATEGY).unwrap_or_default().parse())
+            .map_err(|why| anyhow!("cannot read {STRATEGY}: {why}"))?;
+        Ok(Self { options, default_filters: filters.harness, exact: filters.exact, strategy })
     }
 
     pub fn timeout(&self) -> Duration {

@@ -40,6 +40,7 @@ mod search;
 mod shims;
 mod solver;
 mod state;
+mod strategy;
 mod survey;
 mod symbols;
 mod term;
@@ -51,6 +52,7 @@ pub use report::{
     Report, Scalar,
 };
 pub use request::{Observer, Request, Sizes, Sources};
+pub use strategy::Strategy;
 pub use survey::{AssumeCall, DrawCall, Effect, Survey};
 
 #[derive(Debug, thiserror::Error)]

@@ -6,6 +6,7 @@ use crate::Gap;
 
 const PAGE: u64 = 4096;
 
+#[derive(Clone, Copy)]
 pub struct Limits {
     pub deadline: Instant,
     pub memory: u64,

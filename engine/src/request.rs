@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Strategy;
 use crate::report::{Candidate, Draw};
 
 /// Where the compiled code is.
@@ -48,6 +49,7 @@ pub struct Request {
     /// Without Z3, a query that the built-in solver cannot answer leaves a gap.
     pub z3: Option<PathBuf>,
     pub seed: u64,
+    pub strategy: Strategy,
     /// Concrete mode: run on just these draws.
     pub draws: Option<Vec<Draw>>,
 }

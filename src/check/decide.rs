@@ -48,6 +48,7 @@ pub fn request(obligation: &Obligation, z3: Option<&Path>) -> Request {
             || obligation.documents_panics() && !settings.keep_going(),
         z3: z3.map(Path::to_owned),
         seed: settings.seed(),
+        strategy: settings.strategy,
         draws: None,
     }
 }

@@ -14,10 +14,13 @@ impl Executor<'_> {
     /// None if no input takes the path and meets the condition.
     fn example(&mut self, state: &State, condition: Term) -> Option<Example> {
         let Example { model, takes_path } = &state.example;
-        if *takes_path && self.solver.evaluator.holds(model, condition) {
+        let (mut related, others) = if self.solver.strategy.is_plain {
+            (state.path.conditions(), Vec::new())
+        } else if *takes_path && self.solver.evaluator.holds(model, condition) {
             return Some(state.example.clone());
-        }
-        let (mut related, others) = connected(&state.path.conditions(), condition.support());
+        } else {
+            connected(&state.path.conditions(), condition.support())
+        };
         related.push(condition);
         match self.solver.quick(&related, model) {
             Answer::Unsatisfiable => None,

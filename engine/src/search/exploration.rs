@@ -119,12 +119,7 @@ impl Exploration {
             }
             let (conditions, example) = (reach.event.path.conditions(), &mut reach.event.example);
 
-            let answer = search.executor.solver.decide(
-                &conditions,
-                &example.model,
-                patience,
-                &search.limits,
-            );
+            let answer = search.executor.solver.decide(&conditions, &example.model, patience);
             match answer {
                 Ok(Answer::Unsatisfiable) => Ok(()),
                 Ok(Answer::Satisfiable(model)) => {

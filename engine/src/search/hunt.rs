@@ -186,8 +186,7 @@ impl Hunt {
         let (mut reach, start) =
             (suspect.take().expect("only waiting suspects are chosen"), Instant::now());
         let (conditions, example) = (reach.event.path.conditions(), &mut reach.event.example);
-        let answer =
-            search.executor.solver.decide(&conditions, &example.model, PATIENCE, &search.limits);
+        let answer = search.executor.solver.decide(&conditions, &example.model, PATIENCE);
         self.solving += start.elapsed();
         if let Ok(Answer::Satisfiable(model)) = answer {
             (example.model, example.takes_path) = (model, true);

@@ -67,12 +67,12 @@ fn run_on(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> 
             return Some(Report { gaps, ..Report::default() });
         }
     };
-    let solver = Solver::new(request.z3.clone(), request.seed);
+    let solver = Solver::new(request.z3.clone(), request.seed, request.strategy, limits);
     let environment = Environment::new(request.draws.clone(), request.sizes);
     let mut executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
     executor.expects_panic = request.expects_panic;
-    let hunt =
-        request.draws.is_none().then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
+    let hunt = (request.draws.is_none() && !request.strategy.is_plain)
+        .then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
     let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
     let mut search = Search { request, observer, entry, executor, findings, limits, hunt, hunted };
     for label in survey::cover_labels(image.symbols, &request.entry) {
@@ -101,8 +101,10 @@ impl Search<'_> {
         let cap = self.request.unwind;
         let mut unwind = if self.request.draws.is_some() { cap } else { FIRST_BOUND.min(cap) };
         loop {
-            let mut exploration =
-                Exploration::new(self.entry.clone(), Rules { unwind, merges: true });
+            let mut exploration = Exploration::new(
+                self.entry.clone(),
+                Rules { unwind, merges: self.request.strategy.merges },
+            );
             let outcome = self.explore(&mut exploration);
             if let Err(Stop::Exhausted(_)) = outcome {
                 self.findings.report.busy_at = exploration.busy_at();

@@ -202,15 +202,15 @@ impl World {
             executor.premises.insert(Premise::AllocationSucceeds);
         }
         let mut routes = std::mem::take(&mut executor.routes);
-        let is_fork = routes
-            .iter()
-            .filter(|(route, _)| !matches!(route, Route::Doomed(_) | Route::Panic(_)))
-            .count()
-            > 1;
-        for (route, state) in routes.drain(..) {
+        // Without merging, one state goes on: if possible, one that an input is known to take.
+        let goes_on = |route: &Route| !matches!(route, Route::Doomed(_) | Route::Panic(_));
+        let onward =
+            routes.iter().enumerate().filter(|(_, (route, _))| !rules.merges && goes_on(route));
+        let kept = onward.min_by_key(|(_, (_, state))| !state.example.takes_path).map(|(at, _)| at);
+        for (at, (route, state)) in routes.drain(..).enumerate() {
             match route {
                 Route::Block(_) | Route::Call(_) | Route::Return(_) | Route::Repeat { .. }
-                    if !rules.merges && !state.example.takes_path && is_fork =>
+                    if kept.is_some_and(|kept| kept != at) =>
                 {
                     let mut apart = self.with_only(id, []);
                     apart.follow(route, state, executor, rules, offspring);

@@ -24,16 +24,20 @@ use rustc_hash::FxHashMap;
 
 use crate::Gap;
 use crate::limits::Limits;
+use crate::strategy::{Encoding, Strategy};
 use crate::term::{Evaluator, IntegerOp, Model, Support, Term, Theories};
 use blast::Blaster;
 use guess::Guesser;
-use race::{Encoding, Race};
+use race::Race;
 
 /// Steps of the SAT solver and of guessing, for a question that can be put off and one that cannot.
 const QUICK: Effort = Effort { solving: 2_000_000, guessing: 10_000 };
 /// If gates do not settle arithmetic at once, they are unlikely to at all.
 const QUICK_ARITHMETIC: Effort = Effort { solving: 150_000, guessing: 10_000 };
 const THOROUGH: Effort = Effort { solving: 4_000_000, guessing: 300_000 };
+
+/// For a question that can be put off, under a strategy that has nothing but Z3.
+const SOLE_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Effort {
@@ -71,6 +75,8 @@ pub struct Solver {
     pub evaluator: Evaluator,
     /// Some "unsatisfiable" holds only while the unknown integers fit their variables.
     pub has_limited_integers: bool,
+    pub strategy: Strategy,
+    limits: Limits,
     blaster: Blaster,
     guesser: Guesser,
     race: Race,
@@ -100,8 +106,10 @@ pub fn connected(conditions: &[Term], seed: Support) -> (Vec<Term>, Vec<Term>) {
 }
 
 impl Solver {
-    pub fn new(z3: Option<PathBuf>, seed: u64) -> Self {
+    pub fn new(z3: Option<PathBuf>, seed: u64, strategy: Strategy, limits: Limits) -> Self {
         Self {
+            strategy,
+            limits,
             evaluator: Evaluator::default(),
             has_limited_integers: false,
             blaster: Blaster::default(),
@@ -130,11 +138,8 @@ impl Solver {
         conditions: &[Term],
         hint: &Model,
         patience: Duration,
-        limits: &Limits,
     ) -> Result<Answer<Model>, Gap> {
-        self.by_parts(conditions, hint, |this, part, hint| {
-            this.decide_part(part, hint, patience, limits)
-        })
+        self.by_parts(conditions, hint, |this, part, hint| this.decide_part(part, hint, patience))
     }
 
     fn by_parts(
@@ -164,16 +169,26 @@ impl Solver {
         conditions: &[Term],
         hint: &Model,
         patience: Duration,
-        limits: &Limits,
     ) -> Result<Answer<Assignment>, Gap> {
-        let answer = self.in_process(conditions, hint, THOROUGH);
-        if !matches!(answer, Answer::Open) {
-            return Ok(answer);
+        match self.in_process(conditions, hint, THOROUGH) {
+            Answer::Open => self.ask_z3(conditions, hint, patience),
+            answer => Ok(answer),
         }
-        let until = (Instant::now() + patience).min(limits.deadline);
+    }
+
+    fn ask_z3(
+        &mut self,
+        conditions: &[Term],
+        hint: &Model,
+        patience: Duration,
+    ) -> Result<Answer<Assignment>, Gap> {
+        let until = (Instant::now() + patience).min(self.limits.deadline);
+        let only = self.strategy.only;
+        let encodings =
+            if only.is_some() { only.as_slice() } else { Encoding::suited_to(conditions) };
         let mut race = |question: &[Term]| {
             let accept = |values| verified(&mut self.evaluator, conditions, hint, values);
-            self.race.run(question, Encoding::suited_to(conditions), until, limits, accept)
+            self.race.run(question, encodings, until, &self.limits, accept)
         };
         let answer = match race(conditions) {
             // Z3 may have found integers that no run can draw.
@@ -184,7 +199,9 @@ impl Solver {
             }
             answer => answer?,
         };
-        self.answers.insert(conditions.to_vec(), (answer.clone(), THOROUGH));
+        if !self.strategy.is_plain {
+            self.answers.insert(conditions.to_vec(), (answer.clone(), THOROUGH));
+        }
         Ok(answer)
     }
 
@@ -204,6 +221,9 @@ impl Solver {
             }
             Some((answer, _)) => return answer,
             None => {}
+        }
+        if self.strategy.only.is_some() {
+            return self.ask_z3(conditions, hint, SOLE_PATIENCE).unwrap_or(Answer::Open);
         }
         if let Some(values) = guess::nudge(conditions, hint, &mut self.evaluator) {
             return Answer::Satisfiable(values);

@@ -9,6 +9,7 @@ use super::z3::{Reply, Z3};
 use super::{Answer, Assignment, bitvectors, integers};
 use crate::Gap;
 use crate::limits::Limits;
+use crate::strategy::Encoding;
 use crate::term::{Term, Theories};
 
 /// Most queries are over by then, and never pay for the second encoding.
@@ -18,15 +19,9 @@ const LONGEST_LEAD: u32 = 8;
 const MOST_PAUSED: usize = 4;
 const POLL: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    BitVectors,
-    Integers,
-}
-
 impl Encoding {
     /// The likelier winner first.
-    pub fn suited_to(conditions: &[Term]) -> &'static [Self] {
+    pub(super) fn suited_to(conditions: &[Term]) -> &'static [Self] {
         match conditions
             .iter()
             .map(|term| term.theories())

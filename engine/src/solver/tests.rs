@@ -216,7 +216,13 @@ fn shrinking_finds_the_values_nearest_zero() {
     let (a, b) = (Term::variable(32, true), Term::variable(64, false));
     let conditions = [a.slt(a.like(-1000i128 as u128)), b.like(70_000).ult(b)];
     let large = Model::default().with([(a, 1 << 31), (b, u64::MAX.into())]);
-    let small = Solver::new(None, 0).shrink(&conditions, large, &[a, b]);
+    let small = Solver::new(
+        None,
+        0,
+        Strategy::default(),
+        Limits { deadline: Instant::now() + MINUTE, memory: u64::MAX },
+    )
+    .shrink(&conditions, large, &[a, b]);
     assert_eq!((small.get(a) as i32, small.get(b)), (-1001, 70_001));
 }
 
