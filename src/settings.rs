@@ -58,6 +58,9 @@ pub struct Options {
     /// Find a witness for each distinct failure, not just the first
     #[arg(long)]
     keep_going: bool,
+    /// Show where each obligation's time went, by loop and line
+    #[arg(long)]
+    stats: bool,
     /// Fail on these verdicts too
     #[arg(long, value_enum, value_delimiter = ',', value_name = "VERDICTS")]
     deny: Vec<Deniable>,
@@ -136,6 +139,7 @@ impl Options {
             allow_effects: self.allow_effects || below.allow_effects,
             seed: self.seed.or(below.seed),
             keep_going: self.keep_going || below.keep_going,
+            stats: self.stats || below.stats,
             deny: [self.deny, below.deny].concat(),
             tests: self.tests || below.tests,
             exclude: [self.exclude, below.exclude].concat(),
@@ -227,6 +231,10 @@ impl Settings {
 
     pub fn keep_going(&self) -> bool {
         self.options.keep_going
+    }
+
+    pub fn shows_stats(&self) -> bool {
+        self.options.stats
     }
 
     pub fn tests(&self) -> bool {

@@ -40,6 +40,7 @@ mod search;
 mod shims;
 mod solver;
 mod state;
+mod stats;
 mod strategy;
 mod survey;
 mod symbols;
@@ -52,6 +53,7 @@ pub use report::{
     Report, Scalar,
 };
 pub use request::{Observer, Request, Sizes, Sources};
+pub use stats::{Spot, Work};
 pub use strategy::Strategy;
 pub use survey::{AssumeCall, DrawCall, Effect, Survey};
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Spot;
+
 /// The type of one draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,6 +43,14 @@ pub struct Frame {
     pub file: String,
     pub line: u32,
     pub column: u32,
+}
+
+impl Frame {
+    /// Whether it is in the standard library, or in a crate that comes with that.
+    pub(crate) fn is_in_library(&self) -> bool {
+        ["/rustc/", "/rust/deps/"].iter().any(|root| self.file.starts_with(root))
+            || self.file.contains("/lib/rustlib/src/")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -137,6 +147,8 @@ pub struct Report {
     pub deepest_bound: Option<u32>,
     /// Where the search was when time or memory ran out, innermost first.
     pub busy_at: Vec<Frame>,
+    /// Where the time went, the costliest first.
+    pub spots: Vec<Spot>,
 }
 
 impl Report {

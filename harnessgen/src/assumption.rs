@@ -29,6 +29,14 @@ pub enum AssumptionOrigin {
 }
 
 impl Assumption {
+    pub(crate) const BY_MAX_LEN: &str = "`--max-len` sets this";
+    pub(crate) const BY_MAX_CALLS: &str = "`--max-calls` sets this";
+
+    /// Whether an option sets it.
+    pub fn is_size_limit(&self) -> bool {
+        [Self::BY_MAX_LEN, Self::BY_MAX_CALLS].contains(&&*self.reason)
+    }
+
     /// Reads back a limit from the head of a generated harness, so that it still bounds the verdict.
     pub(crate) fn limit_in(line: &str) -> Option<Self> {
         let (name, rest) = line.trim_start().strip_prefix("- ")?.split_once(": ")?;

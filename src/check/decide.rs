@@ -13,6 +13,7 @@ use super::ledger::Ledger;
 use super::outcome::{ContractUse, Decided, Outcome, Verdict};
 use super::race::Race;
 use super::saved::SavedWitnesses;
+use super::{Stats, advice};
 use crate::assumptions::{of_bound, of_premise};
 use crate::console;
 use crate::native::Replayer;
@@ -100,6 +101,9 @@ impl<'a> Decider<'a, '_> {
         if let Some((findings, source)) = race.confirmer.ledger.into_findings() {
             (outcome.verdict, outcome.reason) = (Verdict::Refuted, None);
             (outcome.findings, outcome.engine) = (findings, source);
+        }
+        if outcome.verdict != Verdict::Unknown {
+            outcome.suggestions.clear();
         }
         let is_fuzzers = outcome.engine == Decided::Fuzz;
         outcome.time = fuzzers_time.max(if is_fuzzers { Duration::ZERO } else { symbolic_time });
@@ -213,6 +217,8 @@ fn conclude(mut report: Report, confirmer: &mut Confirmer) -> Outcome {
         (Conclusion::Holds, _) => (Verdict::Proved, String::new()),
     };
 
+    let stats = Stats::new(project, &report.spots);
+    let suggestions = advice::suggestions(&report, &stats, obligation);
     let premises = report.premises.iter().map(|&premise| of_premise(premise, &obligation.location));
     let choices = report
         .bounds
@@ -230,6 +236,8 @@ fn conclude(mut report: Report, confirmer: &mut Confirmer) -> Outcome {
     };
     Outcome {
         verdict,
+        suggestions,
+        stats: (!report.spots.is_empty()).then_some(stats),
         reason: Some(reason).filter(|reason| !reason.is_empty()),
         time: Default::default(),
         findings,

@@ -1,5 +1,6 @@
 //! Decides obligations in parallel.
 
+mod advice;
 mod confirm;
 mod contracts;
 mod decide;
@@ -8,6 +9,7 @@ mod ledger;
 mod outcome;
 mod race;
 mod saved;
+mod stats;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -17,6 +19,7 @@ pub use confirm::{NAMING_TIME, hang, hang_time};
 pub use decide::{describe_gaps, request};
 pub use outcome::{Call, Cover, Decided, Finding, Outcome, Verdict};
 pub use saved::SavedWitnesses;
+pub use stats::Stats;
 
 use crate::console::{self, Progress};
 use crate::native::Replayer;

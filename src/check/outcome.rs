@@ -8,6 +8,7 @@ use refute_harnessgen::{Assumption, AssumptionOrigin};
 use refute_witnesses::{Kind, Place, Witness};
 use serde::Serialize;
 
+use super::Stats;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
 
@@ -61,6 +62,10 @@ pub struct Outcome {
     pub assumptions: Vec<Assumption>,
     pub covers: Vec<Cover>,
     pub contracts: ContractUse,
+    /// Of the symbolic engine, if it ran to the end of its search or its time.
+    pub stats: Option<Stats>,
+    /// What to try, if the verdict is unknown.
+    pub suggestions: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -125,6 +130,8 @@ impl Outcome {
             assumptions: Vec::new(),
             covers: Vec::new(),
             contracts: ContractUse::default(),
+            stats: None,
+            suggestions: Vec::new(),
         }
     }
 
@@ -143,19 +150,12 @@ impl Outcome {
         let limits =
             obligation.assumptions.iter().filter(|each| each.origin == AssumptionOrigin::ToolLimit);
         let limits = limits.map(|limit| &*limit.statement).collect::<Vec<_>>().join("; ");
-        let is_sized = obligation.recipe.is_some()
-            && obligation.assumptions.iter().any(|each| each.reason.contains("--max-"));
         if limits.is_empty() {
             return;
         } else if self.verdict == Verdict::Vacuous {
             self.verdict = Verdict::Unknown;
             self.reason =
                 Some(format!("no input satisfies the assumptions within these limits: {limits}"));
-        }
-        if let Some(reason) =
-            self.reason.as_mut().filter(|reason| reason.starts_with("the time limit") && is_sized)
-        {
-            *reason += "; a smaller --max-len or --max-calls may give a verdict";
         }
         self.weaken(Verdict::Bounded, limits);
     }
@@ -164,6 +164,10 @@ impl Outcome {
     pub fn is_documented(&self, obligation: &Obligation) -> bool {
         let only_panics = self.findings.iter().all(|finding| finding.witness.kind == Kind::Panic);
         self.verdict == Verdict::Refuted && obligation.documents_panics() && only_panics
+    }
+
+    pub fn stats_to_show(&self, obligation: &Obligation) -> Option<&Stats> {
+        self.stats.as_ref().filter(|_| obligation.package.settings.shows_stats())
     }
 
     /// Lowers a verdict that holds, and says why.

@@ -171,9 +171,8 @@ fn assumptions(obligation: &Obligation, sizes: Sizes) -> Vec<refute_harnessgen::
         .unwrap_or_default();
     let mut all = obligation.assumptions.clone();
     for assumption in all.iter_mut().filter(|each| each.origin == AssumptionOrigin::ToolLimit) {
-        if let Some(own) = limits
-            .iter()
-            .find(|limit| limit.name == assumption.name && limit.reason.contains("--max-"))
+        if let Some(own) =
+            limits.iter().find(|limit| limit.name == assumption.name && limit.is_size_limit())
         {
             assumption.statement.clone_from(&own.statement);
         }

@@ -9,7 +9,7 @@ use refute_engine::CoverStatus;
 use refute_harnessgen::{Assumption, AssumptionOrigin, Outline, Subject};
 use refute_witnesses::{Input, Kind, Place};
 
-use super::from_here;
+use super::{from_here, stats};
 use crate::assumptions::NO_REASON;
 use crate::check::{Call, Finding, Outcome, Verdict};
 use crate::cli::DisplayArguments;
@@ -66,6 +66,7 @@ impl<'a> Human<'a> {
         let mut text = format!("{style}{word:>9}{style:#}  {title:width$}  {seconds:4.1}s");
         let mut note = |note: &str| _ = write!(text, "\n{INDENT}{}", printable(note));
         outcome.reason.iter().for_each(|reason| note(reason));
+        outcome.suggestions.iter().for_each(|idea| note(&format!("try: {idea}")));
         outcome.allowance(obligation).iter().for_each(|reason| note(&format!("allowed: {reason}")));
         if outcome.verdict.holds() {
             // The reason has the tool's limits, and the summary has those of the environment.
@@ -86,6 +87,11 @@ impl<'a> Human<'a> {
             let place = cover.location.as_ref().map(|place| format!(" at {place}"));
             note(&format!("cover {status}: {}{}", cover.message, place.unwrap_or_default()));
         }
+        outcome
+            .stats_to_show(obligation)
+            .into_iter()
+            .flat_map(stats::lines)
+            .for_each(|line| note(&line));
         Some(text)
     }
 

@@ -6,7 +6,7 @@ use refute_harnessgen::{Assumption, Outline, Subject};
 use refute_witnesses::{Input, Kind, Place};
 use serde::Serialize;
 
-use super::from_here;
+use super::{from_here, stats};
 use crate::check::{self, Call, Decided, Finding, Outcome, Verdict};
 use crate::commands::{Replayed, Status};
 use crate::obligation::Obligation;
@@ -64,6 +64,9 @@ struct Checked<'a> {
     witnesses: Vec<Witness<'a>>,
     assumptions: &'a [Assumption],
     covers: Vec<Cover<'a>>,
+    suggestions: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stats: Option<stats::Json<'a>>,
 }
 
 #[derive(Serialize)]
@@ -123,6 +126,8 @@ pub fn check(results: &[(&Obligation, Outcome)]) -> Result<String> {
         witnesses: outcome.findings.iter().map(Witness::from).collect(),
         assumptions: &outcome.assumptions,
         covers: outcome.covers.iter().map(Cover::from).collect(),
+        suggestions: &outcome.suggestions,
+        stats: outcome.stats_to_show(obligation).map(Into::into),
     }))
 }
 

@@ -2,6 +2,7 @@
 
 pub mod human;
 pub mod json;
+mod stats;
 
 use std::path::Path;
 

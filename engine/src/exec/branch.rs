@@ -71,10 +71,13 @@ impl Executor<'_> {
             Some(true) => [Some(state), None],
             Some(false) => [None, Some(state)],
             None => match self.examples_for(&state, condition, roles[0]) {
-                [Some(yes), Some(no)] => [
-                    side(state.clone(), condition, Some(roles[0]), yes),
-                    side(state, condition.not(), Some(roles[1]), no),
-                ],
+                [Some(yes), Some(no)] => {
+                    self.solver.work.forks += 1;
+                    [
+                        side(state.clone(), condition, Some(roles[0]), yes),
+                        side(state, condition.not(), Some(roles[1]), no),
+                    ]
+                }
                 [Some(yes), None] => [side(state, condition, None, yes), None],
                 [None, Some(no)] => [None, side(state, condition.not(), None, no)],
                 [None, None] => [None, None],

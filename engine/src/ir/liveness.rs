@@ -14,7 +14,7 @@ pub fn analyse(function: &mut Function) {
             changed |= live != live_in[id];
             live_in[id] = live;
         }
-        changed &= function.loops > 0;
+        changed &= !function.loops.is_empty();
     }
     for block in &mut function.blocks {
         let (_, mut needed) = walk_backwards(block, &live_in);

@@ -8,6 +8,7 @@ mod order;
 
 use std::fmt;
 use std::hash::BuildHasher;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use rustc_hash::FxBuildHasher;
@@ -239,7 +240,8 @@ pub struct Function {
     pub parameters: Vec<Width>,
     pub convention: Convention,
     pub registers: usize,
-    pub loops: usize,
+    /// By number, from the head of each to its one way back.
+    pub loops: Vec<RangeInclusive<BlockId>>,
     pub blocks: Vec<Block>,
 }
 

@@ -1,13 +1,15 @@
 //! Puts blocks in the order in which states should run so that they meet: every edge goes forward,
 //! except for one at the end of each loop, and a loop's blocks stay together.
 
+use std::ops::RangeInclusive;
+
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::{Block, BlockId, Exit};
 
-/// The blocks in their new order, and the number of loops.
-pub fn arrange(blocks: Vec<Block>) -> (Vec<Block>, usize) {
+/// The blocks in their new order, and those of each loop.
+pub fn arrange(blocks: Vec<Block>) -> (Vec<Block>, Vec<RangeInclusive<BlockId>>) {
     let all: Vec<BlockId> = (0..blocks.len()).collect();
     let mut arrangement = Arrangement { blocks, order: Vec::new(), loops: 0 };
     arrangement.place(&all);
@@ -31,11 +33,13 @@ pub fn arrange(blocks: Vec<Block>) -> (Vec<Block>, usize) {
             exit => exit.targets().iter().all(|&target| blocks[target].is_doomed),
         };
     }
+    let mut loops = vec![0..=0; loops];
     for latch in 0..blocks.len() {
         if let Exit::Repeat { head, number, .. } = blocks[latch].exit {
             let mut targets = blocks[head..latch].iter().flat_map(|block| block.exit.targets());
             let is_endless = targets.all(|&target| target <= latch || blocks[target].is_doomed);
             blocks[latch].exit = Exit::Repeat { head, number, is_endless };
+            loops[number] = head..=latch;
         }
     }
     (blocks, loops)

@@ -37,10 +37,8 @@ impl Exploration {
                 let is_alive = world.step(&mut search.executor, self.rules, &mut offspring);
                 if !search.executor.events.is_empty() {
                     let events = std::mem::take(&mut search.executor.events);
-                    let reaches: Vec<Reach> = events
-                        .into_iter()
-                        .map(|event| Reach::new(event, world.callers()))
-                        .collect();
+                    let reaches: Vec<Reach> =
+                        events.into_iter().map(|event| Reach::new(event, world)).collect();
                     reaches.into_iter().try_for_each(|reach| self.consider(search, reach))?;
                 }
                 if !is_alive {
@@ -51,8 +49,11 @@ impl Exploration {
                 }
                 self.worlds.append(&mut offspring.doomed);
             }
-            search.share_time()?;
             let now = Instant::now();
+            if let Some(world) = self.worlds.last() {
+                search.sample(now, |origin| world.whereabouts(origin));
+            }
+            search.share_time(now)?;
             if now >= next_memory_poll {
                 search.limits.check([])?;
                 next_memory_poll = now + MEMORY_POLL;
@@ -107,7 +108,7 @@ impl Exploration {
         rest.sort_by_key(Reach::urgency);
         let mut rest = rest.into_iter();
         let outcome = rest.by_ref().try_for_each(|mut reach| {
-            if let Err(stop) = search.share_time() {
+            if let Err(stop) = search.share_time(Instant::now()) {
                 self.open.push(reach);
                 return Err(stop);
             }
@@ -120,6 +121,7 @@ impl Exploration {
             let (conditions, example) = (reach.event.path.conditions(), &mut reach.event.example);
 
             let answer = search.executor.solver.decide(&conditions, &example.model, patience);
+            search.sample(Instant::now(), |_| reach.place.clone());
             match answer {
                 Ok(Answer::Unsatisfiable) => Ok(()),
                 Ok(Answer::Satisfiable(model)) => {

@@ -5,13 +5,15 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Search;
+use super::profile::Whereabouts;
+use super::world::World;
 use crate::exec::{Event, Occurrence};
 use crate::ir::Origin;
 use crate::{Bound, Candidate, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Report};
 
 /// How many candidates for one failure are tried before giving up on it.
 const MOST_ATTEMPTS: u32 = 3;
-const MOST_FRAMES: usize = 64;
+pub const MOST_FRAMES: usize = 64;
 
 /// Why a search ends early.
 pub enum Stop {
@@ -30,8 +32,7 @@ impl From<Gap> for Stop {
 /// An event, and what has been done to learn whether an input reaches it.
 pub struct Reach {
     pub event: Event,
-    /// Innermost first.
-    pub stack: Vec<Origin>,
+    pub place: Whereabouts,
     pub patience: Duration,
     /// Why no more patience would help.
     pub trouble: Option<Gap>,
@@ -42,13 +43,13 @@ pub fn frames(stack: impl Iterator<Item = Origin>) -> Vec<Frame> {
 }
 
 impl Reach {
-    pub fn new(event: Event, callers: impl Iterator<Item = Origin>) -> Self {
-        let stack = [event.origin].into_iter().chain(callers).take(MOST_FRAMES).collect();
-        Self { event, stack, patience: Duration::ZERO, trouble: None }
+    pub fn new(event: Event, world: &World) -> Self {
+        let place = world.whereabouts(event.origin);
+        Self { event, place, patience: Duration::ZERO, trouble: None }
     }
 
     pub fn frames(&self) -> Vec<Frame> {
-        frames(self.stack.iter().copied())
+        frames(self.place.stack.iter().copied())
     }
 
     /// Lower comes first. A cut goes first because a deeper pass will ask the rest again.
@@ -72,7 +73,10 @@ pub struct Findings {
 
 fn key(reach: &Reach) -> (Occurrence, Vec<Origin>) {
     let is_failure = matches!(reach.event.occurrence, Occurrence::Failure(..));
-    (reach.event.occurrence.clone(), if is_failure { reach.stack.clone() } else { Vec::new() })
+    (
+        reach.event.occurrence.clone(),
+        if is_failure { reach.place.stack.clone() } else { Vec::new() },
+    )
 }
 
 impl Findings {

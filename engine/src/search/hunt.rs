@@ -93,12 +93,11 @@ impl Hunt {
         self.steps += 1;
         let mut offspring = Offspring::default();
         let is_alive = world.step(&mut search.executor, self.rules, &mut offspring);
-        let reaches: Vec<Reach> = search
-            .executor
-            .events
-            .drain(..)
-            .map(|event| Reach::new(event, world.callers()))
-            .collect();
+        let reaches: Vec<Reach> =
+            search.executor.events.drain(..).map(|event| Reach::new(event, world)).collect();
+        if is_alive {
+            search.sample(Instant::now(), |origin| world.whereabouts(origin));
+        }
         if !offspring.postponed.is_empty()
             && let Some((place, example)) =
                 world.lone_state().map(|(place, state)| (place, state.example.model.clone()))
@@ -119,7 +118,7 @@ impl Hunt {
                     search.record(reach)?
                 }
                 Occurrence::Failure(..) => {
-                    let place = reach.stack.clone();
+                    let place = reach.place.stack.clone();
                     self.suspects.entry(place).or_default().1 = Some(reach);
                 }
                 _ => {}

@@ -3,6 +3,7 @@
 mod exploration;
 mod findings;
 mod hunt;
+mod profile;
 mod world;
 
 use std::rc::Rc;
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use crate::exec::{Executor, Occurrence};
 use crate::image::{Callee, Image};
-use crate::ir::Function;
+use crate::ir::{Function, Origin};
 use crate::limits::Limits;
 use crate::shims::Environment;
 use crate::solver::Solver;
@@ -19,6 +20,7 @@ use crate::{Bound, Candidate, CoverStatus, Gap, Observer, Report, Request, surve
 use exploration::Exploration;
 use findings::{Findings, Stop};
 use hunt::Hunt;
+use profile::{Profile, Whereabouts};
 use world::Rules;
 
 const FIRST_BOUND: u32 = 4;
@@ -44,6 +46,7 @@ struct Search<'a> {
     hunt: Option<Hunt>,
     /// When the hunt last had a turn.
     hunted: Instant,
+    profile: Profile,
 }
 
 pub fn run(symbols: &Symbols, request: &Request, observer: &mut dyn Observer) -> Report {
@@ -74,14 +77,25 @@ fn run_on(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> 
     let hunt = (request.draws.is_none() && !request.strategy.is_plain)
         .then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
     let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
-    let mut search = Search { request, observer, entry, executor, findings, limits, hunt, hunted };
+    let mut search = Search {
+        request,
+        observer,
+        entry,
+        executor,
+        findings,
+        limits,
+        hunt,
+        hunted,
+        profile: Profile::start(),
+    };
     for label in survey::cover_labels(image.symbols, &request.entry) {
         search.findings.set_cover(&label, CoverStatus::Undecided);
     }
 
     let outcome = search.deepen();
 
-    let Search { findings: Findings { mut report, .. }, executor, .. } = search;
+    let Search { findings: Findings { mut report, .. }, executor, profile, .. } = search;
+    report.spots = profile.into_spots(executor.solver.work);
     match outcome {
         Err(Stop::Exhausted(gap)) => report.gaps.push(gap),
         Err(Stop::MustUnwind) => return None,
@@ -134,9 +148,14 @@ impl Search<'_> {
         self.finish(exploration)
     }
 
+    /// `place` is given the instruction that ran last.
+    fn sample(&mut self, now: Instant, place: impl FnOnce(Origin) -> Whereabouts) {
+        self.profile.sample(self.executor.solver.work, now, || place(self.executor.origin));
+    }
+
     /// Gives the hunt its share of the time, if the exhaustive search has had a turn's worth.
-    fn share_time(&mut self) -> Result<(), Stop> {
-        let waited = self.hunted.elapsed();
+    fn share_time(&mut self, now: Instant) -> Result<(), Stop> {
+        let waited = now - self.hunted;
         let Some(mut hunt) = self.hunt.take_if(|_| waited >= TURN) else { return Ok(()) };
         let left = self.limits.deadline.saturating_duration_since(Instant::now());
         hunt.advance(self, (waited / HUNT_SHARE).min(left))?;

@@ -9,6 +9,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHasher;
 
+use super::findings::MOST_FRAMES;
+use super::profile::Whereabouts;
 use crate::exec::{Executor, Occurrence, Route};
 use crate::ir::{BlockId, Exit, Function, Origin, Register};
 use crate::shims::Payload;
@@ -136,6 +138,17 @@ impl World {
         self.activations.iter().rev().map(|each| each.function.blocks[each.at].exit_origin)
     }
 
+    /// `origin` is in the block that ran last.
+    pub fn whereabouts(&self, origin: Origin) -> Whereabouts {
+        let innermost = self.activations.iter().rev().take(MOST_FRAMES);
+        let loops = innermost.flat_map(|Activation { function, at, .. }| {
+            let running = function.loops.iter().rev().filter(|blocks| blocks.contains(at));
+            running.map(|blocks| function.blocks[*blocks.end()].exit_origin)
+        });
+        let stack = [origin].into_iter().chain(self.callers()).take(MOST_FRAMES).collect();
+        Whereabouts { stack, loops: loops.collect() }
+    }
+
     /// The state that is to run next in a world without merging, and where it is.
     pub fn lone_state(&mut self) -> Option<(Place, &mut State)> {
         let top = self.activations.last_mut()?;
@@ -188,7 +201,9 @@ impl World {
             // The outermost frame of a state is an empty one, from which the harness was called.
             let live: Vec<_> =
                 [Vec::new()].into_iter().chain(callers).chain([block.live.clone()]).collect();
+            let before = states.len();
             merge_similar(&mut states, &live);
+            executor.solver.work.merges += (before - states.len()) as u64;
         }
         if states.len() > LARGEST_GROUP {
             offspring.postponed.push(self.with_only(id, states.drain(LARGEST_GROUP / 2..)));

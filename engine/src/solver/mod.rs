@@ -22,10 +22,10 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use crate::Gap;
 use crate::limits::Limits;
 use crate::strategy::{Encoding, Strategy};
 use crate::term::{Evaluator, IntegerOp, Model, Support, Term, Theories};
+use crate::{Gap, Work};
 use blast::Blaster;
 use guess::Guesser;
 use race::Race;
@@ -76,6 +76,8 @@ pub struct Solver {
     /// Some "unsatisfiable" holds only while the unknown integers fit their variables.
     pub has_limited_integers: bool,
     pub strategy: Strategy,
+    /// The search adds its own counts.
+    pub work: Work,
     limits: Limits,
     blaster: Blaster,
     guesser: Guesser,
@@ -109,6 +111,7 @@ impl Solver {
     pub fn new(z3: Option<PathBuf>, seed: u64, strategy: Strategy, limits: Limits) -> Self {
         Self {
             strategy,
+            work: Work::default(),
             limits,
             evaluator: Evaluator::default(),
             has_limited_integers: false,
@@ -188,7 +191,16 @@ impl Solver {
             if only.is_some() { only.as_slice() } else { Encoding::suited_to(conditions) };
         let mut race = |question: &[Term]| {
             let accept = |values| verified(&mut self.evaluator, conditions, hint, values);
-            self.race.run(question, encodings, until, &self.limits, accept)
+            let start = Instant::now();
+            let answer = self.race.run(question, encodings, until, &self.limits, accept);
+            let (work, spent) = (&mut self.work, start.elapsed());
+            (work.z3, work.z3_questions) = (work.z3 + spent, work.z3_questions + 1);
+            match Theories::of_all(question) {
+                Theories { floats: true, .. } => work.floats += spent,
+                Theories { nonlinear: true, .. } => work.nonlinear += spent,
+                _ => {}
+            }
+            answer
         };
         let answer = match race(conditions) {
             // Z3 may have found integers that no run can draw.
@@ -225,6 +237,14 @@ impl Solver {
         if self.strategy.only.is_some() {
             return self.ask_z3(conditions, hint, SOLE_PATIENCE).unwrap_or(Answer::Open);
         }
+        let start = Instant::now();
+        let answer = self.search(conditions, hint, effort);
+        self.work.solving += start.elapsed();
+        self.work.questions += 1;
+        answer
+    }
+
+    fn search(&mut self, conditions: &[Term], hint: &Model, effort: Effort) -> Answer<Assignment> {
         if let Some(values) = guess::nudge(conditions, hint, &mut self.evaluator) {
             return Answer::Satisfiable(values);
         }

@@ -22,11 +22,7 @@ const POLL: Duration = Duration::from_millis(50);
 impl Encoding {
     /// The likelier winner first.
     pub(super) fn suited_to(conditions: &[Term]) -> &'static [Self] {
-        match conditions
-            .iter()
-            .map(|term| term.theories())
-            .fold(Theories::default(), Theories::union)
-        {
+        match Theories::of_all(conditions) {
             Theories { floats: true, scaling: false, .. } => &[Self::BitVectors],
             Theories { floats: false, scaling: true, .. } => &[Self::Integers, Self::BitVectors],
             _ => &[Self::BitVectors, Self::Integers],

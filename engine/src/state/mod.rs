@@ -122,7 +122,7 @@ impl State {
         registers.resize(function.registers, Term::FALSE.into());
         let frame = Frame {
             registers,
-            loops: SmallVec::from_elem(Rounds::default(), function.loops),
+            loops: SmallVec::from_elem(Rounds::default(), function.loops.len()),
             recursion: Rounds::start(&self.path),
             stack_height: self.memory.stack_height(),
             earlier: None,

@@ -54,6 +54,10 @@ impl Theories {
         }
     }
 
+    pub fn of_all(terms: &[Term]) -> Self {
+        terms.iter().map(|term| term.theories()).fold(Self::default(), Self::union)
+    }
+
     fn of(node: Node) -> Self {
         use Binary::{Mul, SDiv, SRem, UDiv, URem};
         match node {

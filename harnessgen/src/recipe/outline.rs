@@ -38,8 +38,7 @@ impl Catalog {
         let definitions = || needed.iter().map(|&index| &self.definitions[index]);
         let mut all = recipe.assumptions.clone();
         for part in &parts {
-            let size =
-                |name, statement| Assumption::limit(name, statement, "`--max-len` sets this");
+            let size = |name, statement| Assumption::limit(name, statement, Assumption::BY_MAX_LEN);
             match &part.shape {
                 Shape::Text(Length::Scalars) => all.push(size(
                     "text_length",
@@ -66,7 +65,7 @@ impl Catalog {
         if definitions().any(|definition| !definition.calls.is_empty()) {
             let statement =
                 format!("at most {} methods are called on a value after it is made", sizes.calls);
-            all.push(Assumption::limit("call_count", statement, "`--max-calls` sets this"));
+            all.push(Assumption::limit("call_count", statement, Assumption::BY_MAX_CALLS));
         }
         if definitions().any(|definition| definition.is_recursive) {
             let statement = format!("a recursive type nests at most {DEPTH} deep");
