@@ -1,0 +1,4 @@
+#[test]
+fn known() {
+    chrono_negative_millis::property(-42_000);
+}
