@@ -6,9 +6,9 @@ use std::any::type_name;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
-use crate::Arbitrary;
 use crate::internal::{part, unsupported};
 use crate::native::hooks::*;
+use crate::{Arbitrary, mem};
 
 /// The part that a contract plays in one call.
 #[derive(Clone, Copy)]
@@ -114,6 +114,7 @@ impl Call {
             return None;
         }
         __refute_in_clause.store(true, Relaxed);
+        mem::hooks::forget_refusals();
         let value = clause();
         __refute_in_clause.store(false, Relaxed);
         Some(value)
@@ -129,7 +130,12 @@ impl Call {
         let Some(holds) = holds else { return };
         match self.role {
             Role::Check | Role::CheckConditions => __refute_assume(holds),
-            _ => enforce(holds, message),
+            _ => {
+                if !holds {
+                    mem::hooks::blame_any_refusal();
+                }
+                enforce(holds, message);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 //! The engine executes this crate along with the harness, so its code is plain: `while` loops and
 //! few calls. Whatever only a native run needs sits behind a `__refute_native_*` hook.
 
-#![feature(const_eval_select, core_intrinsics, specialization)]
+#![feature(const_eval_select, core_intrinsics, ptr_metadata, specialization, transmutability)]
 #![allow(incomplete_features, internal_features)]
 
 pub mod arbitrary;
@@ -20,6 +20,8 @@ pub mod invariant;
 mod macros;
 pub mod mem;
 mod native;
+mod pointer_generator;
+pub mod shadow;
 pub mod slice;
 mod stubs;
 pub mod vec;
@@ -30,6 +32,7 @@ pub use futures::{RoundRobin, block_on, block_on_with_spawn, spawn, yield_now};
 pub use int::*;
 pub use invariant::Invariant;
 pub use kani_macros::*;
+pub use pointer_generator::*;
 
 use input::Origin;
 use native::hooks;

@@ -87,6 +87,22 @@ macro_rules! __some_index_gives {
     };
 }
 
+/// `stub_set!(name, stub(target, replacement), use_stub_set(other), ..)`, for `#[use_stub_set(name)]`.
+#[macro_export]
+macro_rules! stub_set {
+    ($visibility:vis $name:ident $(, $attribute:ident $arguments:tt)* $(,)?) => {
+        $visibility mod $name {
+            macro_rules! apply {
+                ($harness:item) => {
+                    $(#[::kani::$attribute $arguments])*
+                    $harness
+                };
+            }
+            pub(crate) use apply;
+        }
+    };
+}
+
 /// The function that the engine and a native run start from, and the record that says it exists.
 #[doc(hidden)]
 #[macro_export]

@@ -71,7 +71,7 @@ fn a_reason_names_the_limit_or_operation_and_the_users_line() {
     CHECKED.assert_reason("bounded_loop_is_cut_off", "after 3 rounds");
     CHECKED.assert_reason(
         "unknown_pointer_question",
-        "kani::mem::can_dereference at src/attributes.rs:61",
+        "a valid `core::option::Option<u8>` at src/attributes.rs:61",
     );
 }
 
@@ -103,4 +103,49 @@ fn a_message_stays_text() {
         Crate::with_source(r#"#[kani::proof] fn shouts() { panic!("a\tb\\n\u{1b}[2J\npassed") }"#);
     assert_eq!(sample.json("check").witness("shouts")["message"], "a\tb\\n\u{1b}[2J\npassed");
     assert!(!sample.run("--color always").exits(1).stdout.contains("\u{1b}[2J"));
+}
+
+#[test]
+fn loop_contracts_compile_and_are_never_assumed() {
+    let source = r#"
+        #![cfg_attr(kani, feature(stmt_expr_attributes, proc_macro_hygiene))]
+        fn count(limit: u8) -> u8 {
+            let mut done = 0;
+            #[cfg_attr(kani, kani::loop_invariant(done < 3 && on_entry(done) <= prev(done)))]
+            #[cfg_attr(kani, kani::loop_modifies(&done))]
+            #[cfg_attr(kani, kani::loop_decreases(limit - done))]
+            while done < limit {
+                done += 1;
+            }
+            #[cfg_attr(kani, kani::loop_invariant(kani::index <= 2))]
+            for _ in 0..2 {}
+            done
+        }
+
+        #[kani::proof]
+        fn refuted_despite_a_false_invariant() {
+            assert!(count(kani::any()) < 3);
+        }
+    "#;
+    Crate::with_source(source).json("check").exits(1).assert_named_verdicts(1);
+}
+
+#[test]
+fn a_generated_input_may_be_part_of_a_larger_object() {
+    let source = r#"
+        use kani::mem::{is_inbounds, same_allocation};
+        #[kani::requires(same_allocation(first, second) || *first == 0)]
+        pub fn bounded_in_one_object(first: &u8, second: &u8) {
+            assert_eq!(*first, 0);
+        }
+
+        #[kani::requires(is_inbounds((first as *const u8).wrapping_add(index)))]
+        pub fn bounded_with_more_after_it(first: &u8, index: usize) {
+            assert_eq!(index, 0);
+        }
+    "#;
+    let run = Crate::with_source(source).json("check");
+    run.assert_named_verdicts(2);
+    run.assert_reason("bounded_in_one_object", "a whole object of its own");
+    run.assert_reason("bounded_with_more_after_it", "a whole object of its own");
 }

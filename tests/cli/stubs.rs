@@ -46,3 +46,35 @@ fn edits_to_a_stubbed_file_are_seen_and_the_file_is_left_alone() {
 fn stubs_apply_in_a_test_binary_too() {
     Crate::fixture("stubs").json("--tests").exits(1).assert_named_verdicts(20);
 }
+
+#[test]
+fn stub_sets_nest_and_mix_with_other_attributes() {
+    let source = r#"
+        mod device {
+            fn secret() -> u8 { 0 }
+            pub fn reveal() -> u8 { secret() }
+            pub fn level() -> u8 { 0 }
+            pub fn mode() -> u8 { 0 }
+        }
+        fn one() -> u8 { 1 }
+        mod sets {
+            kani::stub_set!(pub private, stub(device::secret, one));
+        }
+        kani::stub_set!(both, use_stub_set(sets::private), stub(device::level, one),);
+
+        #[kani::use_stub_set(both)]
+        #[kani::proof]
+        #[kani::stub(device::mode, one)]
+        fn refuted_all_three_apply() {
+            assert_ne!(device::reveal() + device::level() + device::mode(), 3);
+        }
+
+        #[kani::proof]
+        #[kani::should_panic]
+        #[kani::use_stub_set(sets::private)]
+        fn proved_only_its_own_set_applies() {
+            assert_ne!((device::reveal(), device::level()), (1, 0));
+        }
+    "#;
+    Crate::with_source(source).json("check").exits(1).assert_named_verdicts(2);
+}

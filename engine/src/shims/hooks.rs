@@ -29,6 +29,7 @@ pub fn named(name: &str) -> Option<Shim> {
         "frame_exit" => (0, frame_exit),
         "is_utf8" => (3, super::utf8::is_utf8),
         _ if let Some(name) = name.strip_prefix("int_") => return super::integers::named(name),
+        _ if let Some(name) = name.strip_prefix("pointer_") => return super::pointers::named(name),
         _ if name.starts_with("native_") => return Some(Shim::Skip),
         _ => return Scalar::named(name.strip_prefix("draw_")?).map(Shim::Draw),
     };

@@ -5,6 +5,7 @@ mod bytes;
 mod heap;
 mod hooks;
 mod integers;
+mod pointers;
 mod system;
 mod utf8;
 

@@ -16,6 +16,7 @@ use crate::{Assumption, compact, stable_hash};
 
 /// Holds an attribute that came before any `proof`, in case another macro adds one.
 const DEFERRED: &str = "__deferred";
+const STUB_SET: &str = "use_stub_set";
 pub(super) const ATTRIBUTES: &[&str] = &[
     "proof",
     "proof_for_contract",
@@ -24,6 +25,7 @@ pub(super) const ATTRIBUTES: &[&str] = &[
     "solver",
     "stub",
     "stub_verified",
+    STUB_SET,
     DEFERRED,
 ];
 /// The option of `proof` for a harness that covers only some of its inputs.
@@ -43,13 +45,22 @@ pub(super) fn expand(
     }
     let was_deferred = first.name == DEFERRED;
     let clauses = [first].into_iter().chain(function.take_clauses(ATTRIBUTES));
-    let clauses: Vec<Clause> = clauses.map(resume).collect();
+    let mut clauses: Vec<Clause> = clauses.map(resume).collect();
     if !clauses.iter().any(|clause| clause.name.starts_with("proof")) {
         for Clause { name, arguments } in clauses.iter().filter(|_| !was_deferred) {
             let name = Ident::new(name, Span::call_site());
             function.attributes.push(parse_quote!(#[::kani::__deferred(#name #arguments)]));
         }
         return Ok(quote!(#function));
+    }
+    // The set's macro adds its stubs as attributes, and the harness comes back here.
+    if let Some(index) = clauses.iter().position(|clause| clause.name == STUB_SET) {
+        let set: syn::Path = syn::parse2(clauses.remove(index).arguments)?;
+        let others = clauses.iter().map(|Clause { name, arguments }| {
+            let name = Ident::new(name, Span::call_site());
+            quote!(#[::kani::#name(#arguments)])
+        });
+        return Ok(quote!(#set::apply! { #(#others)* #function }));
     }
     let signature = &function.signature;
     if !signature.inputs.is_empty() || signature.generics.type_params().next().is_some() {

@@ -17,6 +17,7 @@ mod integers;
 mod layout;
 mod limits;
 mod memory;
+mod pointer_questions;
 mod programs;
 mod runtime;
 #[cfg(target_arch = "x86_64")]
