@@ -212,6 +212,18 @@ fn z3_and_the_processor_agree_on_floats() {
 }
 
 #[test]
+fn the_integer_encoding_allows_a_float_its_true_value() {
+    let (a, mut race) = (Term::variable(32, false), Race::new(Some(z3())));
+    for value in [0, 1, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF] {
+        let float = Term::float(FloatOp::FromSigned, 32, &[a]);
+        let expected = Term::float(FloatOp::FromSigned, 32, &[a.like(value)]);
+        let conditions = [a.equals(a.like(value)), float.equals(expected)];
+        let answer = ask(&mut race, Encoding::Integers, &conditions);
+        assert!(matches!(answer, Ok(Answer::Satisfiable(_))), "{value}: {answer:?}");
+    }
+}
+
+#[test]
 fn shrinking_finds_the_values_nearest_zero() {
     let (a, b) = (Term::variable(32, true), Term::variable(64, false));
     let conditions = [a.slt(a.like(-1000i128 as u128)), b.like(70_000).ult(b)];

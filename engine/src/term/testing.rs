@@ -24,6 +24,13 @@ pub const BINARIES: [Binary; 13] = {
     [Add, Sub, Mul, UDiv, URem, SDiv, SRem, And, Or, Xor, Shl, LShr, AShr]
 };
 
+pub const COMPARISONS: [Compare; 3] = [Compare::Eq, Compare::Ult, Compare::Slt];
+
+pub const OVERFLOWS: [Overflow; 6] = {
+    use Overflow::*;
+    [UAdd, SAdd, USub, SSub, UMul, SMul]
+};
+
 impl Generator {
     pub fn new(seed: u64, widths: &[Width]) -> Self {
         reset();
@@ -87,7 +94,7 @@ impl Generator {
     pub fn grow(&mut self) -> &Sample {
         let (width, other) = (self.width(), self.width());
         let ((a, x), (b, y)) = (self.operand(width), self.operand(width));
-        let (term, value) = match self.random.u8(..20) {
+        let (term, value) = match self.random.u8(..22) {
             0..=6 => {
                 let op = BINARIES[self.random.usize(..BINARIES.len())];
                 (a.binary(op, b), op.apply(width, x, y))
@@ -95,12 +102,11 @@ impl Generator {
             7 if self.has_pointers && width == WORD => (a.offset_by(b), x + y),
             7 | 8 => (a.add(b), x.wrapping_add(y)),
             9..=11 => {
-                let op = [Compare::Eq, Compare::Ult, Compare::Slt][self.random.usize(..3)];
+                let op = COMPARISONS[self.random.usize(..3)];
                 (a.compare(op, b), op.apply(width, x, y).into())
             }
             12 => {
-                use Overflow::*;
-                let op = [UAdd, SAdd, USub, SSub, UMul, SMul][self.random.usize(..6)];
+                let op = OVERFLOWS[self.random.usize(..6)];
                 (a.overflows(op, b), op.apply(width, x, y).into())
             }
             13..=15 => {
@@ -114,6 +120,8 @@ impl Generator {
             }
             17 => (a.zext(other), x),
             18 => (a.sext(other), signed(x, width) as u128),
+            20 | 21 if other > width => self.widened((a, x), (b, y), other),
+            20 | 21 => self.related((a, x), (b, y)),
             _ if width > 1 => {
                 let (split, from) = (self.random.u32(1..width), self.random.bool());
                 let low = if from { width - split } else { 0 };
@@ -124,6 +132,66 @@ impl Generator {
         };
         self.made.push(Sample { term, value: value & mask(term.width()) });
         &self.made[self.made.len() - 1]
+    }
+
+    /// Shapes that chance seldom builds: both operands extended in the same way.
+    fn widened(&mut self, (a, x): (Term, u128), (b, y): (Term, u128), to: Width) -> (Term, u128) {
+        let (from, is_signed) = (a.width(), self.random.bool());
+        let extend = |term: Term, value: u128| match is_signed {
+            true => (term.sext(to), signed(value, from) as u128 & mask(to)),
+            false => (term.zext(to), value),
+        };
+        let ((a, x), (b, y)) = (extend(a, x), extend(b, y));
+        match self.random.u8(..3) {
+            0 => {
+                let op = COMPARISONS[self.random.usize(..3)];
+                (a.compare(op, b), op.apply(to, x, y).into())
+            }
+            1 => {
+                let factor = self.number(to - from);
+                let op = if self.random.bool() { Binary::UDiv } else { Binary::URem };
+                let product = Binary::Mul.apply(to, x, factor);
+                (a.mul(a.like(factor)).binary(op, a.like(factor)), op.apply(to, product, factor))
+            }
+            _ => {
+                let (kept, last) = (self.random.u32(from..to), self.random.u32(to..=MAX_WIDTH));
+                let sum = signed(x.wrapping_add(y), kept) as u128;
+                (a.add(b).extract(0, kept).sext(last).extract(0, to), sum)
+            }
+        }
+    }
+
+    /// More such shapes, in which a part comes twice or a whole is put together again.
+    fn related(&mut self, (a, x): (Term, u128), (b, y): (Term, u128)) -> (Term, u128) {
+        let (width, (test, holds)) = (a.width(), self.operand(1));
+        match self.random.u8(..5) {
+            0 if width > 1 => {
+                let split = self.random.u32(1..width);
+                let part = |low, len| test.ite(a.extract(low, len), b.extract(low, len));
+                (part(split, width - split).concat(part(0, split)), if holds == 1 { x } else { y })
+            }
+            1 => {
+                let op = COMPARISONS[self.random.usize(1..3)];
+                let is_less = op.apply(width, x, y);
+                match self.random.bool() {
+                    true => (a.compare(op, b).ite(a, b), if is_less { x } else { y }),
+                    false => (a.compare(op, b).ite(b, a), if is_less { y } else { x }),
+                }
+            }
+            2 => {
+                let value = if holds == 1 { x <= y } else { signed(x, width) < 0 };
+                (test.ite(a.ule(b), a.is_negative()), value.into())
+            }
+            3 => (Term::any([a.nonzero(), test]), u128::from(x != 0) | holds),
+            _ => {
+                let op = OVERFLOWS[self.random.usize(..6)];
+                let (exact, fits) = (op.operation().apply(width, x, y), !op.apply(width, x, y));
+                (
+                    a.overflows(op, b).ite(a, a.binary(op.operation(), b)),
+                    if fits { exact } else { x },
+                )
+            }
+        }
     }
 
     /// Conditions that hold in the model.

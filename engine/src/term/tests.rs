@@ -1,3 +1,5 @@
+mod ranges;
+
 use super::testing::Generator;
 use super::*;
 use crate::facts::Facts;
@@ -39,7 +41,7 @@ fn facts_never_exclude_an_input_that_meets_them() {
             let _ = others.assume(if generator.random.bool() { truth } else { truth.not() });
         }
         let mut evaluator = Evaluator::default();
-        for facts in [&facts, &facts.join(&others), &others.join(&facts)] {
+        for facts in [&facts.join(&facts), &facts.join(&others), &others.join(&facts)] {
             for made in &generator.made {
                 assert!(
                     facts.range(made.term).contains(made.value),
@@ -66,6 +68,57 @@ fn an_assumed_condition_is_decided_from_then_on() {
         for truth in generator.truths() {
             facts.assume(truth).unwrap();
             assert_eq!(facts.decide(truth), Some(true), "seed {seed}: {truth:?}");
+        }
+    }
+}
+
+/// Both rewriting and facts give up at some depth.
+#[test]
+fn long_chains_of_choices_keep_their_values() {
+    for (seed, mut generator) in generators(300) {
+        let last = generator.made.iter().rfind(|made| made.term.index().is_some()).unwrap();
+        let (mut term, mut value, width) = (last.term, last.value, last.term.width());
+        let mut tests = Vec::new();
+        for _ in 0..40 {
+            let (test, holds) = (Term::variable(1, false), generator.random.u8(..40) == 0);
+            let constant = generator.number(width);
+            (term, value) =
+                (test.ite(term.like(constant), term), if holds { constant } else { value });
+            tests.push((test, holds.into()));
+        }
+        let (model, probe) = (generator.model.with(tests.clone()), generator.number(width));
+        let mut facts = Facts::default();
+        for (test, holds) in tests {
+            facts.assume(test.equals(test.like(holds))).unwrap();
+        }
+        for (test, holds) in [
+            (term.equals(term.like(value)), true),
+            (term.equals(term.like(probe)), value == probe),
+            (term.ult(term.like(probe)), value < probe),
+        ] {
+            assert_eq!(Evaluator::default().holds(&model, test), holds, "seed {seed}");
+            facts.assume(if holds { test } else { test.not() }).unwrap();
+            assert!(facts.range(term).contains(value), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_sum_of_addresses_is_one_address_and_an_offset_if_the_others_cancel() {
+    for seed in 0..2_000 {
+        let mut generator = Generator::new(seed, &[WORD]);
+        let (mut sum, mut counts) = (Term::word(0), [0; 4]);
+        for _ in 0..generator.random.u8(..7) {
+            let at = generator.random.usize(..4);
+            let (addend, adds) = (generator.made[at].term, generator.random.bool());
+            sum = if adds { sum.add(addend) } else { sum.sub(addend) };
+            counts[at] += if adds { 1 } else { -1 };
+        }
+        let parts = sum.as_sum_with_address();
+        assert_eq!(parts.is_some(), matches!(counts[2..], [0, 1] | [1, 0]), "seed {seed}: {sum:?}");
+        if let Some((object, offset)) = parts {
+            let value = |term: Term| Evaluator::default().value(&generator.model, term);
+            assert_eq!(value(Term::pointer(object, offset)), value(sum), "seed {seed}: {sum:?}");
         }
     }
 }
@@ -114,6 +167,9 @@ fn bit_counts_and_rotations_are_rusts_own() {
             (a.count_ones(), x.count_ones()),
             (a.leading_zeros(), x.leading_zeros()),
             (a.trailing_zeros(), x.trailing_zeros()),
+            (a.like(x.into()).count_ones(), x.count_ones()),
+            (a.like(x.into()).leading_zeros(), x.leading_zeros()),
+            (a.like(x.into()).trailing_zeros(), x.trailing_zeros()),
             (a.reverse(8), x.swap_bytes()),
             (a.reverse(1), x.reverse_bits()),
             (a.funnel_left(a, b), x.rotate_left(y)),
