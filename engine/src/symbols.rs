@@ -44,7 +44,7 @@ impl Member {
 }
 
 pub struct Symbols {
-    crates: Vec<Module>,
+    crates: Vec<Unit>,
     library: FxHashMap<Box<[u8]>, Rc<Member>>,
 }
 
@@ -59,7 +59,7 @@ impl Symbols {
             let bitcode = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
             let module = Module::parse(&bitcode)
                 .ok_or_else(|| unreadable(path, &"it is not bitcode of this toolchain"))?;
-            symbols.crates.push(module);
+            symbols.crates.push(Unit { module, is_optimised: false });
         }
         let folder = &sources.target_libdir;
         let entries = folder.read_dir().map_err(|error| unreadable(folder, &error))?;
@@ -70,6 +70,12 @@ impl Symbols {
             symbols.index(path).map_err(|error| unreadable(path, &error))?;
         }
         Ok(symbols)
+    }
+
+    /// A program without a standard library.
+    #[cfg(test)]
+    pub fn of(unit: Unit) -> Self {
+        Self { crates: vec![unit], library: FxHashMap::default() }
     }
 
     #[allow(unsafe_code)]
@@ -96,7 +102,7 @@ impl Symbols {
     }
 
     pub fn crates(&self) -> impl Iterator<Item = Unit> {
-        self.crates.iter().map(|&module| Unit { module, is_optimised: false })
+        self.crates.iter().copied()
     }
 
     pub fn in_crates(&self, symbol: &str) -> Option<(Unit, Value)> {

@@ -205,8 +205,8 @@ impl<'a> Executor<'a> {
             Operation::RequireDefined => return self.defined(state, a).map(drop),
             Operation::RequireInBounds => return self.require_in_bounds(state, a, b),
             Operation::RequireSameObject => return self.require_same_object(state, a, b),
-            Operation::RequireDereferenceable { size } => {
-                return self.locate(state, a, Term::word(size), 1, Access::Refer).map(drop);
+            Operation::RequireDereferenceable => {
+                return self.locate(state, a, b.bits, 1, Access::Refer).map(drop);
             }
             Operation::Abort => {
                 return Err(self.fail(state, FailureKind::Abort, "the process aborts"));

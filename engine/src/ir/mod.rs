@@ -131,9 +131,8 @@ pub enum Operation {
     RequireInBounds,
     /// Two pointers, which are subtracted.
     RequireSameObject,
-    RequireDereferenceable {
-        size: u64,
-    },
+    /// A pointer, and how many bytes must be behind it.
+    RequireDereferenceable,
     Abort,
     /// Something arbitrary, described here, is fixed to one choice.
     Choice(&'static str),
@@ -157,7 +156,8 @@ pub struct Instruction {
 pub struct Convention {
     /// LLVM's number for it.
     pub code: u32,
-    /// A bit for the result and for each parameter, set if it travels in float registers.
+    /// A bit for the result and for each parameter, set if it travels in float registers or, as a
+    /// large struct does in C, on the stack.
     pub floats: u128,
 }
 

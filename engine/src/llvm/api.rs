@@ -12,10 +12,10 @@ pub type Ref = *mut c_void;
 pub type DiagnosticHandler = extern "C" fn(Ref, Ref);
 
 macro_rules! api {
-    ($($name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
+    ($($(#[$when:meta])? $name:ident($($parameter:ty),*) $(-> $result:ty)?;)*) => {
         #[allow(non_snake_case)]
         pub struct Api {
-            $(pub $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
+            $($(#[$when])? pub $name: unsafe extern "C" fn($($parameter),*) $(-> $result)?,)*
             /// Before LLVM 22, case values are operands.
             pub GetSwitchCaseValue: Option<unsafe extern "C" fn(Ref, c_uint) -> Ref>,
             _library: Library,
@@ -28,7 +28,7 @@ macro_rules! api {
                 unsafe {
                     let library = Library::new(path)?;
                     Ok(Self {
-                        $($name: *library.get(concat!("LLVM", stringify!($name)).as_bytes())?,)*
+                        $($(#[$when])? $name: *library.get(concat!("LLVM", stringify!($name)).as_bytes())?,)*
                         GetSwitchCaseValue: library.get(b"LLVMGetSwitchCaseValue").ok().map(|f| *f),
                         _library: library,
                     })
@@ -105,6 +105,11 @@ api! {
     GetEnumAttributeAtIndex(Ref, c_uint, c_uint) -> Ref;
     GetEnumAttributeValue(Ref) -> u64;
     GetCallSiteEnumAttribute(Ref, c_uint, c_uint) -> Ref;
+    GetTypeAttributeValue(Ref) -> Ref;
+    GetAttributeCountAtIndex(Ref, c_uint) -> c_uint;
+    GetAttributesAtIndex(Ref, c_uint, *mut Ref);
+    GetCallSiteAttributeCount(Ref, c_uint) -> c_uint;
+    GetCallSiteAttributes(Ref, c_uint, *mut Ref);
     GetInstructionCallConv(Ref) -> c_uint;
     GetFunctionCallConv(Ref) -> c_uint;
     AddAttributeAtIndex(Ref, c_uint, Ref);
@@ -124,7 +129,8 @@ api! {
     GetIsDisjoint(Ref) -> c_int;
     GetFastMathFlags(Ref) -> c_uint;
     CanValueUseFastMathFlags(Ref) -> c_int;
-    IsInBounds(Ref) -> c_int;
+    GetICmpSameSign(Ref) -> c_int;
+    GEPGetNoWrapFlags(Ref) -> c_uint;
     GetGEPSourceElementType(Ref) -> Ref;
     GetAllocatedType(Ref) -> Ref;
     GetAtomicRMWBinOp(Ref) -> c_uint;
@@ -133,6 +139,12 @@ api! {
     GetIncomingBlock(Ref, c_uint) -> Ref;
     GetCalledValue(Ref) -> Ref;
     GetNumArgOperands(Ref) -> c_uint;
+    GetNumOperandBundles(Ref) -> c_uint;
+    GetOperandBundleAtIndex(Ref, c_uint) -> Ref;
+    GetOperandBundleTag(Ref, *mut usize) -> *const u8;
+    GetNumOperandBundleArgs(Ref) -> c_uint;
+    GetOperandBundleArgAtIndex(Ref, c_uint) -> Ref;
+    DisposeOperandBundle(Ref);
     GetNumIndices(Ref) -> c_uint;
     GetIndices(Ref) -> *const c_uint;
     GetNumMaskElements(Ref) -> c_uint;
@@ -152,6 +164,9 @@ api! {
     DIScopeGetFile(Ref) -> Ref;
     DIFileGetFilename(Ref, *mut c_uint) -> *const u8;
     DIFileGetDirectory(Ref, *mut c_uint) -> *const u8;
+
+    #[cfg(test)]
+    ParseIRInContext(Ref, Ref, *mut Ref, *mut *mut c_char) -> c_int;
 
     // Only the fuzzer's build changes a module.
     ParseCommandLineOptions(c_int, *const *const c_char, *const c_char);

@@ -1,7 +1,7 @@
 //! Basic blocks and instructions.
 
 use super::api::{Ref, api};
-use super::{Type, Value, call};
+use super::{Type, Value, borrowed, call};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block(pub(super) Ref);
@@ -97,7 +97,18 @@ pub enum Flag {
     Exact,
     NonNegative,
     Disjoint,
+    SameSign,
     InBounds,
+    /// A `getelementptr` does not wrap if its offsets are signed. `InBounds` implies it.
+    SignedOffsetFits,
+    /// The same, if they are unsigned.
+    UnsignedOffsetFits,
+}
+
+/// Values that are attached to a call, beside its arguments.
+pub struct Bundle {
+    pub tag: String,
+    pub values: Vec<Value>,
 }
 
 impl Value {
@@ -113,7 +124,10 @@ impl Value {
             Flag::Exact => call!(GetExact(self.0)),
             Flag::NonNegative => call!(GetNNeg(self.0)),
             Flag::Disjoint => call!(GetIsDisjoint(self.0)),
-            Flag::InBounds => call!(IsInBounds(self.0)),
+            Flag::SameSign => call!(GetICmpSameSign(self.0)),
+            Flag::InBounds => call!(GEPGetNoWrapFlags(self.0)) as i32 & 1,
+            Flag::SignedOffsetFits => call!(GEPGetNoWrapFlags(self.0)) as i32 & 2,
+            Flag::UnsignedOffsetFits => call!(GEPGetNoWrapFlags(self.0)) as i32 & 4,
         }
     }
 
@@ -165,6 +179,20 @@ impl Value {
 
     pub fn arguments(self) -> Vec<Self> {
         (0..call!(GetNumArgOperands(self.0))).map(|index| self.operand(index)).collect()
+    }
+
+    pub fn bundles(self) -> Vec<Bundle> {
+        let read = |index: u32| {
+            let (raw, mut len) = (call!(GetOperandBundleAtIndex(self.0, index)), 0);
+            let start = call!(GetOperandBundleTag(raw, &mut len));
+            let tag = String::from_utf8_lossy(borrowed(start, len)).into_owned();
+            let values = (0..call!(GetNumOperandBundleArgs(raw)))
+                .map(|at| Self(call!(GetOperandBundleArgAtIndex(raw, at))))
+                .collect();
+            call!(DisposeOperandBundle(raw));
+            Bundle { tag, values }
+        };
+        (0..call!(GetNumOperandBundles(self.0))).map(read).collect()
     }
 
     /// Of an `extractvalue` or `insertvalue`.

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod api;
+mod attribute;
 mod debug_info;
 mod instruction;
 mod instrument;
@@ -16,9 +17,10 @@ use std::ptr;
 
 use api::Ref;
 pub use api::load;
-pub use instruction::{Block, Flag, Opcode};
+pub use attribute::Slot;
+pub use instruction::{Block, Bundle, Flag, Opcode};
 pub use instrument::instrument;
-pub use value::{Slot, Type, TypeKind, Value, ValueKind};
+pub use value::{Type, TypeKind, Value, ValueKind};
 
 macro_rules! call {
     ($name:ident($($argument:expr),*)) => {
@@ -54,11 +56,26 @@ impl Module {
         let (start, len) = (bitcode.as_ptr(), bitcode.len());
         let buffer = call!(CreateMemoryBufferWithMemoryRangeCopy(start, len, c"".as_ptr()));
         let mut raw = ptr::null_mut();
-        (call!(GetBitcodeModuleInContext2(context, buffer, &mut raw)) == 0).then(|| Self {
-            raw,
-            layout: call!(GetModuleDataLayout(raw)),
-            reader: call!(CreateFunctionPassManagerForModule(raw)),
-        })
+        (call!(GetBitcodeModuleInContext2(context, buffer, &mut raw)) == 0).then(|| Self::new(raw))
+    }
+
+    /// Reads LLVM's assembly language.
+    #[cfg(test)]
+    pub fn parse_text(text: &str) -> Result<Self, String> {
+        let (start, len) = (text.as_ptr(), text.len());
+        let buffer = call!(CreateMemoryBufferWithMemoryRangeCopy(start, len, c"".as_ptr()));
+        let (context, mut raw, mut error) =
+            (call!(ContextCreate()), ptr::null_mut(), ptr::null_mut());
+        match call!(ParseIRInContext(context, buffer, &mut raw, &mut error)) {
+            0 => Ok(Self::new(raw)),
+            // SAFETY: LLVM has set it to a terminated string.
+            _ => Err(unsafe { std::ffi::CStr::from_ptr(error) }.to_string_lossy().into_owned()),
+        }
+    }
+
+    fn new(raw: Ref) -> Self {
+        let layout = call!(GetModuleDataLayout(raw));
+        Self { raw, layout, reader: call!(CreateFunctionPassManagerForModule(raw)) }
     }
 
     pub fn read_body(self, function: Value) {

@@ -1,7 +1,6 @@
 //! Types, constants, globals and functions.
 
 use std::ffi::CStr;
-use std::ptr;
 
 use super::api::Ref;
 use super::{Block, Opcode, borrowed, call};
@@ -71,14 +70,6 @@ pub enum ValueKind {
     Other,
 }
 
-/// Where on a function or a call an attribute sits.
-#[derive(Clone, Copy)]
-pub enum Slot {
-    Function,
-    Result,
-    Parameter(u32),
-}
-
 impl Value {
     pub(super) fn new(raw: Ref) -> Option<Self> {
         (!raw.is_null()).then_some(Self(raw))
@@ -111,7 +102,7 @@ impl Value {
         str::from_utf8(borrowed(start, len)).unwrap_or_default()
     }
 
-    fn text(self) -> String {
+    pub(super) fn text(self) -> String {
         let raw = call!(PrintValueToString(self.0));
         // SAFETY: LLVM returns a terminated string, which is copied before it is freed.
         let text = unsafe { CStr::from_ptr(raw) }.to_string_lossy().into_owned();
@@ -133,7 +124,8 @@ impl Value {
             .map(|used| Self(call!(GetUser(used.0))))
     }
 
-    /// The bits of a scalar integer or float constant, extended to 128 in some way.
+    /// The bits of a scalar integer or float constant, extended to 128 in some way. A wider
+    /// constant has some only if it fits a `u128`.
     pub fn bits(self) -> Option<u128> {
         match (self.kind(), self.ty().kind()) {
             (ValueKind::Integer, TypeKind::Integer(..=64)) => {
@@ -142,6 +134,9 @@ impl Value {
             // The C API reads wider integers only as text.
             (ValueKind::Integer, TypeKind::Integer(..=128)) => {
                 self.text().rsplit(' ').next()?.parse::<i128>().ok().map(|value| value as u128)
+            }
+            (ValueKind::Integer, TypeKind::Integer(_)) => {
+                self.text().rsplit(' ').next()?.parse().ok()
             }
             (ValueKind::Float, TypeKind::Float(width)) => {
                 let integer = call!(IntTypeInContext(self.ty().context(), width));
@@ -237,43 +232,5 @@ impl Value {
 
     pub fn entry_block(self) -> Option<Block> {
         Self::new(call!(GetFirstBasicBlock(self.0))).map(|block| Block(block.0))
-    }
-
-    fn attribute(self, slot: Slot, name: &str) -> Option<Ref> {
-        let index = match slot {
-            Slot::Function => u32::MAX,
-            Slot::Result => 0,
-            Slot::Parameter(index) => index + 1,
-        };
-        let kind = call!(GetEnumAttributeKindForName(name.as_ptr(), name.len()));
-        let raw = match self.kind() {
-            ValueKind::Local => call!(GetCallSiteEnumAttribute(self.0, index, kind)),
-            _ => call!(GetEnumAttributeAtIndex(self.0, index, kind)),
-        };
-        Some(raw).filter(|raw| !raw.is_null())
-    }
-
-    pub fn has_attribute(self, slot: Slot, name: &str) -> bool {
-        self.attribute(slot, name).is_some()
-    }
-
-    pub fn integer_attribute(self, slot: Slot, name: &str) -> Option<u64> {
-        self.attribute(slot, name).map(|attribute| call!(GetEnumAttributeValue(attribute)))
-    }
-
-    /// The start and the end, which is excluded, of a `range` attribute. It may wrap.
-    pub fn range_attribute(self, slot: Slot) -> Option<(u128, u128)> {
-        // The C API has no getter, so the attribute is printed on a function of its own.
-        let attribute = self.attribute(slot, "range")?;
-        let context = self.ty().context();
-        let module = call!(ModuleCreateWithNameInContext(c"".as_ptr(), context));
-        let ty = call!(FunctionType(self.ty().0, ptr::null_mut(), 0, 0));
-        let carrier = Self(call!(AddFunction(module, c"f".as_ptr(), ty)));
-        call!(AddAttributeAtIndex(carrier.0, 0, attribute));
-        let text = carrier.text();
-        call!(DisposeModule(module));
-        let (_, limits) = text.split_once("range(")?.1.split_once(')')?.0.split_once(' ')?;
-        let (start, end) = limits.split_once(", ")?;
-        Some((start.parse::<i128>().ok()? as u128, end.parse::<i128>().ok()? as u128))
     }
 }

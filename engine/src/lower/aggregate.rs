@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::{Lanes, Lowered, Lowering, leaves};
 use crate::ir::{Operand, Pure};
 use crate::llvm::{self, Opcode};
-use crate::term::{Compare, Term, Width};
+use crate::term::{Compare, MAX_WIDTH, Term, Width};
 use crate::value::Value;
 
 impl Lowering<'_> {
@@ -31,12 +31,19 @@ impl Lowering<'_> {
                 Ok(smallvec![result])
             }
             Opcode::InsertElement => {
-                let inserted = self.scalar(source.operand(1))?;
-                (lanes.into_iter().enumerate())
-                    .map(|(position, lane)| {
-                        self.if_index(source.operand(2), position, inserted, lane)
-                    })
-                    .collect()
+                let (inserted, index) = (self.scalar(source.operand(1))?, source.operand(2));
+                let count = Term::constant(MAX_WIDTH, lanes.len() as u128);
+                for (position, lane) in lanes.iter_mut().enumerate() {
+                    *lane = self.if_index(index, position, inserted, *lane)?;
+                }
+                if index.bits().is_none_or(|constant| constant >= lanes.len() as u128) {
+                    let index = self.lane_index(index)?;
+                    let exists = self.compare(Compare::Ult, index, count);
+                    for lane in &mut lanes {
+                        *lane = self.pure(Pure::PoisonUnless, &[*lane, exists]);
+                    }
+                }
+                Ok(lanes)
             }
             _ => Ok(self.regroup(&lanes, self.width(source.operand(0))?, self.width(source)?)),
         }
@@ -63,9 +70,14 @@ impl Lowering<'_> {
         if let Some(constant) = index.bits() {
             return Ok(if constant == position as u128 { yes } else { no });
         }
-        let position = Term::constant(self.width(index)?, position as u128);
-        let is_here = self.compare(Compare::Eq, self.scalar(index)?, position);
+        let index = self.lane_index(index)?;
+        let is_here = self.compare(Compare::Eq, index, Term::constant(MAX_WIDTH, position as u128));
         Ok(self.select(is_here, yes, no))
+    }
+
+    /// Its own type may be too narrow to number every lane.
+    fn lane_index(&mut self, index: llvm::Value) -> Lowered<Operand> {
+        Ok(self.resize(self.scalar(index)?, self.width(index)?, MAX_WIDTH, Pure::ZExt))
     }
 
     /// The same bits as lanes of another width, the first lane lowest.

@@ -12,6 +12,9 @@ impl Lowering<'_> {
     pub(super) fn terminator(&mut self, block: llvm::Block, source: llvm::Value) -> Lowered<()> {
         let successors = block.successors();
         let targets: SmallVec<[BlockId; 2]> = successors.iter().map(|to| self.starts[to]).collect();
+        if source.opcode() == Opcode::Switch && targets.iter().all(|&to| to == targets[0]) {
+            self.effect(Operation::RequireDefined, &[self.scalar(source.operand(0))?]);
+        }
         let exit = match source.opcode() {
             Opcode::Invoke => {
                 let pad = block.landing_pad().filter(|_| self.image.unwinds);
@@ -25,8 +28,8 @@ impl Lowering<'_> {
             }
             Opcode::Ret if source.operand_count() == 0 => (Exit::Return, Vec::new()),
             Opcode::Ret => {
-                self.check_attributes(Slot::Result, source.operand(0))?;
-                (Exit::Return, self.lanes(source.operand(0))?.into_vec())
+                let lanes = self.check_attributes(self.source, Slot::Result, source.operand(0))?;
+                (Exit::Return, lanes.into_vec())
             }
             Opcode::Resume => (Exit::Unwind, Vec::new()),
             Opcode::Unreachable => (Exit::Unreachable, Vec::new()),
@@ -112,8 +115,8 @@ impl Lowering<'_> {
             _ => {}
         }
         let mut operands = vec![self.scalar(callee)?];
-        for argument in source.arguments() {
-            operands.extend(self.lanes(argument)?);
+        for (argument, index) in source.arguments().into_iter().zip(0..) {
+            operands.extend(self.check_call_site(source, Slot::Parameter(index), argument)?);
         }
         let results: SmallVec<[_; 2]> =
             result.iter().map(|leaf| (self.register(), leaf.width)).collect();
@@ -121,14 +124,26 @@ impl Lowering<'_> {
         let next = self.blocks.len();
         self.blocks.push(Block::new(self.origin));
         let convention = convention(source, source.ty(), source.arguments());
-        let targets = [next].into_iter().chain(pad.or_else(|| self.way_out())).collect();
+        let targets = [next].into_iter().chain(pad.or_else(|| self.way_out(source))).collect();
         self.finish_block(Exit::Call { results, next: targets, convention }, operands);
         self.current = next;
-        Ok(lanes)
+        self.values.insert(source, lanes);
+        self.check_call_site(source, Slot::Result, source)
     }
 
-    fn way_out(&mut self) -> Option<BlockId> {
-        if self.image.unwinds && self.way_out.is_none() {
+    /// Where a panic goes from a call without a landing pad.
+    fn way_out(&mut self, call: llvm::Value) -> Option<BlockId> {
+        if !self.image.unwinds {
+            return None;
+        }
+        // Only the type of a pointer can be wrong about this.
+        if call.callee().kind() == ValueKind::Local
+            && call.has_attribute(Slot::Function, "nounwind")
+        {
+            self.blocks.push(Block::new(self.origin));
+            return Some(self.blocks.len() - 1);
+        }
+        if self.way_out.is_none() {
             self.way_out = Some(self.blocks.len());
             self.blocks.push(Block { exit: Exit::Unwind, ..Block::new(self.origin) });
         }
@@ -154,7 +169,11 @@ pub(super) fn convention(
             _ => false,
         }
     }
-    let types = values.into_iter().map(llvm::Value::ty).chain([result]);
-    let floats = types.fold(0, |bits: u128, ty| bits.rotate_left(1) ^ u128::from(has_float(ty)));
+    let is_apart = |(value, index): (llvm::Value, u32)| match value.ty().kind() {
+        TypeKind::Pointer => of.has_attribute(Slot::Parameter(index), "byval"),
+        _ => has_float(value.ty()),
+    };
+    let places = values.into_iter().zip(0..).map(is_apart).chain([has_float(result)]);
+    let floats = places.fold(0, |bits: u128, is_apart| bits.rotate_left(1) ^ u128::from(is_apart));
     Convention { code: of.calling_convention(), floats }
 }

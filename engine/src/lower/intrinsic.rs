@@ -26,6 +26,7 @@ pub fn math_function(name: &str) -> Option<MathFunction> {
         "log" => |a, _| a.ln(), "log2" => |a, _| a.log2(), "log10" => |a, _| a.log10(),
         "log1p" => |a, _| a.ln_1p(), "cbrt" => |a, _| a.cbrt(), "hypot" => |a, b| a.hypot(b),
         "atan2" => |a, b| a.atan2(b), "pow" => |a, b| a.powf(b), "fmod" => |a, b| a % b,
+        "fdim" => |a, b| if a <= b { 0.0 } else { a - b },
     }
 }
 
@@ -78,6 +79,7 @@ impl Lowering<'_> {
                 let broken = "an invalid value, or an unchecked assumption that is false";
                 self.effect(Operation::Require(broken), &holds);
                 self.check_assumed_char(arguments[0])?;
+                call.bundles().iter().try_for_each(|bundle| self.check_bundle(bundle))?;
             }
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
                 let mut operands = scalars(self, 3)?;
@@ -104,7 +106,8 @@ impl Lowering<'_> {
                 return Ok(smallvec![result, self.pure(Pure::Overflows(op), &operands)]);
             }
             _ if let Some(step) = name.strip_prefix("vector.reduce.") => {
-                return Ok(smallvec![self.reduce(step, arguments[0])?]);
+                self.refuse_fast_math(call, false)?;
+                return Ok(smallvec![self.reduce(step, &arguments, self.width(call)?)?]);
             }
             _ => {
                 let unknown = || Unsupported(format!("the intrinsic `llvm.{name}`"));
@@ -134,12 +137,19 @@ impl Lowering<'_> {
         if is_max { self.select(a_is_less, b, a) } else { self.select(a_is_less, a, b) }
     }
 
-    fn reduce(&mut self, step: &str, vector: llvm::Value) -> Lowered<Operand> {
-        let lanes = self.lanes(vector)?;
+    /// A sum or product of floats has a scalar to start from, and goes in order.
+    fn reduce(&mut self, step: &str, arguments: &[llvm::Value], width: Width) -> Lowered<Operand> {
+        let mut lanes = Lanes::new();
+        for &argument in arguments {
+            lanes.extend(self.lanes(argument)?);
+        }
+        let float = |op: FloatOp| float_width(width).map(|width| Pure::Float(op, width));
         lanes[1..].iter().try_fold(lanes[0], |so_far, &lane| {
             Ok(match step {
                 "add" => self.binary(Binary::Add, so_far, lane),
                 "mul" => self.binary(Binary::Mul, so_far, lane),
+                "fadd" => self.pure(float(FloatOp::Add)?, &[so_far, lane]),
+                "fmul" => self.pure(float(FloatOp::Mul)?, &[so_far, lane]),
                 "and" => self.binary(Binary::And, so_far, lane),
                 "or" => self.binary(Binary::Or, so_far, lane),
                 "xor" => self.binary(Binary::Xor, so_far, lane),

@@ -66,6 +66,16 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// A callee's own copy of an argument that C passes on the stack.
+    pub(super) fn local_copy(&mut self, original: Operand, ty: llvm::Type, align: u64) -> Operand {
+        let size = self.unit.module.size_of(ty);
+        let copy = self.produce(Operation::Reserve { align }, &[]);
+        self.effect(Operation::Activate { size }, &[copy]);
+        let operands = [copy, original, Term::word(size).into()];
+        self.effect(Operation::Copy { may_overlap: false, aligns: [1; 2] }, &operands);
+        copy
+    }
+
     /// In unoptimised code each entry to a scope makes a new object, so a pointer left over from
     /// the last iteration dangles. Optimised code may take the address before the scope starts.
     pub(super) fn scope_marker(&mut self, alloca: llvm::Value, starts: bool) {
@@ -112,6 +122,9 @@ impl Lowering<'_> {
                     return None;
                 }
                 let leaves = leaves(self.unit, accessed).ok()?;
+                if user.opcode() == Opcode::Store && self.has_padding(accessed, &leaves) {
+                    return None;
+                }
                 fields.extend(
                     leaves.iter().map(|&leaf| Leaf { offset: start + leaf.offset, ..leaf }),
                 );

@@ -6,6 +6,7 @@ use super::{Lanes, Leaf, Lowered, Lowering, Unsupported, leaves};
 use crate::ir::{Operand, Operation, Pure};
 use crate::llvm::{self, Flag, Opcode, TypeKind};
 use crate::term::{Binary, Compare, Overflow, Term, WORD};
+use crate::value::Value;
 
 impl Lowering<'_> {
     pub(super) fn access(&mut self, source: llvm::Value) -> Lowered<Lanes> {
@@ -18,7 +19,14 @@ impl Lowering<'_> {
                 .collect(),
             Opcode::Store => {
                 let value = source.operand(0);
-                for (leaf, lane) in self.stored_leaves(value)?.into_iter().zip(self.lanes(value)?) {
+                let leaves = self.stored_leaves(value)?;
+                if self.has_padding(value.ty(), &leaves) {
+                    let size = Term::word(self.unit.module.size_of(value.ty()));
+                    let garbage = Operand::Constant(Value::undefined(8));
+                    let operands = [self.scalar(source.operand(1))?, garbage, size.into()];
+                    self.effect(Operation::Fill { align: 1 }, &operands);
+                }
+                for (leaf, lane) in leaves.into_iter().zip(self.lanes(value)?) {
                     self.store(source, source.operand(1), leaf, lane)?;
                 }
                 Ok(smallvec![])
@@ -31,10 +39,21 @@ impl Lowering<'_> {
 
     fn stored_leaves(&self, value: llvm::Value) -> Lowered<Vec<Leaf>> {
         let leaves = leaves(self.unit, value.ty())?;
-        if leaves.len() > 1 && leaves.iter().any(|leaf| leaf.width % 8 != 0) {
+        let is_vector = matches!(value.ty().kind(), TypeKind::Vector(_));
+        let is_packed = |leaf: &Leaf| {
+            !leaf.width.is_multiple_of(8) || is_vector && !leaf.width.is_power_of_two()
+        };
+        if leaves.len() > 1 && leaves.iter().any(is_packed) {
             return Err(Unsupported("a vector of bits in memory".to_owned()));
         }
         Ok(leaves.into_vec())
+    }
+
+    /// Whether a store of this type leaves some bytes uninitialised.
+    pub(super) fn has_padding(&self, ty: llvm::Type, leaves: &[Leaf]) -> bool {
+        let bytes = leaves.iter().map(|leaf| u64::from(leaf.width.div_ceil(8)));
+        matches!(ty.kind(), TypeKind::Struct(_) | TypeKind::Array(_))
+            && bytes.sum::<u64>() < self.unit.module.size_of(ty)
     }
 
     /// The address of one leaf of an access, and the alignment that it must have.
@@ -58,7 +77,12 @@ impl Lowering<'_> {
         let (address, align) = self.leaf_address(access, pointer, leaf)?;
         let width = leaf.width.next_multiple_of(8);
         let loaded = self.produce(Operation::Load { width, align }, &[address]);
-        Ok(self.resize(loaded, width, leaf.width, Pure::ZExt))
+        if width == leaf.width {
+            return Ok(loaded);
+        }
+        let fits = self.compare(Compare::Ult, loaded, Term::constant(width, 1 << leaf.width));
+        let narrowed = self.resize(loaded, width, leaf.width, Pure::ZExt);
+        Ok(self.pure(Pure::PoisonUnless, &[narrowed, fits]))
     }
 
     fn store(
@@ -81,7 +105,11 @@ impl Lowering<'_> {
     fn element_pointer(&mut self, source: llvm::Value) -> Lowered<Operand> {
         // The optimiser computes addresses ahead of the tests that guard them. Its accesses are
         // still checked.
-        let checked = source.has_flag(Flag::InBounds) && !self.unit.is_optimised;
+        let promises = |flag: Flag| source.has_flag(flag) && !self.unit.is_optimised;
+        let (checked, rises) = (promises(Flag::InBounds), promises(Flag::UnsignedOffsetFits));
+        if !checked && (rises || promises(Flag::SignedOffsetFits)) {
+            return Err(Unsupported("a pointer that may leave its object but not wrap".to_owned()));
+        }
         let mut pointer = self.scalar(source.operand(0))?;
         let mut ty = source.indexed_type();
         for position in 1..source.operand_count() {
@@ -94,7 +122,16 @@ impl Lowering<'_> {
                 }
                 _ => {
                     ty = if position > 1 { ty.member(0) } else { ty };
-                    self.scaled(index, self.unit.module.size_of(ty), checked)?
+                    let stride = self.unit.module.size_of(ty);
+                    let (count, width) = (self.scalar(index)?, self.width(index)?);
+                    if checked && width > WORD {
+                        return Err(Unsupported("an index wider than a pointer".to_owned()));
+                    }
+                    let count = self.resize(count, width, WORD, Pure::SExt);
+                    if checked {
+                        self.check_count(count, stride, rises);
+                    }
+                    self.scaled(count, stride)
                 }
             };
             if step != Term::zero(WORD).into() {
@@ -107,18 +144,27 @@ impl Lowering<'_> {
         Ok(pointer)
     }
 
-    fn scaled(&mut self, index: llvm::Value, stride: u64, checked: bool) -> Lowered<Operand> {
-        let count = self.resize(self.scalar(index)?, self.width(index)?, WORD, Pure::SExt);
+    /// The offset in bytes must fit an `isize`. For `add`, unlike `offset`, it must not be negative.
+    fn check_count(&mut self, count: Operand, stride: u64, rises: bool) {
+        let Some(most) = (i64::MAX as u64).checked_div(stride) else { return };
+        let fits = match count {
+            Operand::Constant(known) if known.bits.as_u64().is_some_and(|it| it <= most) => return,
+            _ if rises => self.compare(Compare::Ult, count, Term::word(most + 1)),
+            _ if stride == 1 => return,
+            _ => {
+                let operands = [count, Term::word(stride).into()];
+                let overflows = self.pure(Pure::Overflows(Overflow::SMul), &operands);
+                self.not(overflows)
+            }
+        };
+        self.effect(Operation::Require("pointer arithmetic that overflows"), &[fits]);
+    }
+
+    fn scaled(&mut self, count: Operand, stride: u64) -> Operand {
         if stride == 1 || count == Term::zero(WORD).into() {
-            return Ok(count);
+            return count;
         }
-        if checked {
-            let overflows =
-                self.pure(Pure::Overflows(Overflow::SMul), &[count, Term::word(stride).into()]);
-            let fits = self.not(overflows);
-            self.effect(Operation::Require("pointer arithmetic that overflows"), &[fits]);
-        }
-        Ok(self.binary(Binary::Mul, count, Term::word(stride)))
+        self.binary(Binary::Mul, count, Term::word(stride))
     }
 
     fn read_modify_write(&mut self, source: llvm::Value) -> Lowered<Lanes> {

@@ -4,16 +4,21 @@
 mod aggregate;
 mod constant;
 mod control;
+mod initialised;
 mod intrinsic;
 mod locals;
 mod memory;
 mod promise;
 mod scalar;
 mod unwinding;
+mod wide;
+
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 pub use constant::initial_contents;
@@ -83,7 +88,9 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
         current: 0,
         starts: order.iter().zip(1..).map(|(&block, id)| (block, id)).collect(),
         values: FxHashMap::default(),
+        wide: FxHashMap::default(),
         incoming: FxHashMap::default(),
+        initialised: FxHashSet::default(),
         locals: locals::Locals::default(),
         registers: 0,
         way_out: None,
@@ -117,8 +124,11 @@ struct Lowering<'a> {
     current: BlockId,
     starts: FxHashMap<llvm::Block, BlockId>,
     values: FxHashMap<llvm::Value, Lanes>,
+    wide: FxHashMap<llvm::Value, wide::Halves>,
     /// For each phi, the registers that its predecessors write.
     incoming: FxHashMap<llvm::Value, SmallVec<[Register; 2]>>,
+    /// Values that need no check for undefined bits.
+    initialised: FxHashSet<llvm::Value>,
     locals: locals::Locals,
     registers: u32,
     /// The block by which a panic leaves from a call without a landing pad.
@@ -140,13 +150,23 @@ impl Lowering<'_> {
             self.values.insert(parameter, lanes);
         }
         for (parameter, index) in self.source.parameters().zip(0..) {
-            self.check_attributes(llvm::Slot::Parameter(index), parameter)?;
+            let slot = llvm::Slot::Parameter(index);
+            let mut lanes = self.check_attributes(self.source, slot, parameter)?;
+            if let Some(ty) = self.source.type_attribute(slot, "byval") {
+                let align = self.source.integer_attribute(slot, "align").unwrap_or(1);
+                lanes[0] = self.local_copy(lanes[0], ty, align);
+            }
+            self.values.insert(parameter, lanes);
+            if self.source.has_attribute(slot, "noundef") {
+                self.initialised.insert(parameter);
+            }
         }
         Ok(())
     }
 
     fn instruction(&mut self, block: llvm::Block, source: llvm::Value) -> Lowered<()> {
         use Opcode::*;
+        self.check_initialised(source)?;
         let result = match source.opcode() {
             Ret | Br | Switch | Unreachable | Invoke | Resume => {
                 return self.terminator(block, source);
@@ -160,6 +180,7 @@ impl Lowering<'_> {
             Load | Store | GetElementPtr | CmpXchg | AtomicRmw | Fence => self.access(source)?,
             ExtractElement | InsertElement | ShuffleVector | ExtractValue | InsertValue
             | BitCast => self.rearrangement(source)?,
+            _ if wide::handles(source) => return self.wide_instruction(source),
             Other(code) => return Err(Unsupported(format!("LLVM instruction number {code}"))),
             _ => self.lanewise(source)?,
         };

@@ -1,17 +1,21 @@
 //! What the compiler promised LLVM about a value, turned into checks.
 
-use super::{Lowered, Lowering, Unsupported};
+use super::{Lanes, Lowered, Lowering, Unsupported};
 use crate::ir::{Operand, Operation, Pure};
-use crate::llvm::{self, Opcode, Slot, ValueKind};
+use crate::llvm::{self, Bundle, Opcode, Slot, ValueKind};
 use crate::term::{Binary, Compare, Term, WORD};
 
 const CHAR_END: u128 = char::MAX as u128 + 1;
 
 /// What an attribute list or a load's metadata says of one value.
+#[derive(Default)]
 struct Validity {
     is_defined: bool,
     is_nonnull: bool,
-    align: u64,
+    align: Option<u64>,
+    /// How many bytes are behind a pointer.
+    size: Option<u64>,
+    size_unless_null: Option<u64>,
     /// Half-open intervals, which may wrap.
     ranges: Vec<(u128, u128)>,
 }
@@ -32,33 +36,76 @@ impl Lowering<'_> {
         result
     }
 
-    /// A function checks its own parameters and result, so calls need no checks.
-    pub(super) fn check_attributes(&mut self, slot: Slot, value: llvm::Value) -> Lowered<()> {
-        let function = self.source;
-        if function.has_attribute(slot, "byval") {
-            return Err(Unsupported("a large struct passed by value to a C function".to_owned()));
+    /// A value, after the checks of what a function or a call says of it.
+    pub(super) fn check_attributes(
+        &mut self,
+        holder: llvm::Value,
+        slot: Slot,
+        value: llvm::Value,
+    ) -> Lowered<Lanes> {
+        if !self.unit.is_optimised && holder.has_attribute(slot, "nofpclass") {
+            return Err(Unsupported("a promise about the class of a float".to_owned()));
         }
         let validity = Validity {
-            is_defined: function.has_attribute(slot, "noundef"),
-            is_nonnull: function.has_attribute(slot, "nonnull"),
-            align: function.integer_attribute(slot, "align").unwrap_or(1),
-            ranges: function.range_attribute(slot).into_iter().collect(),
+            is_defined: holder.has_attribute(slot, "noundef"),
+            is_nonnull: holder.has_attribute(slot, "nonnull"),
+            align: holder.integer_attribute(slot, "align"),
+            size: holder.integer_attribute(slot, "dereferenceable"),
+            size_unless_null: holder.integer_attribute(slot, "dereferenceable_or_null"),
+            ranges: holder.range_attribute(slot).into_iter().collect(),
         };
-        for lane in self.lanes(value)? {
-            self.check_validity(lane, value, &validity)?;
-            if let Some(size) = function.integer_attribute(slot, "dereferenceable") {
-                self.effect(Operation::RequireDereferenceable { size }, &[lane]);
-            }
+        let lanes = self.lanes(value)?;
+        lanes.into_iter().map(|lane| self.check_validity(lane, value, &validity)).collect()
+    }
+
+    /// A function checks its own parameters and result. But a call may promise more: through a
+    /// transmuted pointer, or by a declaration that someone wrote.
+    pub(super) fn check_call_site(
+        &mut self,
+        call: llvm::Value,
+        slot: Slot,
+        value: llvm::Value,
+    ) -> Lowered<Lanes> {
+        let callee = call.callee();
+        let is_repeated = || {
+            callee.kind() == ValueKind::Function
+                && ["_R", "_ZN", "__refute_"].iter().any(|start| callee.name().starts_with(start))
+                && call.repeats_attributes(callee, slot)
+        };
+        if self.unit.is_optimised || is_repeated() {
+            return self.lanes(value);
         }
-        Ok(())
+        self.check_attributes(call, slot, value)
+    }
+
+    /// An attribute that `llvm.assume` gives to a value.
+    pub(super) fn check_bundle(&mut self, Bundle { tag, values }: &Bundle) -> Lowered<()> {
+        let mut validity = Validity { is_defined: true, ..Validity::default() };
+        let number = || values[1].bits().and_then(|bits| u64::try_from(bits).ok());
+        match (tag.as_str(), values.len()) {
+            ("noundef", 1) => {}
+            ("nonnull", 1) => validity.is_nonnull = true,
+            ("align", 2) if number().is_some_and(u64::is_power_of_two) => validity.align = number(),
+            ("dereferenceable", 2) if number().is_some() => validity.size = number(),
+            ("ignore" | "cold", _) => return Ok(()),
+            _ if self.unit.is_optimised => return Ok(()),
+            _ => return Err(Unsupported(format!("an assumption of the kind `{tag}`"))),
+        }
+        let lanes = self.lanes(values[0])?;
+        lanes
+            .into_iter()
+            .try_for_each(|lane| self.check_validity(lane, values[0], &validity).map(drop))
     }
 
     pub(super) fn check_loaded(&mut self, load: llvm::Value, lane: Operand) -> Lowered<Operand> {
+        let number = |name: &str| Some(*load.metadata(name)?.first()? as u64);
         let limits = load.metadata("range").unwrap_or_default();
         let validity = Validity {
             is_defined: load.metadata("noundef").is_some(),
             is_nonnull: load.metadata("nonnull").is_some(),
-            align: load.metadata("align").and_then(|all| all.first().copied()).unwrap_or(1) as u64,
+            align: number("align"),
+            size: number("dereferenceable"),
+            size_unless_null: number("dereferenceable_or_null"),
             ranges: limits.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect(),
         };
         if validity.is_defined
@@ -70,13 +117,17 @@ impl Lowering<'_> {
         self.check_validity(lane, load, &validity)
     }
 
-    /// What rustc assumes of a `char` that it gets from a `transmute` or gives to a cast.
+    /// What rustc assumes of a `char`, or an `Option` of one, that it gets from a `transmute` or
+    /// gives to a cast.
     pub(super) fn check_assumed_char(&mut self, condition: llvm::Value) -> Lowered<()> {
         const AT_MOST: u32 = 37;
         if condition.kind() == ValueKind::Local
             && condition.opcode() == Opcode::ICmp
             && condition.predicate() == AT_MOST
-            && condition.operand(1).bits() == Some(CHAR_END - 1)
+            && condition
+                .operand(1)
+                .bits()
+                .is_some_and(|most| [CHAR_END - 1, CHAR_END].contains(&most))
         {
             self.check_char(condition.operand(0), self.scalar(condition.operand(0))?)?;
         }
@@ -105,8 +156,8 @@ impl Lowering<'_> {
             let is_null = self.compare(Compare::Eq, lane, Term::zero(WORD));
             conditions.push((self.not(is_null), "a null pointer in a type that excludes it"));
         }
-        if validity.align > 1 {
-            let low_bits = self.binary(Binary::And, lane, Term::word(validity.align - 1));
+        if let Some(align @ 2..) = validity.align {
+            let low_bits = self.binary(Binary::And, lane, Term::word(align - 1));
             let is_aligned = self.compare(Compare::Eq, low_bits, Term::zero(WORD));
             conditions.push((is_aligned, "a misaligned reference"));
         }
@@ -134,6 +185,14 @@ impl Lowering<'_> {
             } else {
                 result = self.pure(Pure::PoisonUnless, &[result, holds]);
             }
+        }
+        if let Some(size) = validity.size {
+            self.effect(Operation::RequireDereferenceable, &[lane, Term::word(size).into()]);
+        }
+        if let Some(size) = validity.size_unless_null {
+            let is_null = self.compare(Compare::Eq, lane, Term::zero(WORD));
+            let size = self.select(is_null, Term::zero(WORD), Term::word(size));
+            self.effect(Operation::RequireDereferenceable, &[lane, size]);
         }
         Ok(result)
     }

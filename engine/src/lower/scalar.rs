@@ -5,7 +5,7 @@ use crate::ir::{Operand, Operation, Pure};
 use crate::llvm::{self, Flag, Opcode, ValueKind};
 use crate::term::{Binary, Compare, FloatOp, Overflow, Rounding, Term, Width, from_f64};
 
-const WRAPPED: &str = "overflow in unchecked arithmetic";
+pub(super) const WRAPPED: &str = "overflow in unchecked arithmetic";
 const INVALID: &str = "a value that is invalid for its type";
 
 /// `nsz` on a minimum or maximum allows nothing that our model of them does not.
@@ -87,6 +87,11 @@ impl Lowering<'_> {
             FMul => float(FloatOp::Mul)?,
             FDiv => float(FloatOp::Div)?,
             FRem => float(FloatOp::Rem)?,
+            UIToFP if source.has_flag(Flag::NonNegative) => {
+                let result = self.pure(float(FloatOp::FromUnsigned)?, operands);
+                let holds = self.compare(Compare::Slt, Term::ones(from).into(), operands[0]);
+                return Ok(self.promise(result, holds, INVALID));
+            }
             UIToFP => float(FloatOp::FromUnsigned)?,
             SIToFP => float(FloatOp::FromSigned)?,
             FPTrunc | FPExt => float_width(from).and(float(FloatOp::Convert))?,
@@ -158,6 +163,7 @@ impl Lowering<'_> {
             let by_minus_one = self.compare(Compare::Eq, b, Term::ones(width));
             let overflows = self.binary(Binary::And, is_min, by_minus_one);
             let fits = self.not(overflows);
+            self.effect(Operation::RequireDefined, &[fits]);
             self.effect(Operation::Require(WRAPPED), &[fits]);
         }
         if matches!(op, Binary::URem | Binary::SRem) || !source.has_flag(Flag::Exact) {
@@ -240,7 +246,15 @@ impl Lowering<'_> {
             None if swapped => self.compare(op, b, a),
             None => self.compare(op, a, b),
         };
-        Ok(if negated { self.not(result) } else { result })
+        let result = if negated { self.not(result) } else { result };
+        // The optimiser adds this flag wherever it can prove it, which would be costly to do again.
+        if self.unit.is_optimised || !source.has_flag(Flag::SameSign) {
+            return Ok(result);
+        }
+        let (ones, differences) =
+            (Term::ones(self.width(source.operand(0))?), self.binary(Binary::Xor, a, b));
+        let holds = self.compare(Compare::Slt, ones.into(), differences);
+        Ok(self.promise(result, holds, INVALID))
     }
 
     /// The predicate's four bits allow equal, greater, less and unordered.

@@ -171,3 +171,19 @@ fn refuted_leading_zeros_make_a_valid_shift() {
     let x: u32 = kani::any();
     assert!(x << x.leading_zeros() >= x);
 }
+
+#[kani::proof]
+fn proved_full_product_with_a_power_of_two_is_a_shift() {
+    let x: u128 = kani::any();
+    assert_eq!(x.carrying_mul(1 << 70, 0), (x << 70, x >> 58));
+}
+
+#[kani::proof]
+fn refuted_carry_never_reaches_the_high_half() {
+    assert_eq!(kani::any::<u128>().carrying_mul(1, 1).1, 0);
+}
+
+#[kani::proof]
+fn proved_the_widest_integer_is_formatted() {
+    assert_eq!(u128::MAX.to_string(), "340282366920938463463374607431768211455");
+}

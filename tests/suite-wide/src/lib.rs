@@ -19,6 +19,7 @@ mod limits;
 mod memory;
 mod pointer_questions;
 mod programs;
+mod promises;
 mod runtime;
 #[cfg(target_arch = "x86_64")]
 mod simd;
