@@ -2,7 +2,7 @@
 
 use rustc_hash::FxBuildHasher;
 
-use crate::term::{Binary, Compare, Node, Range, Term, mask};
+use crate::term::{Binary, ByteSet, Compare, Node, Range, Term, mask};
 
 /// How many terms one question may look at.
 const LOOKUPS: u32 = 48;
@@ -13,11 +13,13 @@ const DEPTH: u32 = 24;
 #[derive(Debug)]
 pub struct Contradiction;
 
-type Ranges = imbl::GenericHashMap<Term, Range, FxBuildHasher, imbl::shared_ptr::RcK>;
+type ByTerm<T> = imbl::GenericHashMap<Term, T, FxBuildHasher, imbl::shared_ptr::RcK>;
 
 #[derive(Clone, Default)]
 pub struct Facts {
-    ranges: Ranges,
+    ranges: ByTerm<Range>,
+    /// The values that small variables may still have.
+    bytes: ByTerm<ByteSet>,
 }
 
 impl Facts {
@@ -32,6 +34,15 @@ impl Facts {
         let known = self.ranges.get(&term).copied().unwrap_or_else(|| term.range());
         if *lookups == 0 || known.as_constant().is_some() {
             return known;
+        }
+        if let Some((variable, set)) = term.as_byte_set()
+            && let Some(&possible) = self.bytes.get(&variable)
+        {
+            match possible & set {
+                ByteSet::EMPTY => return Range::constant(1, 0),
+                both if both == possible => return Range::constant(1, 1),
+                _ => {}
+            }
         }
         *lookups -= 1;
         let node = term.node();
@@ -102,6 +113,11 @@ impl Facts {
         self.narrow(condition, Range::constant(1, holds.into()), depth)
     }
 
+    /// Of a small variable.
+    pub fn values_of(&self, variable: Term) -> ByteSet {
+        self.bytes.get(&variable).copied().unwrap_or(ByteSet::FULL)
+    }
+
     /// Records a range without drawing conclusions from it.
     pub fn record(&mut self, term: Term, range: Range) {
         let known = self.ranges.get(&term).copied().unwrap_or_else(|| term.range());
@@ -119,6 +135,11 @@ impl Facts {
         let node = term.node();
         if !matches!(node, Node::Not(_)) {
             self.ranges.insert(term, range);
+            if let Some((variable, set)) = term.as_byte_set() {
+                let possible = self.values_of(variable) & if range.umin == 1 { set } else { !set };
+                self.bytes.insert(variable, possible);
+                self.narrow(variable, possible.range(variable.width()).ok_or(Contradiction)?, 0)?;
+            }
         }
         let Some(depth) = depth.checked_sub(1) else { return Ok(()) };
         let (holds, width) = (range.umin == 1, term.width());
@@ -210,19 +231,32 @@ impl Facts {
 
     /// What holds on both of two paths.
     pub fn join(&self, other: &Self) -> Self {
-        if self.ranges.ptr_eq(&other.ranges) {
-            return self.clone();
+        Self {
+            ranges: joined(&self.ranges, &other.ranges, |a, b| (a.width > 1).then(|| a.join(b))),
+            bytes: joined(&self.bytes, &other.bytes, |&a, &b| {
+                Some(a | b).filter(|&set| set != ByteSet::FULL)
+            }),
         }
-        let (few, many) =
-            if self.ranges.len() <= other.ranges.len() { (self, other) } else { (other, self) };
-        let mut ranges = few.ranges.clone();
-        for (term, ours) in &few.ranges {
-            match many.ranges.get(term) {
-                Some(theirs) if theirs == ours => {}
-                Some(theirs) if ours.width > 1 => drop(ranges.insert(*term, ours.join(theirs))),
-                _ => drop(ranges.remove(term)),
-            }
-        }
-        Self { ranges }
     }
+}
+
+/// `join` is given the entries that differ, and gives nothing if they leave nothing known.
+fn joined<T: Clone + PartialEq>(
+    a: &ByTerm<T>,
+    b: &ByTerm<T>,
+    join: impl Fn(&T, &T) -> Option<T>,
+) -> ByTerm<T> {
+    if a.ptr_eq(b) {
+        return a.clone();
+    }
+    let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    let mut both = few.clone();
+    for (term, ours) in few {
+        match many.get(term) {
+            Some(theirs) if theirs == ours => {}
+            Some(theirs) if let Some(wider) = join(ours, theirs) => drop(both.insert(*term, wider)),
+            _ => drop(both.remove(term)),
+        }
+    }
+    both
 }

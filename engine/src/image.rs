@@ -20,6 +20,8 @@ const FOREIGN_ALIGN: u64 = 4096;
 pub enum Callee {
     Body(Rc<Function>),
     Shim(Shim),
+    /// The body runs if the model declines.
+    Guarded(Shim, Rc<Function>),
     /// Foreign code, by name.
     Missing(Rc<str>),
 }
@@ -154,7 +156,11 @@ impl<'a> Image<'a> {
         }
         match self.definition(unit, value) {
             Some((unit, body)) => {
-                Callee::Body(Rc::new(lower::function(self, unit, body, name.into())))
+                let function = Rc::new(lower::function(self, unit, body, name.into()));
+                match Shim::guarding(&function.name) {
+                    Some(shim) => Callee::Guarded(shim, function),
+                    None => Callee::Body(function),
+                }
             }
             None => Callee::Missing(name.into()),
         }

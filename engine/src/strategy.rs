@@ -11,20 +11,23 @@ pub enum Encoding {
     Integers,
 }
 
+/// Which of the states that meet are merged. Those that differ in a pointer never are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Merging {
+    /// Those that differ in constants stay apart until they grow many.
+    Careful,
+    Eager,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Strategy {
-    /// Otherwise one path is run at a time.
-    pub(crate) merges: bool,
+    /// Otherwise all kinds take turns.
+    pub(crate) merging: Option<Merging>,
     /// Every question goes to Z3 in this encoding, and to nothing else.
     pub(crate) only: Option<Encoding>,
     /// Nothing learnt from one question serves another, and no hunt runs.
     pub(crate) is_plain: bool,
-}
-
-impl Default for Strategy {
-    fn default() -> Self {
-        Self { merges: true, only: None, is_plain: false }
-    }
 }
 
 impl FromStr for Strategy {
@@ -33,13 +36,17 @@ impl FromStr for Strategy {
     fn from_str(list: &str) -> Result<Self, String> {
         list.split(',').try_fold(Self::default(), |so_far, word| match word.trim() {
             "" => Ok(so_far),
-            "no-merging" => Ok(Self { merges: false, ..so_far }),
+            "no-merging" => Ok(Self { merging: Some(Merging::Never), ..so_far }),
+            "eager-merging" => Ok(Self { merging: Some(Merging::Eager), ..so_far }),
+            "careful-merging" => Ok(Self { merging: Some(Merging::Careful), ..so_far }),
             "bit-vectors" => Ok(Self { only: Some(Encoding::BitVectors), ..so_far }),
             "integers" => Ok(Self { only: Some(Encoding::Integers), ..so_far }),
-            "plain" => Ok(Self { merges: false, only: Some(Encoding::BitVectors), is_plain: true }),
-            other => Err(format!(
-                "`{other}` is not one of `no-merging`, `bit-vectors`, `integers` and `plain`"
-            )),
+            "plain" => Ok(Self {
+                merging: Some(Merging::Never),
+                only: Some(Encoding::BitVectors),
+                is_plain: true,
+            }),
+            other => Err(format!("`{other}` is not the name of a strategy")),
         })
     }
 }

@@ -22,7 +22,9 @@ impl Executor<'_> {
             connected(&state.path.conditions(), condition.support())
         };
         related.push(condition);
-        match self.solver.quick(&related, model) {
+        let mut facts = state.facts.clone();
+        facts.assume(condition).ok()?;
+        match self.solver.quick_given(&related, model, &facts) {
             Answer::Unsatisfiable => None,
             Answer::Open => Some(Example { model: model.clone(), takes_path: false }),
             Answer::Satisfiable(model) => {

@@ -22,9 +22,7 @@ impl Executor<'_> {
             block.exit_operands.iter().map(|&operand| state.read(operand)).collect();
         let route = match &block.exit {
             &Exit::Jump(target) => Ok(Route::Block(target)),
-            &Exit::Repeat { head, number, is_endless } => {
-                Ok(Route::Repeat { head, number, is_endless })
-            }
+            &Exit::Repeat { head, number, .. } => Ok(Route::Repeat { head, number }),
             Exit::Unwind => Ok(Route::Unwind),
             Exit::Return => Ok(Route::Return(operands)),
             Exit::Unreachable => {
@@ -106,33 +104,30 @@ impl Executor<'_> {
         if let Some(&(_, stub)) = state.setup.redirects.iter().rfind(|(from, _)| *from == target) {
             target = stub;
         }
-        loop {
-            return match self.callee(state, target)? {
+        let function = loop {
+            let (shim, body) = match self.callee(state, target)? {
                 Callee::Missing(name) => {
-                    Err(self.unsupported(state, &format!("the foreign function `{name}`")))
+                    return Err(self.unsupported(state, &format!("the foreign function `{name}`")));
                 }
-                Callee::Body(function) => {
-                    let widths = arguments.iter().map(|value| value.width());
-                    if !widths.eq(function.parameters.iter().copied())
-                        || convention != function.convention
-                    {
-                        return Err(self.unsupported(state, WRONG_SIGNATURE));
-                    }
-                    state.enter(&function, arguments);
-                    Ok(Route::Call(function))
-                }
-                Callee::Shim(shim) => match self.shim(state, shim, arguments, results)? {
-                    Outcome::Values(values) => {
-                        self.receive(state, results, &values).map(|()| Route::Block(next))
-                    }
-                    Outcome::Panic(payload) => Ok(Route::Panic(payload)),
-                    Outcome::Forward(other) => {
-                        target = other;
-                        continue;
-                    }
-                },
+                Callee::Body(function) => break function,
+                Callee::Shim(shim) => (shim, None),
+                Callee::Guarded(shim, function) => (shim, Some(function)),
             };
+            match self.shim(state, shim, arguments, results)? {
+                Outcome::Values(values) => {
+                    return self.receive(state, results, &values).map(|()| Route::Block(next));
+                }
+                Outcome::Panic(payload) => return Ok(Route::Panic(payload)),
+                Outcome::Forward(other) => target = other,
+                Outcome::Declined => break body.expect("only a guard declines"),
+            }
+        };
+        let widths = arguments.iter().map(|value| value.width());
+        if !widths.eq(function.parameters.iter().copied()) || convention != function.convention {
+            return Err(self.unsupported(state, WRONG_SIGNATURE));
         }
+        state.enter(&function, arguments);
+        Ok(Route::Call(function))
     }
 
     fn callee(&mut self, state: &State, target: ObjectId) -> Step<Callee> {

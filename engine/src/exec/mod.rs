@@ -43,7 +43,6 @@ pub enum Route {
     Repeat {
         head: BlockId,
         number: usize,
-        is_endless: bool,
     },
     /// The state has already entered the function.
     Call(Rc<Function>),

@@ -1,6 +1,7 @@
 //! Reads and writes at an offset that depends on the input.
 
 use super::contents::{Cell, Contents, Data, repeated};
+use super::digits;
 use super::layer::Change;
 use crate::facts::Facts;
 use crate::term::{Binary, Node, Term, WORD};
@@ -8,6 +9,7 @@ use crate::value::Value;
 
 /// A write to one of at most this many places updates each of them at once.
 const MOST_EAGER_PLACES: u64 = 32;
+const LONGEST_DIGIT_TABLE: u64 = 1000;
 
 /// An offset as `base + stride * index`, with the index in `first..=last`.
 struct Places {
@@ -63,7 +65,26 @@ impl Contents {
             return self.read_at(start, len);
         }
         let places = Places::of(offset, facts);
-        self.read_among(offset, len, &places, places.first, places.last)
+        self.read_digits(&places, len)
+            .unwrap_or_else(|| self.read_among(offset, len, &places, places.first, places.last))
+    }
+
+    fn read_digits(&self, places: &Places, len: u64) -> Option<Value> {
+        let span = places.offset(places.first)..places.offset(places.last).checked_add(len)?;
+        let [Cell { start, end, data: Data::Bytes(bytes) }] = self.cells[self.overlapping(&span)]
+        else {
+            return None;
+        };
+        if span.start < start || end < span.end || places.last - places.first > LONGEST_DIGIT_TABLE
+        {
+            return None;
+        }
+        let byte = |at: u64| {
+            let entries = (places.first..=places.last)
+                .map(|index| bytes[(places.offset(index) + at - start) as usize]);
+            digits::formula(places.index, places.first, &entries.collect::<Vec<_>>())
+        };
+        (1..len).try_fold(byte(0)?, |low, at| Some(byte(at)?.concat(low))).map(Value::from)
     }
 
     /// A tree of choices on the index, which skips stretches that are all alike.

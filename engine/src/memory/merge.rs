@@ -128,6 +128,15 @@ impl Memory {
         self.objects().for_each(|(id, object)| (id, object.shape()).hash(hasher));
     }
 
+    /// The sum of the known offsets of the pointers on the stack.
+    pub fn progress(&self) -> i64 {
+        let offset = |cell: &Cell| match cell.data {
+            Data::Scalar(value) => value.bits.as_fixed_pointer().map(|(_, offset)| offset),
+            _ => None,
+        };
+        self.stack.iter().flat_map(|(_, object)| &object.contents.cells).filter_map(offset).sum()
+    }
+
     /// Whether both hold the same objects, and `accept` allows each pair of values that differ.
     /// Objects that cannot be compared value by value are allowed only if `blindly`.
     pub fn can_merge(

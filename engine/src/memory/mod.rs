@@ -1,6 +1,7 @@
 //! The objects that are live on one path. Paths share each object until one of them writes to it.
 
 mod contents;
+mod digits;
 mod indexed;
 mod layer;
 mod merge;

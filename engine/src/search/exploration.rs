@@ -14,6 +14,11 @@ use crate::{Bound, Frame, Gap};
 const BLOCKS_PER_POLL: u32 = 4;
 const MEMORY_POLL: Duration = Duration::from_millis(100);
 
+/// How long states run before open events get a first look.
+const SLICE: Duration = Duration::from_millis(1500);
+const FIRST_PATIENCE: Duration = Duration::from_millis(1000);
+const PATIENCE_GROWTH: u32 = 4;
+
 pub struct Exploration {
     pub rules: Rules,
     worlds: Vec<World>,
@@ -21,15 +26,63 @@ pub struct Exploration {
     pub open: Vec<Reach>,
     /// Where the loop bound first stopped an input.
     pub cut: Option<Bound>,
+    /// The shares of the worlds that have ended.
+    pub done: f64,
+    /// For how long states have run since open events were last looked at.
+    since_glance: Duration,
+    /// What each open event is given, once no state is left.
+    patience: Duration,
 }
 
 impl Exploration {
     pub fn new(entry: Rc<Function>, rules: Rules) -> Self {
-        Self { rules, worlds: vec![World::new(entry)], open: Vec::new(), cut: None }
+        Self {
+            rules,
+            worlds: vec![World::new(entry)],
+            open: Vec::new(),
+            cut: None,
+            done: 0.0,
+            since_glance: Duration::ZERO,
+            patience: FIRST_PATIENCE,
+        }
+    }
+
+    /// Works for about this long, or until a solver's patience is over. True if the pass has ended.
+    pub fn take_turn(&mut self, search: &mut Search<'_>, time: Duration) -> Result<bool, Stop> {
+        let until = Instant::now() + time;
+        if !self.advance(search, until)? {
+            self.since_glance += time;
+            if self.since_glance >= SLICE {
+                self.since_glance = Duration::ZERO;
+                self.settle(search, FIRST_PATIENCE / 4, Instant::now() + SLICE / 3)?;
+            }
+            return Ok(false);
+        }
+        // A deeper pass will ask about the other events again.
+        let cap = search.request.unwind;
+        let is_superseded = |pass: &Self| pass.cut.is_some() && pass.rules.unwind < cap;
+        let (patience, time) = if is_superseded(self) {
+            (FIRST_PATIENCE / 2, SLICE / 3)
+        } else {
+            (self.patience, time)
+        };
+        self.settle(search, patience, Instant::now() + time)?;
+        search.limits.check([])?;
+        self.prune(search);
+        if self.open.iter().all(|reach| reach.patience >= self.patience) {
+            self.patience *= PATIENCE_GROWTH;
+        }
+        Ok(is_superseded(self) || self.open.iter().all(|reach| reach.trouble.is_some()))
+    }
+
+    /// Whether all that is left to learn is which covers are met.
+    pub fn is_decided(&self) -> bool {
+        self.worlds.is_empty()
+            && self.open.iter().all(|reach| matches!(reach.event.occurrence, Occurrence::Cover(_)))
     }
 
     /// Runs states until there are none left, which gives true, or until the time has come.
-    pub fn advance(&mut self, search: &mut Search<'_>, until: Instant) -> Result<bool, Stop> {
+    fn advance(&mut self, search: &mut Search<'_>, until: Instant) -> Result<bool, Stop> {
         let (mut offspring, mut next_memory_poll) = (Offspring::default(), Instant::now());
         while !self.worlds.is_empty() {
             for _ in 0..BLOCKS_PER_POLL {
@@ -42,7 +95,7 @@ impl Exploration {
                     reaches.into_iter().try_for_each(|reach| self.consider(search, reach))?;
                 }
                 if !is_alive {
-                    self.worlds.pop();
+                    self.done += self.worlds.pop().map_or(0.0, |world| world.share);
                 } else if !offspring.postponed.is_empty() {
                     let below = self.worlds.len() - 1;
                     self.worlds.splice(below..below, offspring.postponed.drain(..));
@@ -59,7 +112,7 @@ impl Exploration {
                 next_memory_poll = now + MEMORY_POLL;
             }
             if now >= until {
-                return Ok(false);
+                return Ok(self.worlds.is_empty());
             }
         }
         Ok(true)
@@ -98,7 +151,7 @@ impl Exploration {
     }
 
     /// Asks the solvers about each open event that has not yet had this much patience.
-    pub fn settle(
+    fn settle(
         &mut self,
         search: &mut Search<'_>,
         patience: Duration,
@@ -147,7 +200,7 @@ impl Exploration {
     }
 
     /// Drops the open events that no longer matter.
-    pub fn prune(&mut self, search: &Search<'_>) {
+    fn prune(&mut self, search: &Search<'_>) {
         let open = std::mem::take(&mut self.open);
         self.open = open.into_iter().filter(|reach| self.wants(search, reach)).collect();
     }

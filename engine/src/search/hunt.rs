@@ -16,6 +16,7 @@ use super::world::{Offspring, Place, Rules, World};
 use crate::exec::Occurrence;
 use crate::ir::Function;
 use crate::solver::Answer;
+use crate::strategy::Merging;
 use crate::term::Model;
 
 /// Bounds the memory that sides not yet taken hold.
@@ -23,6 +24,8 @@ const MOST_LEADS: usize = 20_000;
 const MOST_LEADS_AT_A_PLACE: usize = 12;
 /// A run that takes longer than this is probably stuck in a loop.
 const LONGEST_RUN: u32 = 2_000_000;
+/// A hunt that gets nowhere new for this long is given less time.
+const STALE_AFTER: Duration = Duration::from_millis(500);
 const PATIENCE: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -46,13 +49,15 @@ pub struct Hunt {
     suspects: FxHashMap<Vec<crate::ir::Origin>, (u32, Option<Reach>)>,
     solving: Duration,
     spent: Duration,
+    /// What had been spent when a run last got somewhere new.
+    last_discovery: Duration,
     random: fastrand::Rng,
 }
 
 impl Hunt {
     pub fn new(entry: Rc<Function>, unwind: u32, seed: u64) -> Self {
         Self {
-            rules: Rules { unwind, merges: false },
+            rules: Rules { unwind, merging: Merging::Never },
             running: vec![World::new(entry)],
             steps: 0,
             spots: FxHashMap::default(),
@@ -62,19 +67,29 @@ impl Hunt {
             suspects: FxHashMap::default(),
             solving: Duration::ZERO,
             spent: Duration::ZERO,
+            last_discovery: Duration::ZERO,
             random: fastrand::Rng::with_seed(seed),
         }
+    }
+
+    /// How long to hunt, after the exhaustive search has had this long.
+    pub fn share_of(&self, time: Duration) -> Duration {
+        let is_stale = self.spent - self.last_discovery > STALE_AFTER.max(self.last_discovery / 2);
+        time / if is_stale { 8 } else { 2 }
     }
 
     pub fn advance(&mut self, search: &mut Search<'_>, time: Duration) -> Result<(), Stop> {
         let start = Instant::now();
         search.executor.follows_example = true;
-        let mut outcome = Ok(true);
+        let (mut outcome, pioneers) = (Ok(true), self.pioneers.len());
         while matches!(outcome, Ok(true)) && start.elapsed() < time {
             outcome = self.step(search, self.spent + start.elapsed());
         }
         search.executor.follows_example = false;
         self.spent += start.elapsed();
+        if self.pioneers.len() > pioneers {
+            self.last_discovery = self.spent;
+        }
         outcome.map(drop)
     }
 

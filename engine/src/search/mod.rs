@@ -1,5 +1,7 @@
 //! Decides one request: explores with ever deeper loop bounds until no input is cut off.
 
+mod activation;
+mod contest;
 mod exploration;
 mod findings;
 mod hunt;
@@ -13,27 +15,22 @@ use crate::exec::{Executor, Occurrence};
 use crate::image::{Callee, Image};
 use crate::ir::{Function, Origin};
 use crate::limits::Limits;
-use crate::shims::Environment;
+use crate::shims::{Environment, FIXED_HASHES, Hashes};
 use crate::solver::Solver;
 use crate::symbols::Symbols;
-use crate::{Bound, Candidate, CoverStatus, Gap, Observer, Report, Request, survey};
+use crate::{Bound, Candidate, Conclusion, CoverStatus, Gap, Observer, Report, Request, survey};
 use exploration::Exploration;
 use findings::{Findings, Stop};
 use hunt::Hunt;
 use profile::{Profile, Whereabouts};
-use world::Rules;
 
-const FIRST_BOUND: u32 = 4;
-const BOUND_GROWTH: u32 = 4;
-/// How long states run before open events get a first look.
-const SLICE: Duration = Duration::from_millis(1500);
 /// Most proofs are over before the hunt starts.
-const HUNT_DELAY: Duration = Duration::from_millis(700);
-const TURN: Duration = Duration::from_millis(300);
-/// The exhaustive search gets this many times as long as the hunt.
-const HUNT_SHARE: u32 = 2;
-const FIRST_PATIENCE: Duration = Duration::from_millis(1000);
-const PATIENCE_GROWTH: u32 = 4;
+const HUNT_DELAY: Duration = Duration::from_millis(100);
+const TURN: Duration = Duration::from_millis(60);
+/// With more keys than this, the ways in which they can collide are too many.
+const MOST_FREE_HASHES: usize = 5;
+/// The longest search over every hash, which can only turn `bounded` into `proved`.
+const EVERY_HASH_TIME: Duration = Duration::from_secs(10);
 
 struct Search<'a> {
     request: &'a Request,
@@ -50,16 +47,54 @@ struct Search<'a> {
 }
 
 pub fn run(symbols: &Symbols, request: &Request, observer: &mut dyn Observer) -> Report {
-    let start = Instant::now();
-    run_on(&Image::new(symbols, request.expects_panic), request, observer).unwrap_or_else(|| {
-        let time_limit = request.time_limit.saturating_sub(start.elapsed());
-        run_on(&Image::new(symbols, true), &Request { time_limit, ..request.clone() }, observer)
-            .expect("the image has landing pads")
-    })
+    let deadline = Instant::now() + request.time_limit;
+    let time_left = || deadline.saturating_duration_since(Instant::now());
+    let mut image = Image::new(symbols, request.expects_panic);
+    let (mut report, hashes) =
+        run_on(&image, request, Hashes::Fixed, observer).unwrap_or_else(|| {
+            image = Image::new(symbols, true);
+            let request = Request { time_limit: time_left(), ..request.clone() };
+            run_on(&image, &request, Hashes::Fixed, observer).expect("the image has landing pads")
+        });
+    if report.conclusion() == Conclusion::Bounded
+        && report.bounds == [Bound::Choice(FIXED_HASHES.to_owned())]
+        && hashes <= MOST_FREE_HASHES
+    {
+        let time_limit = time_left().min(EVERY_HASH_TIME);
+        let request = Request { time_limit, keep_going: false, ..request.clone() };
+        // A failure that needs other hashes would not replay reliably, so none is offered.
+        if let Some((every, _)) = run_on(&image, &request, Hashes::Any, &mut Credulous) {
+            let spots = [std::mem::take(&mut report.spots), every.spots.clone()].concat();
+            match every.conclusion() {
+                Conclusion::Holds => report = every,
+                Conclusion::Fails => {
+                    report.bounds = vec![Bound::Choice(format!(
+                        "{FIXED_HASHES}, and it may fail under another"
+                    ))]
+                }
+                _ => {}
+            }
+            report.spots = spots;
+        }
+    }
+    report
 }
 
-/// None if a panic is caught, and the image has no landing pads.
-fn run_on(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> Option<Report> {
+struct Credulous;
+
+impl Observer for Credulous {
+    fn confirm(&mut self, _: &Candidate) -> bool {
+        true
+    }
+}
+
+/// Also gives the number of distinct hashes. None if a panic is caught, and the image has no landing pads.
+fn run_on(
+    image: &Image<'_>,
+    request: &Request,
+    hashes: Hashes,
+    observer: &mut dyn Observer,
+) -> Option<(Report, usize)> {
     let limits =
         Limits { deadline: Instant::now() + request.time_limit, memory: request.memory_limit };
     let entry = match image.exported(&request.entry).and_then(|id| image.callee(id)) {
@@ -67,11 +102,11 @@ fn run_on(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> 
         _ => {
             let what = format!("a harness whose entry `{}` is not in the bitcode", request.entry);
             let gaps = vec![Gap::Unsupported { what, stack: Vec::new() }];
-            return Some(Report { gaps, ..Report::default() });
+            return Some((Report { gaps, ..Report::default() }, 0));
         }
     };
     let solver = Solver::new(request.z3.clone(), request.seed, request.strategy, limits);
-    let environment = Environment::new(request.draws.clone(), request.sizes);
+    let environment = Environment::new(request.draws.clone(), request.sizes, hashes);
     let mut executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
     executor.expects_panic = request.expects_panic;
     let hunt = (request.draws.is_none() && !request.strategy.is_plain)
@@ -92,7 +127,7 @@ fn run_on(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> 
         search.findings.set_cover(&label, CoverStatus::Undecided);
     }
 
-    let outcome = search.deepen();
+    let outcome = search.hold_contest().map(|last_pass| search.conclude(last_pass));
 
     let Search { findings: Findings { mut report, .. }, executor, profile, .. } = search;
     report.spots = profile.into_spots(executor.solver.work);
@@ -107,47 +142,10 @@ fn run_on(image: &Image<'_>, request: &Request, observer: &mut dyn Observer) -> 
             .push(Bound::Choice("each drawn `Int` is within the range of `i128`".to_owned()));
     }
     report.premises = executor.premises.into_iter().collect();
-    Some(report)
+    Some((report, executor.environment.hasher.hashes()))
 }
 
 impl Search<'_> {
-    fn deepen(&mut self) -> Result<(), Stop> {
-        let cap = self.request.unwind;
-        let mut unwind = if self.request.draws.is_some() { cap } else { FIRST_BOUND.min(cap) };
-        loop {
-            let mut exploration = Exploration::new(
-                self.entry.clone(),
-                Rules { unwind, merges: self.request.strategy.merges },
-            );
-            let outcome = self.explore(&mut exploration);
-            if let Err(Stop::Exhausted(_)) = outcome {
-                self.findings.report.busy_at = exploration.busy_at();
-            }
-            outcome?;
-            if exploration
-                .open
-                .iter()
-                .all(|reach| matches!(reach.event.occurrence, Occurrence::Cover(_)))
-                && self.findings.report.gaps.is_empty()
-            {
-                self.findings.report.deepest_bound = Some(unwind);
-            }
-            if exploration.cut.is_none() || unwind == cap {
-                self.conclude(exploration);
-                return Ok(());
-            }
-            unwind = unwind.saturating_mul(BOUND_GROWTH).min(cap);
-            self.observer.deepening(unwind);
-        }
-    }
-
-    fn explore(&mut self, exploration: &mut Exploration) -> Result<(), Stop> {
-        while !exploration.advance(self, Instant::now() + SLICE)? {
-            exploration.settle(self, FIRST_PATIENCE / 4, Instant::now() + SLICE / 3)?;
-        }
-        self.finish(exploration)
-    }
-
     /// `place` is given the instruction that ran last.
     fn sample(&mut self, now: Instant, place: impl FnOnce(Origin) -> Whereabouts) {
         self.profile.sample(self.executor.solver.work, now, || place(self.executor.origin));
@@ -158,42 +156,9 @@ impl Search<'_> {
         let waited = now - self.hunted;
         let Some(mut hunt) = self.hunt.take_if(|_| waited >= TURN) else { return Ok(()) };
         let left = self.limits.deadline.saturating_duration_since(Instant::now());
-        hunt.advance(self, (waited / HUNT_SHARE).min(left))?;
+        hunt.advance(self, hunt.share_of(waited).min(left))?;
         (self.hunt, self.hunted) = (Some(hunt), Instant::now());
         Ok(())
-    }
-
-    /// Settles the open events. A pass that a deeper one will replace gets only a little time.
-    fn finish(&mut self, exploration: &mut Exploration) -> Result<(), Stop> {
-        let mut patience = FIRST_PATIENCE;
-        loop {
-            let is_superseded =
-                |pass: &Exploration| pass.cut.is_some() && pass.rules.unwind < self.request.unwind;
-            let until = if is_superseded(exploration) {
-                Instant::now() + SLICE
-            } else {
-                self.limits.deadline
-            };
-            let (is_last, cap) = (is_superseded(exploration), self.request.unwind);
-            let outcome = exploration
-                .settle(self, patience, until)
-                .and_then(|()| Ok(self.limits.check([])?));
-            exploration.prune(self);
-            // A cover that is hard to decide does not weaken the verdict.
-            let only_covers = exploration
-                .open
-                .iter()
-                .all(|reach| matches!(reach.event.occurrence, Occurrence::Cover(_)));
-            match outcome {
-                Err(Stop::Exhausted(_)) if only_covers => return Ok(()),
-                other => other?,
-            }
-            let is_stuck = exploration.open.iter().all(|reach| reach.trouble.is_some());
-            if is_last || is_stuck || exploration.cut.is_some() && exploration.rules.unwind < cap {
-                return Ok(());
-            }
-            patience *= PATIENCE_GROWTH;
-        }
     }
 
     fn conclude(&mut self, exploration: Exploration) {
@@ -219,20 +184,14 @@ impl Search<'_> {
 
     /// A native run may hide undefined behaviour, so the engine runs the one input itself.
     fn fails_concretely(&mut self, candidate: &Candidate) -> bool {
-        struct Credulous;
-        impl Observer for Credulous {
-            fn confirm(&mut self, _: &Candidate) -> bool {
-                true
-            }
-        }
         let request = Request {
             draws: Some(candidate.draws.clone()),
             time_limit: self.limits.deadline.saturating_duration_since(Instant::now()),
             keep_going: true,
             ..self.request.clone()
         };
-        run_on(self.executor.image, &request, &mut Credulous).is_some_and(|report| {
-            report.failures.iter().any(|failure| failure.kind == candidate.kind)
-        })
+        run_on(self.executor.image, &request, Hashes::Fixed, &mut Credulous).is_some_and(
+            |(report, _)| report.failures.iter().any(|failure| failure.kind == candidate.kind),
+        )
     }
 }

@@ -9,86 +9,20 @@ use std::rc::Rc;
 
 use rustc_hash::FxHasher;
 
+use super::activation::{Activation, Waiting};
 use super::findings::MOST_FRAMES;
 use super::profile::Whereabouts;
 use crate::exec::{Executor, Occurrence, Route};
-use crate::ir::{BlockId, Exit, Function, Origin, Register};
+use crate::ir::{BlockId, Exit, Function, Origin};
 use crate::shims::Payload;
-use crate::state::{Group, Stage, State, merge_similar};
-use crate::term::Width;
+use crate::state::{Group, Stage, State, WayOut, merge_similar};
+use crate::strategy::Merging;
 use crate::{FailureKind, Premise};
 
 /// A larger group is split, and the parts go their own ways.
 const LARGEST_GROUP: usize = 512;
 /// A deeper stack would overflow a real thread's.
 const DEEPEST_STACK: usize = 50_000;
-
-struct Waiting {
-    block: BlockId,
-    states: Group,
-    /// States came by more than one way, so some may merge.
-    is_join: bool,
-    /// The run of a block from which the latest state came.
-    turn: u64,
-}
-
-/// One call of a function, made by all the states within it.
-struct Activation {
-    function: Rc<Function>,
-    /// The earliest block is last.
-    waiting: Vec<Waiting>,
-    /// The block that ran last, which for a caller ends in the call.
-    at: BlockId,
-    /// States that have entered a callee at that call, by callee.
-    calls: Vec<(Rc<Function>, Group)>,
-    call_chain: u64,
-}
-
-impl Activation {
-    fn new(function: Rc<Function>, at: BlockId, call_chain: u64) -> Self {
-        Self { function, waiting: Vec::new(), at, calls: Vec::new(), call_chain }
-    }
-
-    fn place(&mut self, block: BlockId, state: Box<State>, turn: u64) {
-        match self.waiting.binary_search_by(|waiting| block.cmp(&waiting.block)) {
-            Ok(at) => {
-                let waiting = &mut self.waiting[at];
-                waiting.is_join |= std::mem::replace(&mut waiting.turn, turn) != turn;
-                waiting.states.push(state);
-            }
-            Err(at) => self.waiting.insert(
-                at,
-                Waiting { block, states: Group::from_iter([state]), is_join: false, turn },
-            ),
-        }
-    }
-
-    fn advance(&mut self, block: BlockId, mut state: Box<State>, turn: u64) {
-        Executor::enter_block(&self.function.blocks[block], &mut state);
-        self.place(block, state, turn);
-    }
-
-    /// The registers that will be read once the call is over, other than its results.
-    fn live_across_call(&self) -> Vec<Register> {
-        let (results, next) = self.pending_call();
-        let mut live: Vec<Register> =
-            next.iter().flat_map(|&block| &self.function.blocks[block].live).copied().collect();
-        live.retain(|register| results.iter().all(|(result, _)| result != register));
-        if next.len() > 1 {
-            live.sort_unstable_by_key(|register| register.0);
-            live.dedup();
-        }
-        live
-    }
-
-    /// The results of the call that a caller waits at, and the blocks that may follow it.
-    fn pending_call(&self) -> (&[(Register, Width)], &[BlockId]) {
-        match &self.function.blocks[self.at].exit {
-            Exit::Call { results, next, .. } => (results, next),
-            _ => unreachable!("a caller waits at a call"),
-        }
-    }
-}
 
 /// A block, told apart by the calls that led to it and by how far the loops around it have got.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -101,14 +35,18 @@ pub struct Place {
 pub struct World {
     activations: Vec<Activation>,
     turn: u64,
+    /// Of the round that is ending.
+    way_out: WayOut,
+    /// Its part of all paths, if each fork were to split them evenly.
+    pub share: f64,
 }
 
 /// How a world's states are to be run.
 #[derive(Clone, Copy)]
 pub struct Rules {
     pub unwind: u32,
-    /// Otherwise every fork makes a new world.
-    pub merges: bool,
+    /// Without it, every fork makes a new world.
+    pub merging: Merging,
 }
 
 /// What running one block gave rise to, besides the executor's events.
@@ -123,9 +61,9 @@ impl World {
     pub fn new(entry: Rc<Function>) -> Self {
         let mut state = Box::new(State::new());
         state.enter(&entry, &[]);
-        let mut activation = Activation::new(entry, 0, 0);
+        let mut activation = Activation::new(entry, 0);
         activation.advance(0, state, 0);
-        Self { activations: vec![activation], turn: 0 }
+        Self { activations: vec![activation], turn: 0, way_out: WayOut::Used, share: 1.0 }
     }
 
     /// The calls that led to the current function, innermost first.
@@ -164,12 +102,11 @@ impl World {
 
     /// A world with the same call stack, and only these states.
     fn with_only(&self, block: BlockId, states: impl IntoIterator<Item = Box<State>>) -> Self {
-        let empty =
-            |each: &Activation| Activation::new(each.function.clone(), each.at, each.call_chain);
-        let mut activations: Vec<Activation> = self.activations.iter().map(empty).collect();
+        let mut activations: Vec<_> =
+            self.activations.iter().map(Activation::without_states).collect();
         let top = activations.last_mut().expect("a block is being run");
         states.into_iter().for_each(|state| top.place(block, state, 0));
-        Self { activations, turn: 0 }
+        Self { activations, turn: 0, share: 0.0, ..*self }
     }
 
     /// Runs one block. False if no state is left.
@@ -191,10 +128,17 @@ impl World {
         (top.at, executor.call_chain) = (id, top.call_chain);
         self.turn += 1;
 
-        if rules.merges
-            && states.len() > 1
-            && (is_join || matches!(block.exit, Exit::Repeat { .. }))
-        {
+        let (merges, mut ends_round) = (rules.merging != Merging::Never, false);
+        if let Exit::Repeat { number, is_endless, .. } = block.exit {
+            ends_round = true;
+            self.way_out = match top.end_round(number) {
+                _ if is_endless => WayOut::None,
+                // Without merging, those that left did so in other worlds.
+                false if merges => WayOut::Unused,
+                _ => WayOut::Used,
+            };
+        }
+        if merges && states.len() > 1 && (is_join || ends_round) {
             let callers = self.activations[..self.activations.len() - 1]
                 .iter()
                 .map(Activation::live_across_call);
@@ -202,8 +146,11 @@ impl World {
             let live: Vec<_> =
                 [Vec::new()].into_iter().chain(callers).chain([block.live.clone()]).collect();
             let before = states.len();
-            merge_similar(&mut states, &live);
+            merge_similar(&mut states, &live, rules.merging);
             executor.solver.work.merges += (before - states.len()) as u64;
+            if let Some(top) = self.activations.last_mut().filter(|_| ends_round) {
+                top.hold_back_leaders(&mut states, &live);
+            }
         }
         if states.len() > LARGEST_GROUP {
             offspring.postponed.push(self.with_only(id, states.drain(LARGEST_GROUP / 2..)));
@@ -219,15 +166,15 @@ impl World {
         let mut routes = std::mem::take(&mut executor.routes);
         // Without merging, one state goes on: if possible, one that an input is known to take.
         let goes_on = |route: &Route| !matches!(route, Route::Doomed(_) | Route::Panic(_));
-        let onward =
-            routes.iter().enumerate().filter(|(_, (route, _))| !rules.merges && goes_on(route));
+        let onward = routes.iter().enumerate().filter(|(_, (route, _))| !merges && goes_on(route));
         let kept = onward.min_by_key(|(_, (_, state))| !state.example.takes_path).map(|(at, _)| at);
         for (at, (route, state)) in routes.drain(..).enumerate() {
             match route {
                 Route::Block(_) | Route::Call(_) | Route::Return(_) | Route::Repeat { .. }
                     if kept.is_some_and(|kept| kept != at) =>
                 {
-                    let mut apart = self.with_only(id, []);
+                    self.share /= 2.0;
+                    let mut apart = Self { share: self.share, ..self.with_only(id, []) };
                     apart.follow(route, state, executor, rules, offspring);
                     apart.resume();
                     offspring.postponed.push(apart);
@@ -280,7 +227,7 @@ impl World {
             if let Some((function, states)) = top.calls.pop() {
                 let mut hasher = FxHasher::default();
                 (top.call_chain, top.at, function.number).hash(&mut hasher);
-                let mut callee = Activation::new(function, 0, hasher.finish());
+                let mut callee = Activation::new(function, hasher.finish());
                 states.into_iter().for_each(|state| callee.advance(0, state, 0));
                 self.activations.push(callee);
             } else if top.waiting.is_empty() {
@@ -303,9 +250,11 @@ impl World {
         match route {
             Route::Block(block) => self.activations[depth - 1].advance(block, state, turn),
             Route::Doomed(block) => offspring.doomed.push(self.with_only(block, [state])),
-            Route::Repeat { head, number, is_endless } => {
+            Route::Repeat { head, number } => {
                 let live = &self.activations[depth - 1].function.blocks[head].live;
-                if state.go_round(number, is_endless, live).is_none_or(|count| count > rules.unwind)
+                if state
+                    .go_round(number, self.way_out, live)
+                    .is_none_or(|count| count > rules.unwind)
                 {
                     return executor.note(&state, Occurrence::Cut);
                 }

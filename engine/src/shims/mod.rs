@@ -2,6 +2,7 @@
 //! the C library and the operating system that it models.
 
 mod bytes;
+mod hashing;
 mod heap;
 mod hooks;
 mod integers;
@@ -12,6 +13,7 @@ mod utf8;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
+pub use hashing::{FIXED_HASHES, Hashes};
 pub use system::{NO_FEATURES, Start};
 
 use crate::exec::{Executor, Step, Values};
@@ -35,6 +37,8 @@ pub enum Outcome {
     /// Call this function instead, with the same arguments.
     Forward(ObjectId),
     Panic(Payload),
+    /// The function's own code is to run.
+    Declined,
 }
 
 fn nothing() -> Step<Outcome> {
@@ -80,6 +84,11 @@ impl Shim {
         }
     }
 
+    /// For a function whose own code runs whenever the model declines.
+    pub fn guarding(name: &str) -> Option<Self> {
+        hashing::named(name)
+    }
+
     /// For a function that the user's crates do not define.
     pub fn external(name: &str) -> Option<Self> {
         let math = || math_function(name).or_else(|| math_function(name.strip_suffix('f')?));
@@ -118,6 +127,7 @@ pub struct Environment {
     /// Concrete mode.
     pub given_draws: Option<Vec<Draw>>,
     sizes: Sizes,
+    pub hasher: hashing::Hasher,
     /// The objects that hold a generated harness's inputs. A caller could have passed one twice.
     pub generated: FxHashSet<ObjectId>,
     inputs: FxHashMap<(usize, Scalar), Term>,
@@ -130,9 +140,19 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn new(given_draws: Option<Vec<Draw>>, sizes: Sizes) -> Self {
+    pub fn new(given_draws: Option<Vec<Draw>>, sizes: Sizes, hashes: Hashes) -> Self {
         let (generated, inputs, integers, heap, results, sign_tests) = Default::default();
-        Self { given_draws, sizes, generated, inputs, integers, heap, results, sign_tests }
+        Self {
+            given_draws,
+            sizes,
+            hasher: hashing::Hasher::new(hashes),
+            generated,
+            inputs,
+            integers,
+            heap,
+            results,
+            sign_tests,
+        }
     }
 
     pub fn uninterpreted(&mut self, function: &'static str, a: Term, b: Term) -> Term {

@@ -1,8 +1,6 @@
 //! The little of the operating system that is modelled. Files, clocks, threads and the network
 //! are not, so code that reaches them is undecided.
 
-use smallvec::smallvec;
-
 use super::{Model, Outcome, Shim, give};
 use crate::exec::{Access, Executor, Occurrence, Step};
 use crate::state::State;
@@ -71,7 +69,7 @@ pub fn named(name: &str) -> Option<Shim> {
         }),
         "write" => (3, write),
         "syscall" => (3, syscall),
-        "std::sys::random::linux::hashmap_random_keys" => (0, hash_seed),
+        "std::sys::random::linux::hashmap_random_keys" => (0, super::hashing::seed),
         "std_detect::detect::os::detect_features" => (0, |executor, state, _| {
             executor.note(state, Occurrence::Choice(NO_FEATURES.into()));
             give(Term::zero(128))
@@ -106,10 +104,4 @@ fn syscall(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> S
         (true, false) => Err(executor.unsupported(state, "waiting for another thread")),
         _ => Err(executor.unsupported(state, "a system call")),
     }
-}
-
-fn hash_seed(executor: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
-    executor.note(state, Occurrence::Choice("one seed for the standard hasher".into()));
-    let key = Value::from(Term::zero(WORD));
-    Ok(Outcome::Values(smallvec![key, key]))
 }

@@ -55,6 +55,13 @@ impl Blaster {
         }
     }
 
+    /// Those of the conditions that the last "unsatisfiable" needed.
+    pub fn core(&self, conditions: &[Term]) -> Vec<Term> {
+        let is_needed =
+            |condition: &Term| self.circuit.sat.core.contains(&self.words[condition][0]);
+        conditions.iter().copied().filter(is_needed).collect()
+    }
+
     fn solved(&self, unknown: Term, hint: &Model) -> u128 {
         let mut value = hint.get(unknown);
         for bit in 0..unknown.width() {

@@ -7,9 +7,6 @@ use super::Assignment;
 use crate::term::{Evaluator, Model, Node, Term, from_f64, mask, signed};
 
 const MOST_CONSTANTS: usize = 64;
-/// In terms.
-const LONGEST_NUDGED: usize = 32;
-const NUDGES: usize = 3;
 
 pub struct Guesser {
     random: fastrand::Rng,
@@ -99,37 +96,6 @@ impl Guesser {
             _ => (random.u128(..) & mask(width)) >> random.u32(..width),
         }
     }
-}
-
-/// Tries to meet the last condition by changing one variable to a value near one of its constants.
-/// For a short condition after a long path, this is much quicker than any search.
-pub fn nudge(conditions: &[Term], start: &Model, evaluator: &mut Evaluator) -> Option<Assignment> {
-    let (&last, earlier) = conditions.split_last().filter(|(_, earlier)| earlier.len() > 2)?;
-    let (mut variables, mut values, mut pending) = (Vec::new(), vec![0], vec![last]);
-    for _ in 0..LONGEST_NUDGED {
-        let Some(term) = pending.pop() else { break };
-        match term.node() {
-            Node::Variable { .. } if !variables.contains(&term) => variables.push(term),
-            Node::Constant(value) => {
-                values.extend([value, value.wrapping_sub(1), value.wrapping_add(1)])
-            }
-            node => pending.extend(node.operands()),
-        }
-    }
-    let changes = variables.iter().flat_map(|&variable| {
-        values.iter().map(move |value| (variable, value & mask(variable.width())))
-    });
-    let mut chances = NUDGES;
-    for change in changes.take(4 * NUDGES).filter(|_| pending.is_empty()) {
-        let trial = start.with([change]);
-        if evaluator.holds(&trial, last) {
-            if earlier.iter().rev().all(|&condition| evaluator.holds(&trial, condition)) {
-                return Some(vec![change]);
-            }
-            chances = chances.checked_sub(1)?;
-        }
-    }
-    None
 }
 
 /// Those nearest the last condition, which is the one that is new.

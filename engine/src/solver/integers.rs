@@ -15,6 +15,8 @@ use crate::term::{Binary, Compare, IntegerOp, Node, Overflow, Term, mask, signed
 
 /// Bitwise operations on two unknowns are spelt out up to this many open bits.
 const MOST_BITS: u32 = 16;
+/// How many earlier divisions each one is compared with.
+const MOST_RELATED: usize = 4;
 
 pub fn encode(conditions: &[Term]) -> Script {
     let mut encoder = Encoder { checked: checked_operations(conditions), ..Encoder::default() };
@@ -78,6 +80,8 @@ struct Encoder {
     integers: FxHashMap<(Term, Reading), Integer>,
     conditions: FxHashMap<Term, Name>,
     numbers: Numbers,
+    /// The operands of each division by an unknown, and the sizes of those and of its results.
+    divisions: Vec<([Term; 2], [String; 4])>,
 }
 
 impl Unbounded for Encoder {
@@ -333,6 +337,9 @@ impl Encoder {
         let is_signed = matches!(op, Binary::SDiv | Binary::SRem);
         let [a, b] = [top, bottom].map(|x| self.read(x, Reading::of(is_signed)));
         let (quotient, remainder) = self.algebra.divide_signed(&a, &b);
+        if !bottom.is_constant() {
+            self.relate_divisions([top, bottom], [&a, &b, &quotient, &remainder]);
+        }
         let (result, by_zero) = match op {
             Binary::UDiv => (quotient, mask(top.width()).into()),
             Binary::SDiv => {
@@ -345,6 +352,26 @@ impl Encoder {
             return result;
         }
         self.algebra.choose(format_args!("(= {b} 0)"), &by_zero, &result)
+    }
+
+    /// Code and its specification often divide the same numbers at other widths or with other signs.
+    /// That the results then agree is hard for a solver to find, and all that it needs to know.
+    fn relate_divisions(&mut self, operands: [Term; 2], numbers: [&Integer; 4]) {
+        let sizes = numbers.map(|number| format!("(abs {number})"));
+        if self.divisions.iter().any(|(_, known)| *known == sizes) {
+            return;
+        }
+        let [a, b, quotient, remainder] = &sizes;
+        let is_alike = |other: &[Term; 2]| other.map(Term::support) == operands.map(Term::support);
+        for (_, [x, y, its_quotient, its_remainder]) in
+            self.divisions.iter().filter(|(other, _)| is_alike(other)).take(MOST_RELATED)
+        {
+            self.algebra.script.assert(format_args!(
+                "(=> (and (= {a} {x}) (= {b} {y}) (> {b} 0)) \
+                 (and (= {quotient} {its_quotient}) (= {remainder} {its_remainder})))"
+            ));
+        }
+        self.divisions.push((operands, sizes));
     }
 
     fn shift(&mut self, op: Binary, a: Term, amount: Term) -> Integer {

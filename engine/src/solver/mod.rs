@@ -5,8 +5,11 @@ mod algebra;
 mod bitvectors;
 mod blast;
 mod circuit;
+mod gradual;
 mod guess;
 mod integers;
+mod nudge;
+mod order;
 mod race;
 mod sat;
 mod script;
@@ -22,11 +25,12 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
+use crate::facts::Facts;
 use crate::limits::Limits;
 use crate::strategy::{Encoding, Strategy};
 use crate::term::{Evaluator, IntegerOp, Model, Support, Term, Theories};
 use crate::{Gap, Work};
-use blast::Blaster;
+use gradual::Gradual;
 use guess::Guesser;
 use race::Race;
 
@@ -79,7 +83,7 @@ pub struct Solver {
     /// The search adds its own counts.
     pub work: Work,
     limits: Limits,
-    blaster: Blaster,
+    gates: Gradual,
     guesser: Guesser,
     race: Race,
     answers: FxHashMap<Vec<Term>, (Answer<Assignment>, Effort)>,
@@ -115,7 +119,7 @@ impl Solver {
             limits,
             evaluator: Evaluator::default(),
             has_limited_integers: false,
-            blaster: Blaster::default(),
+            gates: Gradual::default(),
             guesser: Guesser::new(seed),
             race: Race::new(z3),
             answers: FxHashMap::default(),
@@ -124,13 +128,24 @@ impl Solver {
 
     /// An answer within a few milliseconds, or none. A model is `hint`, changed where it must be.
     pub fn quick(&mut self, conditions: &[Term], hint: &Model) -> Answer<Model> {
-        self.in_process(conditions, hint, Effort::quick(conditions)).map(|values| hint.with(values))
+        self.quick_given(conditions, hint, &Facts::default())
+    }
+
+    /// The same, with the help of facts that follow from the conditions.
+    pub fn quick_given(
+        &mut self,
+        conditions: &[Term],
+        hint: &Model,
+        facts: &Facts,
+    ) -> Answer<Model> {
+        self.in_process(conditions, hint, facts, Effort::quick(conditions))
+            .map(|values| hint.with(values))
     }
 
     /// The same for conditions that may fall into independent parts, most of which `hint` meets.
     pub fn repair(&mut self, conditions: &[Term], hint: &Model) -> Answer<Model> {
         let quickly = |this: &mut Self, part: &[Term], hint: &Model| {
-            Ok(this.in_process(part, hint, Effort::quick(part)))
+            Ok(this.in_process(part, hint, &Facts::default(), Effort::quick(part)))
         };
         self.by_parts(conditions, hint, quickly).unwrap_or(Answer::Open)
     }
@@ -173,7 +188,7 @@ impl Solver {
         hint: &Model,
         patience: Duration,
     ) -> Result<Answer<Assignment>, Gap> {
-        match self.in_process(conditions, hint, THOROUGH) {
+        match self.in_process(conditions, hint, &Facts::default(), THOROUGH) {
             Answer::Open => self.ask_z3(conditions, hint, patience),
             answer => Ok(answer),
         }
@@ -221,6 +236,7 @@ impl Solver {
         &mut self,
         conditions: &[Term],
         hint: &Model,
+        facts: &Facts,
         effort: Effort,
     ) -> Answer<Assignment> {
         match self.answers.get(conditions).cloned() {
@@ -238,30 +254,43 @@ impl Solver {
             return self.ask_z3(conditions, hint, SOLE_PATIENCE).unwrap_or(Answer::Open);
         }
         let start = Instant::now();
-        let answer = self.search(conditions, hint, effort);
+        let answer = self.search(conditions, hint, facts, effort);
         self.work.solving += start.elapsed();
         self.work.questions += 1;
         answer
     }
 
-    fn search(&mut self, conditions: &[Term], hint: &Model, effort: Effort) -> Answer<Assignment> {
-        if let Some(values) = guess::nudge(conditions, hint, &mut self.evaluator) {
+    fn search(
+        &mut self,
+        conditions: &[Term],
+        hint: &Model,
+        facts: &Facts,
+        effort: Effort,
+    ) -> Answer<Assignment> {
+        let (conjuncts, last) = (self.gates.split(conditions), conditions[conditions.len() - 1]);
+        if self.gates.is_refuted(&conjuncts, last) {
+            return Answer::Unsatisfiable;
+        } else if let Some(values) = nudge::nudge(conditions, hint, facts, &mut self.evaluator) {
             return Answer::Satisfiable(values);
+        } else if order::refutes(&conjuncts, &self.gates.split(&[last])) {
+            return Answer::Unsatisfiable;
         }
-        let answer = match self.blaster.solve(conditions, hint, effort.solving) {
-            Answer::Unsatisfiable => Answer::Unsatisfiable,
-            rough => {
-                let start = match rough {
-                    Answer::Satisfiable(values) => {
-                        verified(&mut self.evaluator, conditions, hint, values)
-                    }
-                    _ => None,
-                };
-                let guess =
-                    || self.guesser.guess(conditions, hint, &mut self.evaluator, effort.guessing);
-                start.or_else(guess).map_or(Answer::Open, Answer::Satisfiable)
-            }
-        };
+        let answer =
+            match self.gates.solve(&conjuncts, last, hint, &mut self.evaluator, effort.solving) {
+                Answer::Unsatisfiable => Answer::Unsatisfiable,
+                rough => {
+                    let start = match rough {
+                        Answer::Satisfiable(values) => {
+                            verified(&mut self.evaluator, conditions, hint, values)
+                        }
+                        _ => None,
+                    };
+                    let guess = || {
+                        self.guesser.guess(conditions, hint, &mut self.evaluator, effort.guessing)
+                    };
+                    start.or_else(guess).map_or(Answer::Open, Answer::Satisfiable)
+                }
+            };
         self.answers.insert(conditions.to_vec(), (answer.clone(), effort));
         answer
     }

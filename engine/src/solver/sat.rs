@@ -52,6 +52,8 @@ struct Clause {
 struct Watch {
     clause: u32,
     blocker: Literal,
+    /// The blocker is then all the rest of the clause.
+    is_binary: bool,
     /// The clause's newest variable: for a gate's clause, its output.
     owner: u32,
 }
@@ -89,6 +91,8 @@ pub struct Sat {
     steps: u64,
     /// Clauses passed over because they belong to other questions.
     pub wasted: u64,
+    /// The assumptions that the last contradiction came from.
+    pub core: Vec<Literal>,
 }
 
 impl Sat {
@@ -137,8 +141,19 @@ impl Sat {
         });
         self.literals.extend_from_slice(clause);
         let owner = clause.iter().map(|literal| literal.variable() as u32).max().unwrap_or(0);
-        self.watches[clause[0].index()].push(Watch { clause: id, blocker: clause[1], owner });
-        self.watches[clause[1].index()].push(Watch { clause: id, blocker: clause[0], owner });
+        let is_binary = clause.len() == 2;
+        self.watches[clause[0].index()].push(Watch {
+            clause: id,
+            blocker: clause[1],
+            is_binary,
+            owner,
+        });
+        self.watches[clause[1].index()].push(Watch {
+            clause: id,
+            blocker: clause[0],
+            is_binary,
+            owner,
+        });
         self.learnt += usize::from(glue > 0);
         id
     }
@@ -200,7 +215,10 @@ impl Sat {
             } else if let Some(&assumed) = assumptions.get(self.level_starts.len()) {
                 self.level_starts.push(self.trail.len());
                 match self.value(assumed) {
-                    Some(false) => return Some(false),
+                    Some(false) => {
+                        self.core = self.assumptions_against(assumed);
+                        return Some(false);
+                    }
                     Some(true) => {}
                     None => self.assign(assumed, NO_REASON),
                 }
@@ -217,6 +235,25 @@ impl Sat {
         }
     }
 
+    /// An assumption that is false, and those that make it so. Every decision is an assumption.
+    fn assumptions_against(&mut self, assumed: Literal) -> Vec<Literal> {
+        let (mut core, mut pending, mut marked) =
+            (vec![assumed], vec![assumed.variable()], Vec::new());
+        while let Some(variable) = pending.pop() {
+            if self.levels[variable] > 0 && !std::mem::replace(&mut self.seen[variable], true) {
+                marked.push(variable);
+                match self.reasons[variable] {
+                    NO_REASON => core.push(Literal::new(variable, self.phases[variable])),
+                    reason => pending.extend(
+                        self.literals[self.span(reason)].iter().map(|cause| cause.variable()),
+                    ),
+                }
+            }
+        }
+        marked.into_iter().for_each(|variable| self.seen[variable] = false);
+        core
+    }
+
     fn propagate(&mut self) -> Option<u32> {
         let is_root = self.level_starts.is_empty();
         while let Some(&assigned) = self.trail.get(self.propagated) {
@@ -225,15 +262,26 @@ impl Sat {
             let mut watches = std::mem::take(&mut self.watches[falsified.index()]);
             self.steps += 1;
             let (mut at, mut conflict) = (0, None);
-            while let Some(&Watch { clause, blocker, owner }) = watches.get(at) {
+            while let Some(&Watch { clause, blocker, is_binary, owner }) = watches.get(at) {
                 at += 1;
                 if !is_root && !self.in_scope[owner as usize] {
                     self.wasted += 1;
                     continue;
                 }
                 self.steps += 1;
-                if self.value(blocker) == Some(true) {
-                    continue;
+                match self.value(blocker) {
+                    Some(true) => continue,
+                    Some(false) if is_binary => {
+                        conflict = Some(clause);
+                        break;
+                    }
+                    None if is_binary => {
+                        if is_root || self.in_scope[blocker.variable()] {
+                            self.assign(blocker, clause);
+                        }
+                        continue;
+                    }
+                    _ => {}
                 }
                 let Clause { start, len, .. } = self.clauses[clause as usize];
                 let literals = &mut self.literals[start as usize..(start + len) as usize];
@@ -249,7 +297,12 @@ impl Sat {
                     (2..literals.len()).find(|&k| values[literals[k].index()] != Some(false))
                 {
                     literals.swap(1, free);
-                    self.watches[literals[1].index()].push(Watch { clause, blocker: first, owner });
+                    self.watches[literals[1].index()].push(Watch {
+                        clause,
+                        blocker: first,
+                        is_binary,
+                        owner,
+                    });
                     at -= 1;
                     watches.swap_remove(at);
                 } else if values[first.index()] == Some(false) {

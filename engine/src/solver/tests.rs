@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use super::blast::Blaster;
 use super::*;
 use crate::term::testing::Generator;
 use crate::term::{Division, FloatOp, Rounding, from_f64, mask};

@@ -14,6 +14,7 @@ use super::{Frame, Group, State};
 use crate::facts::Facts;
 use crate::ir::Register;
 use crate::memory::is_pointer;
+use crate::strategy::Merging;
 use crate::term::WORD;
 use crate::value::Value;
 
@@ -58,11 +59,26 @@ impl Difference {
             (_, Some(constant)) => !ours.range(a.bits).contains(constant),
             _ => false,
         };
-        if stands_out { Self::SmallConstants } else { Self::Data }
+        if stands_out && common_value((a, ours), (b, theirs)).is_none() {
+            Self::SmallConstants
+        } else {
+            Self::Data
+        }
     }
 }
 
-pub fn merge_similar(group: &mut Group, live: &LiveRegisters) {
+/// One of two values, if the other path has fixed it to the constant that it has in its place.
+fn common_value((a, ours): (Value, &Facts), (b, theirs): (Value, &Facts)) -> Option<Value> {
+    let serves = |open: Value, fixed: Value, facts: &Facts| {
+        let is_same = fixed.bits.is_constant()
+            && open.undefined == fixed.undefined
+            && facts.refine(open.bits) == fixed.bits;
+        is_same.then_some(open)
+    };
+    serves(a, b, theirs).or_else(|| serves(b, a, ours))
+}
+
+pub fn merge_similar(group: &mut Group, live: &LiveRegisters, merging: Merging) {
     let mut shaped: Vec<(u64, Box<State>)> =
         group.drain(..).map(|state| (state.shape(live), state)).collect();
     shaped.sort_by_key(|(shape, _)| *shape);
@@ -75,7 +91,8 @@ pub fn merge_similar(group: &mut Group, live: &LiveRegisters) {
         let is_nonlinear = alike.iter().any(|state| state.path.theories().nonlinear);
         for (tolerated, most) in TOLERANCES {
             let is_spared = is_nonlinear && tolerated > Difference::Data;
-            if alike.len() > if is_spared { most.max(NONLINEAR_TOLERANCE) } else { most } {
+            let most = if is_spared { most.max(NONLINEAR_TOLERANCE) } else { most };
+            if alike.len() > if merging == Merging::Eager { 1 } else { most } {
                 merge_within(&mut alike, live, tolerated);
             }
         }
@@ -111,6 +128,16 @@ fn merge_within(states: &mut Group, live: &LiveRegisters, tolerated: Difference)
 impl State {
     fn frames(&self) -> impl DoubleEndedIterator<Item = &Frame> {
         self.callers.iter().map(|frame| &**frame).chain([&self.frame])
+    }
+
+    /// How far into their objects its pointers are, in all.
+    pub fn progress(&self, live: &LiveRegisters) -> i64 {
+        let registers = self.frames().zip(live).flat_map(|(frame, live)| {
+            live.iter().map(|register| frame.registers[register.0 as usize])
+        });
+        let offsets =
+            registers.filter_map(|value| value.bits.as_fixed_pointer()).map(|(_, offset)| offset);
+        offsets.sum::<i64>() + self.memory.progress()
     }
 
     fn shape(&self, live: &LiveRegisters) -> u64 {
@@ -152,7 +179,8 @@ impl State {
         let (path, condition) = self.path.merge(&other.path);
         let mut facts = self.facts.join(&other.facts);
         let mut choose = |a: Value, b: Value| {
-            let chosen = Value::choice(condition, a, b);
+            let chosen = common_value((a, &self.facts), (b, &other.facts))
+                .unwrap_or_else(|| Value::choice(condition, a, b));
             if chosen.bits.index().is_some() && a.bits != b.bits {
                 let ranges = [(a, &self.facts), (b, &other.facts)].map(|(side, facts)| {
                     facts.range(if side.is_garbage() { chosen.bits } else { side.bits })
@@ -197,7 +225,7 @@ impl Frame {
         }
         let rounds = self.loops.iter_mut().chain([&mut self.recursion]);
         for (ours, theirs) in rounds.zip(other.loops.iter().chain([&other.recursion])) {
-            ours.count = ours.count.max(theirs.count);
+            ours.absorb(theirs);
         }
     }
 }

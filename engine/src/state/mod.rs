@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use draws::Draws;
-pub use merge::merge_similar;
+pub use merge::{LiveRegisters, merge_similar};
 pub use path::{Path, Role};
-pub use rounds::Rounds;
+pub use rounds::{Rounds, WayOut};
 
 use crate::facts::Facts;
 use crate::ir::{Function, Operand};

@@ -11,6 +11,20 @@ const FIRST_WATCH: u32 = 64;
 /// The longest cycle of states that is noticed.
 const LONGEST_CYCLE: u32 = 2;
 
+/// Of the rounds that fork but give no input a way out, one in this many counts. A loop over an
+/// array ends by itself, but one that no input leaves must still be cut off.
+const UNHURRIED_ROUNDS: u32 = 64;
+
+/// Whether inputs can leave a loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum WayOut {
+    /// Only a failure leads out.
+    None,
+    /// None did in this round.
+    Unused,
+    Used,
+}
+
 /// How often a loop or a recursion has gone round after a branch on the input.
 #[derive(Clone, Copy, Default)]
 pub struct Rounds {
@@ -18,6 +32,8 @@ pub struct Rounds {
     since: Fork,
     /// Rounds since the last one that counted.
     idle: u32,
+    /// Rounds that forked and did not count.
+    unhurried: u32,
     /// How many values had been drawn when the last round ended.
     draws: u32,
 }
@@ -25,6 +41,11 @@ pub struct Rounds {
 impl Rounds {
     pub fn start(path: &Path) -> Self {
         Self { since: path.last_fork(), ..Self::default() }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        (self.count, self.unhurried) =
+            (self.count.max(other.count), self.unhurried.max(other.unhurried));
     }
 
     pub fn next(self, path: &Path) -> Self {
@@ -45,9 +66,13 @@ impl State {
     /// Ends a round, and gives how many have counted. None if the loop will go on for ever.
     ///
     /// Drawing counts only in a loop without an exit, so that a large array can still be filled.
-    pub fn go_round(&mut self, number: usize, is_endless: bool, live: &[Register]) -> Option<u32> {
+    pub fn go_round(&mut self, number: usize, way_out: WayOut, live: &[Register]) -> Option<u32> {
         let (before, draws) = (self.frame.loops[number], self.draws.count as u32);
-        let rounds = before.after(&self.path, is_endless && draws != before.draws);
+        let mut rounds = before.after(&self.path, way_out == WayOut::None && draws != before.draws);
+        if way_out == WayOut::Unused && rounds.count > before.count {
+            rounds.unhurried += 1;
+            rounds.count -= u32::from(!rounds.unhurried.is_multiple_of(UNHURRIED_ROUNDS));
+        }
         self.frame.loops[number] = Rounds { draws, ..rounds };
         if rounds.idle >= FIRST_WATCH {
             match rounds.idle - (1 << rounds.idle.ilog2()) {

@@ -6,6 +6,7 @@ use std::cell::RefCell;
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
+use super::bytes::{self, ByteSet, OfByte};
 use super::{Binary, INTERNED, IntegerOp, Node, Overflow, Range, Term, Width};
 
 /// Operations are pushed into choices between at most this many constants.
@@ -123,6 +124,7 @@ pub(super) struct Entry {
     pub theories: Theories,
     pub constant_leaves: Option<u8>,
     pub chooses_pointer: bool,
+    pub of_byte: Option<OfByte>,
 }
 
 #[derive(Default)]
@@ -133,6 +135,9 @@ struct Arena {
     constant_indices: FxHashMap<u128, i64>,
     /// Floats with an unknown NaN, and the same floats without.
     numeric: FxHashMap<Term, Term>,
+    byte_sets: FxHashMap<Term, ByteSet>,
+    /// The one condition for each variable and set.
+    byte_conditions: FxHashMap<(Term, ByteSet), Term>,
     integers: Vec<BigInt>,
     integer_indices: FxHashMap<BigInt, usize>,
     objects: Vec<(Region, u8)>,
@@ -187,6 +192,10 @@ pub(super) fn set_numeric(float: Term, numeric: Term) {
     ARENA.with_borrow_mut(|arena| arena.numeric.insert(float, numeric));
 }
 
+pub(super) fn byte_set(condition: Term) -> ByteSet {
+    ARENA.with_borrow(|arena| arena.byte_sets[&condition])
+}
+
 pub(super) fn variable(width: Width, is_signed: bool) -> Term {
     let number = ARENA.with_borrow_mut(|arena| {
         arena.variables += 1;
@@ -203,19 +212,50 @@ pub(super) fn intern(width: Width, node: Node) -> Term {
     let range = Range::of(node, width, Term::range);
     let term = match range.as_constant() {
         Some(value) => Term::constant(width, value),
-        None => {
-            let entry = describe(node, range);
-            ARENA.with_borrow_mut(|arena| {
-                arena.entries.push(entry);
-                Term::pack(INTERNED, width, arena.entries.len() as i64 - 1)
-            })
-        }
+        None => match OfByte::of(node) {
+            Some(of_byte) if width == 1 => byte_condition(node, of_byte),
+            of_byte => add(node, range, of_byte),
+        },
     };
     ARENA.with_borrow_mut(|arena| arena.terms.insert((width, node), term));
     term
 }
 
-fn describe(node: Node, range: Range) -> Entry {
+fn add(node: Node, range: Range, of_byte: Option<OfByte>) -> Term {
+    let mut entry = describe(node, range, of_byte);
+    ARENA.with_borrow_mut(|arena| {
+        let term = Term::pack(INTERNED, range.width, arena.entries.len() as i64);
+        if matches!(node, Node::Variable { .. }) && bytes::WIDTHS.contains(&range.width) {
+            entry.of_byte = Some(OfByte { variable: term, nodes: 1 });
+        }
+        arena.entries.push(entry);
+        term
+    })
+}
+
+/// The first condition that was made for the same set, or the negation of that for its complement.
+fn byte_condition(node: Node, of_byte: OfByte) -> Term {
+    let (variable, set) = (of_byte.variable, bytes::set_of(node));
+    let known = |set: ByteSet| {
+        ARENA.with_borrow(|arena| arena.byte_conditions.get(&(variable, set)).copied())
+    };
+    let node = match (known(set), known(!set)) {
+        _ if set == ByteSet::EMPTY || set == ByteSet::FULL => {
+            return Term::truth(set == ByteSet::FULL);
+        }
+        (Some(term), _) => return term,
+        (_, Some(opposite)) => Node::Not(opposite),
+        _ => node,
+    };
+    let term = add(node, Range::full(1), Some(of_byte));
+    ARENA.with_borrow_mut(|arena| {
+        arena.byte_sets.insert(term, set);
+        arena.byte_conditions.insert((variable, set), term);
+    });
+    term
+}
+
+fn describe(node: Node, range: Range, of_byte: Option<OfByte>) -> Entry {
     let mut support = match node {
         Node::Variable { number, .. } => Support(1 << (number % Support::VARIABLE_BITS)),
         _ => Support::default(),
@@ -233,5 +273,5 @@ fn describe(node: Node, range: Range) -> Entry {
     };
     let points = |side: Term| side.as_pointer().is_some() || side.chooses_pointer();
     let chooses_pointer = matches!(node, Node::Ite(_, yes, no) if points(yes) || points(no));
-    Entry { node, range, support, theories, constant_leaves, chooses_pointer }
+    Entry { node, range, support, theories, constant_leaves, chooses_pointer, of_byte }
 }

@@ -82,6 +82,13 @@ impl Term {
                 Some(x.zext(width).equals(y.zext(width)))
             }
             (Node::SExt(x), Node::SExt(y)) if x.width() == y.width() => Some(x.equals(y)),
+            (Node::Binary(Binary::Xor, a, x), Node::Binary(Binary::Xor, b, y)) => {
+                let pairs = [(a, x, b, y), (a, x, y, b), (x, a, b, y), (x, a, y, b)];
+                pairs
+                    .into_iter()
+                    .find(|(shared, _, same, _)| shared == same)
+                    .map(|(_, x, _, y)| x.equals(y))
+            }
             (Node::Concat(a, x), Node::Concat(b, y)) if x.width() == y.width() => {
                 Some(a.equals(b).and(x.equals(y)))
             }

@@ -7,6 +7,7 @@
 mod arena;
 mod arithmetic;
 mod bits;
+mod bytes;
 mod compare;
 mod float;
 mod integer;
@@ -24,6 +25,7 @@ mod tests;
 use std::fmt;
 
 pub use arena::{ObjectId, Region, Support, Theories, reset};
+pub use bytes::ByteSet;
 pub use float::{FloatOp, Rounding, from_f64, to_f64};
 pub use integer::{Division, IntegerOp, limits};
 pub use model::{Evaluator, Model};
