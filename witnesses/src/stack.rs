@@ -8,14 +8,16 @@ use refute_engine::Frame;
 
 /// The runtime counts addresses from the start of this section.
 const BASE: &str = "refute_harnesses";
+/// These are in the names of the functions between which the frames of interest lie.
+const HOOK: &str = "__rust_end_short_backtrace";
+const HARNESS: &str = "refute_harness.";
 
 /// The frames from the failure to the harness, innermost first. Without debug information there are
 /// none.
 pub fn frames(binary: &Path, addresses: &[u64]) -> Vec<Frame> {
     let mut frames = symbolize(binary, addresses).unwrap_or_default();
-    let find = |frames: &[Frame], mark| frames.iter().position(|f| f.function.contains(mark));
-    frames.truncate(find(&frames, "refute_harness.").unwrap_or(usize::MAX));
-    frames.drain(..find(&frames, "__rust_end_short_backtrace").map_or(0, |hook| hook + 1));
+    let harness = frames.iter().position(|frame| frame.function.contains(HARNESS));
+    frames.truncate(harness.unwrap_or(usize::MAX));
     frames
 }
 
@@ -29,8 +31,20 @@ fn symbolize(binary: &Path, addresses: &[u64]) -> Option<Vec<Frame>> {
     let context = addr2line::Context::from_dwarf(Dwarf::load(section).ok()?).ok()?;
     let (base, symbols) = (file.section_by_name(BASE)?.address(), file.symbol_map());
     let demangle = |symbol: &str| format!("{:#}", rustc_demangle::demangle(symbol));
+    let name = |address| symbols.before(address).map(|symbol| demangle(symbol.name()));
+    let addresses = addresses.iter().map(|address| address.wrapping_add(base));
+    let calls: Vec<_> = addresses.map(|address| (address, name(address))).collect();
     let mut frames = Vec::new();
-    for address in addresses.iter().map(|address| address.wrapping_add(base)) {
+    for (address, name) in of_interest(&calls) {
+        // An instruction that the compiler added, such as a reload, has no line. It serves the next.
+        let next_line = || {
+            let rows = context.find_location_range(*address, u64::MAX).ok()?;
+            let own = symbols.before(*address);
+            rows.map(|(start, _, location)| (start.max(*address), location.line))
+                .take_while(|&(start, _)| symbols.before(start) == own)
+                .find_map(|(start, line)| line.map(|_| start))
+        };
+        let address = next_line().unwrap_or(*address);
         let Ok(mut inlined) = context.find_frames(address).skip_all_loads() else { continue };
         let first = frames.len();
         while let Ok(Some(addr2line::Frame { function, location, .. })) = inlined.next() {
@@ -43,9 +57,23 @@ fn symbolize(binary: &Path, addresses: &[u64]) -> Option<Vec<Frame>> {
             }));
         }
         // Line tables give a function's bare name at best.
-        if let Some((frame, symbol)) = frames[first..].last_mut().zip(symbols.before(address)) {
-            frame.function = demangle(symbol.name());
+        if let Some((frame, name)) = frames[first..].last_mut().zip(name.as_ref()) {
+            frame.function.clone_from(name);
         }
     }
     Some(frames)
+}
+
+/// An address, and the name of its function.
+type Call = (u64, Option<String>);
+
+/// Leaves out what starts a harness and what raises a panic. Their lines are in the standard
+/// library's debug information, which takes far longer to read than a run does.
+fn of_interest(calls: &[Call]) -> &[Call] {
+    let has = |(_, name): &Call, mark| name.as_ref().is_some_and(|name| name.contains(mark));
+    let calls = calls.split_inclusive(|call| has(call, HARNESS)).next().unwrap_or_default();
+    let Some(hook) = calls.iter().position(|call| has(call, HOOK)) else { return calls };
+    let raises = |call: &&Call| has(call, "rust_begin_unwind") || has(call, "core::panicking::");
+    let calls = &calls[hook + 1..];
+    &calls[calls.iter().take_while(raises).count()..]
 }
