@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use refute_engine::{Candidate, Draw, FailureKind, Frame, Observer};
 use refute_witnesses::{
-    Effort, Ending, Failure, Input, Kind, Place, Probe, Symptom, Witness, frames, shrink,
+    Attempt, Effort, Ending, Failure, Input, Kind, Place, Probe, Symptom, Witness, frames, shrink,
 };
 
 use super::ledger::{Entry, Ledger};
@@ -169,7 +169,8 @@ impl Confirmer<'_, '_> {
             (obligation.target.replay_command().ok()?, obligation.harness.entry());
         let memory = obligation.package.settings.memory().as_u64();
         let mut probe = Probe::start(binary, &entry, memory).ok()?;
-        let failing = probe.attempt(draws).filter(|run| run.symptom != Symptom::Harmless)?;
+        let fails = |run: &Attempt| !matches!(run.symptom, Symptom::Harmless | Symptom::Slow);
+        let failing = probe.attempt(draws).filter(fails)?;
         let mut attempt =
             |draws: &[Draw]| (start.elapsed() < SHRINKING_TIME).then(|| probe.attempt(draws))?;
         Some(shrink(failing, Effort::Quick, &mut attempt)).filter(|shrunk| shrunk != draws)

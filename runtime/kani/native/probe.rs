@@ -9,13 +9,18 @@ use std::io::{self, Write};
 use std::os::fd::{AsFd, AsRawFd};
 use std::panic;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use super::{_exit, DRAWS, lock};
 
 const MOST_DRAWS: usize = 1 << 16;
-/// An attempt that takes longer counts as one that does not fail.
+/// An attempt that takes longer is cut short.
 const SECONDS: u32 = 1;
-const ALARM: c_int = 14;
+/// So is one that computes for this many times as long as the first, which is the failing run.
+const SLOWDOWN: u32 = 8;
+const LEAST_PATIENCE: Duration = Duration::from_millis(4);
+/// `ALRM` and `PROF`.
+const TIMER_SIGNALS: [c_int; 2] = [14, 27];
 
 /// Shared with the copy, so that it survives a crash.
 struct Record {
@@ -36,6 +41,7 @@ unsafe extern "C" {
     fn waitpid(process: c_int, status: &mut c_int, options: c_int) -> c_int;
     fn dup2(from: c_int, to: c_int) -> c_int;
     fn prctl(option: c_int, ...) -> c_int;
+    fn setitimer(clock: c_int, timer: &[[i64; 2]; 2], old: usize) -> c_int;
     safe fn alarm(seconds: u32) -> u32;
 }
 
@@ -90,19 +96,24 @@ pub(super) fn serve(entry: fn()) -> io::Result<()> {
         let (scalar, bits) = word.split_once(':')?;
         Some((scalar.to_owned(), u128::from_str_radix(bits, 16).ok()?))
     };
-    let mut line = String::new();
+    let (mut line, mut patience) = (String::new(), None);
     while io::stdin().read_line(&mut line)? > 0 {
         *lock(&DRAWS) = std::mem::take(&mut line).split_whitespace().filter_map(draw).collect();
-        let status = attempt(entry, &nothing)?;
+        let start = Instant::now();
+        let status = attempt(entry, &nothing, patience.unwrap_or(Duration::ZERO))?;
+        patience.get_or_insert(LEAST_PATIENCE.max(start.elapsed() * SLOWDOWN));
         answers
             .write_all(record(|record| answer(record, status)).unwrap_or_default().as_bytes())?;
     }
     Ok(())
 }
 
-/// Returns the copy's wait status.
-fn attempt(entry: fn(), nothing: &File) -> io::Result<c_int> {
+/// Returns the copy's wait status. `patience` is in processor time, which a busy machine does not
+/// use up. Zero sets no limit on that.
+fn attempt(entry: fn(), nothing: &File, patience: Duration) -> io::Result<c_int> {
+    const PROCESSOR_TIME: c_int = 2;
     const DIE_WITH_PARENT: (c_int, usize) = (1, 9);
+    let once = [[0, 0], [patience.as_secs() as i64, patience.subsec_micros().into()]];
     let mut status = 0;
     // SAFETY: the only other thread waits for this one and holds no lock. The standard streams stay
     // open, and nothing owns them.
@@ -112,6 +123,7 @@ fn attempt(entry: fn(), nothing: &File) -> io::Result<c_int> {
             0 => {
                 prctl(DIE_WITH_PARENT.0, DIE_WITH_PARENT.1);
                 alarm(SECONDS);
+                setitimer(PROCESSOR_TIME, &once, 0);
                 dup2(nothing.as_raw_fd(), 0);
                 dup2(nothing.as_raw_fd(), 1);
                 let has_panicked = panic::catch_unwind(entry).map_err(std::mem::forget).is_err();
@@ -128,7 +140,8 @@ fn attempt(entry: fn(), nothing: &File) -> io::Result<c_int> {
 fn answer(record: &mut Record, status: c_int) -> String {
     let signal = status & 0x7f;
     let mut text = match (record.has_ended, record.has_panicked) {
-        _ if record.is_preparing || signal == ALARM => "harmless 0".to_owned(),
+        _ if TIMER_SIGNALS.contains(&signal) => "slow 0".to_owned(),
+        _ if record.is_preparing => "harmless 0".to_owned(),
         (true, false) => "harmless 0".to_owned(),
         (true, true) => format!("panic {}", record.panic),
         (false, _) => format!("crash {}", record.panic ^ signal as u64),

@@ -11,13 +11,15 @@ use std::ops::Range;
 
 use refute_engine::{Draw, Scalar};
 
-use crate::attempt::{Attempt, Role};
+use crate::attempt::{Attempt, Role, Symptom};
 use number::Number;
 
 /// How far apart two numbers that are lowered together may be.
 const PAIR_DISTANCE: usize = 8;
 /// How many draws like its first an item of a list may hold, and how wide a list's last item may be.
 const WIDEST_ITEM: usize = 6;
+/// How many attempts one that a probe had to cut short counts as. The fuzzer cuts them much sooner.
+const COST_OF_SLOW: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -99,6 +101,9 @@ impl Shrinker<'_> {
             self.left = 0;
             return false;
         };
+        if attempt.symptom == Symptom::Slow && self.effort == Effort::Quick {
+            self.left = self.left.saturating_sub(COST_OF_SLOW);
+        }
         let is_better = attempt.symptom == self.best.symptom
             && complexity(&attempt.draws) < complexity(&self.best.draws);
         if is_better {

@@ -93,3 +93,15 @@ fn a_number_in_a_text_loses_every_spare_digit() {
     };
     assert_eq!(shrunk("usize:4 u8:31 u8:30 u8:30 u8:30", fails), [3, 0x32, 0x35, 0x35]);
 }
+
+#[test]
+fn a_few_slow_attempts_end_a_quick_search() {
+    let mut attempts = 0;
+    let mut run = |given: &[Draw]| {
+        attempts += 1;
+        Some(Attempt { draws: given.to_vec(), ..Attempt::parse("slow 0 u64:0")? })
+    };
+    let failing = Attempt::parse("panic 1 u64:c0ffee000000c8").unwrap();
+    assert_eq!(shrink(failing.clone(), Effort::Quick, &mut run), failing.draws);
+    assert_eq!(attempts, 4);
+}
