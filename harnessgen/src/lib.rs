@@ -25,7 +25,7 @@ pub use names::{Namer, Pattern};
 pub use plan::{Generated, Planner};
 pub use recipe::{Argument, Catalog, Outline, Parameter, Recipe, Sizes, Subject};
 pub use record::{Harness, RECORD_SECTION};
-pub use source::{Edits, Placement, SourceTree};
+pub use source::{Edits, MovedLines, Placement, SourceTree};
 
 /// A hash that is the same in every process.
 fn stable_hash(value: impl std::hash::Hash) -> u64 {

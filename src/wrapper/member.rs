@@ -14,6 +14,7 @@ use super::arguments::Arguments;
 use super::bindings::Bindings;
 use super::generation::{self, Generation};
 use super::rustdoc::Rustdoc;
+use super::saved_api::{self, SavedApi};
 use super::{Invocation, Shadow};
 use crate::build::{Order, Undefined, Unit};
 
@@ -83,11 +84,15 @@ impl<'a> Member<'a> {
         let (mut bindings, mut undefined) = (Bindings::new(&tree), Undefined::default());
         let mut needs_plan =
             self.order.is_auto && self.is_library() || !self.order.files.is_empty();
-        let (mut generation, mut failure) = (None, None);
+        let mut generation = self.saved_api(&rustdoc).map(|api| self.plan(api));
+        let (mut failure, mut to_save) = (None, None);
         loop {
-            if std::mem::take(&mut needs_plan) {
-                match self.plan(&rustdoc, &bindings) {
-                    Ok(planned) => generation = Some(planned),
+            if std::mem::take(&mut needs_plan) && generation.is_none() {
+                match self.read_api(&rustdoc, &bindings) {
+                    Ok((api, json)) => {
+                        generation = Some(self.plan(api));
+                        to_save = Some(json).filter(|_| !bindings.needs_edits());
+                    }
                     // Most likely the crate does not compile, and rustc will say so best.
                     Err(error) => failure = Some(error),
                 }
@@ -133,12 +138,27 @@ impl<'a> Member<'a> {
                     output,
                     shadow,
                     generation.map(|each| each.plan.catalog).unwrap_or_default(),
+                    to_save,
                 );
             }
         }
     }
 
-    fn plan<'r>(&self, rustdoc: &'r Rustdoc, bindings: &Bindings) -> Result<Generation<'r>> {
+    fn circumstances(&self) -> Option<String> {
+        let Order { files, is_auto, hides_generated, .. } = &self.order;
+        let (tree, placements) = self.source();
+        let modules = Vec::from_iter(placements.iter().map(Placement::module));
+        let edits = (files, is_auto, hides_generated, modules, Vec::from_iter(tree.files()));
+        saved_api::circumstances(self.unit, edits)
+    }
+
+    fn saved_api<'r>(&self, rustdoc: &'r Rustdoc) -> Option<Api<'r>> {
+        let (saved, moves) = SavedApi::load(self.unit, || self.circumstances())?;
+        Api::after_edits(&self.unit.stem, saved.json.as_bytes(), &moves, rustdoc)
+    }
+
+    /// Also gives the JSON that it was read from.
+    fn read_api<'r>(&self, rustdoc: &'r Rustdoc, bindings: &Bindings) -> Result<(Api<'r>, String)> {
         let shadow = self.shadow(bindings, None)?;
         let json = rustdoc.run(self.unit, &self.root_arguments(shadow.as_ref())?)?;
         let json = match shadow {
@@ -146,11 +166,12 @@ impl<'a> Member<'a> {
             None => json,
         };
         let api = Api::new(&self.unit.stem, &json, rustdoc).map_err(|why| anyhow!(why))?;
-        Ok(Generation::new(Planner::new(
-            api,
-            self.order.is_auto && self.is_library(),
-            self.source().0.module_paths(),
-        )))
+        Ok((api, String::from_utf8(json)?))
+    }
+
+    fn plan<'r>(&self, api: Api<'r>) -> Generation<'r> {
+        let is_auto = self.order.is_auto && self.is_library();
+        Generation::new(Planner::new(api, is_auto, self.source().0.module_paths()))
     }
 
     fn root_arguments(&self, shadow: Option<&Shadow>) -> Result<Vec<String>> {
@@ -198,7 +219,13 @@ impl<'a> Member<'a> {
         Ok(Some(shadow))
     }
 
-    fn finish(&self, output: Output, shadow: Option<Shadow>, catalog: Catalog) -> Result<bool> {
+    fn finish(
+        &self,
+        output: Output,
+        shadow: Option<Shadow>,
+        catalog: Catalog,
+        api: Option<String>,
+    ) -> Result<bool> {
         if output.status.success() {
             std::fs::write(self.unit.file("catalog.json"), serde_json::to_vec(&catalog)?)?;
             let mut dep_info = std::fs::read_to_string(self.unit.file("d"))?;
@@ -206,6 +233,11 @@ impl<'a> Member<'a> {
                 dep_info = shadow.with_original_paths(&dep_info);
             }
             std::fs::write(self.unit.file("d"), self.watched(&dep_info))?;
+            if let Some((json, circumstances)) =
+                api.and_then(|json| Some((json, self.circumstances()?)))
+            {
+                SavedApi::save(self.unit, json, circumstances, &self.source().0, &dep_info)?;
+            }
         }
         std::io::stdout().write_all(&output.stdout)?;
         std::io::stderr().write_all(&output.stderr)?;

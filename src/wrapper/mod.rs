@@ -6,10 +6,11 @@ mod generation;
 mod member;
 mod redirects;
 mod rustdoc;
+mod saved_api;
 mod shadow;
 
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, anyhow};
@@ -55,7 +56,10 @@ impl Setup {
     }
 
     pub fn install(&self, cargo: &mut Command) -> Result<()> {
-        cargo.env("RUSTC_WRAPPER", std::env::current_exe()?).env("RUSTC_WORKSPACE_WRAPPER", "");
+        // The second displaces the user's own. So would an empty one, but cargo could then not keep
+        // what it learns about the compiler, and would ask again on every run.
+        let tool = std::env::current_exe()?;
+        cargo.env("RUSTC_WRAPPER", &tool).env("RUSTC_WORKSPACE_WRAPPER", &tool);
         cargo.env(SETUP, serde_json::to_string(self)?);
         let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
         // An outer cargo sets these for its own package, and this one sets them again.
@@ -81,7 +85,7 @@ pub struct Invocation {
 impl Invocation {
     pub fn of_this_process() -> Option<Result<Self>> {
         std::env::var(SETUP).ok().map(|setup| {
-            let mut arguments = Vec::new();
+            let (mut arguments, tool) = (Vec::new(), std::env::current_exe()?);
             for argument in std::env::args_os().skip(1) {
                 let argument =
                     argument.into_string().map_err(|bad| anyhow!("{bad:?} is not UTF-8"))?;
@@ -93,6 +97,8 @@ impl Invocation {
                     None => arguments.push(argument),
                 }
             }
+            let wrappers = arguments.iter().take_while(|each| tool == Path::new(each)).count();
+            arguments.drain(..wrappers);
             let (rustc, arguments) = arguments.split_first().context("cargo named no compiler")?;
             Ok(Self {
                 setup: serde_json::from_str(&setup)?,

@@ -3,6 +3,7 @@
 mod auto;
 mod bad_input;
 mod contracts;
+mod edits;
 mod exchange;
 mod facade;
 mod faults;

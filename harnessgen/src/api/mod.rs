@@ -8,13 +8,14 @@ mod write;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use paths::Scope;
 pub use ty::{Key, Named, STD, Substitution, Ty};
 pub use write::Viewpoint;
 
+use crate::MovedLines;
 use crate::expand::Declaration;
 
 /// No real alias or associated type is defined in terms of this many others.
@@ -137,9 +138,40 @@ impl<'a> Api<'a> {
         json: &[u8],
         dependencies: &'a dyn Dependencies,
     ) -> Result<Self, String> {
-        let local = Rc::new(read::read(unit, json)?);
+        Ok(Self::of(unit, read::read(unit, json)?, dependencies))
+    }
+
+    /// From JSON that is older than some edits, which are listed by canonical path. `None` if an
+    /// item cannot be followed to its new line.
+    pub fn after_edits(
+        unit: &str,
+        json: &[u8],
+        moves: &BTreeMap<PathBuf, MovedLines>,
+        dependencies: &'a dyn Dependencies,
+    ) -> Option<Self> {
+        let mut local = read::read(unit, json).ok()?;
+        let mut files = BTreeMap::new();
+        let mut follow = |file: &Path, line: u32| {
+            let find = || moves.get(&file.canonicalize().ok()?);
+            let moved = files.entry(file.to_owned()).or_insert_with(find);
+            moved.map_or(Some(line), |moved| moved.follow(line))
+        };
+        for TypeDefinition { place, .. } in local.types.values_mut() {
+            place.line = follow(&place.file, place.line)?;
+        }
+        for Function { name, place, declaration, .. } in &mut local.functions {
+            place.line = follow(&place.file, place.line)?;
+            if let Some(declaration) = declaration {
+                declaration.move_to(follow(&declaration.file, declaration.line)?, name)?;
+            }
+        }
+        Some(Self::of(unit, local, dependencies))
+    }
+
+    fn of(unit: &str, local: Crate, dependencies: &'a dyn Dependencies) -> Self {
+        let local = Rc::new(local);
         let loaded = RefCell::new([(unit.to_owned(), Ok(local.clone()))].into());
-        Ok(Self { unit: unit.to_owned(), local, dependencies, loaded })
+        Self { unit: unit.to_owned(), local, dependencies, loaded }
     }
 
     pub fn crate_of(&self, key: &Key) -> Result<Rc<Crate>, String> {

@@ -48,6 +48,13 @@ impl Declaration {
         text.lines().rev().find_map(|line| serde_json::from_str(line.split_once(MARK)?.1).ok())
     }
 
+    /// Follows the function of this name to another line. `None` if it is not that function's.
+    pub(crate) fn move_to(&mut self, line: u32, name: &str) -> Option<()> {
+        let name = crate::identifier(name);
+        let is_its_own = self.site == site(&self.file, self.line, &name);
+        is_its_own.then(|| (self.site, self.line) = (site(&self.file, line, &name), line))
+    }
+
     fn of(invocation: &Invocation, function: &Function) -> Self {
         let name = &function.signature.ident;
         let (file, line) = (invocation.file.clone(), invocation.origins.line(name.span()));

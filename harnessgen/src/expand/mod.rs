@@ -152,7 +152,7 @@ impl Function {
 }
 
 /// Identifies a function with a contract, in the same way from its macro and from its source.
-pub(crate) fn site(file: &Path, line: u32, name: &syn::Ident) -> u64 {
+pub(crate) fn site(file: &Path, line: u32, name: &impl ToString) -> u64 {
     crate::stable_hash((file.canonicalize().ok(), line, name.to_string()))
 }
 

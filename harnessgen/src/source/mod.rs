@@ -2,6 +2,7 @@
 //!
 //! `cfg` is not evaluated: a name may have several definitions, and all of them are used.
 
+mod bodies;
 mod bolero;
 mod placement;
 mod resolve;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use syn::ext::IdentExt;
 use syn::{Attribute, Item};
 
+pub use bodies::MovedLines;
 pub use placement::Placement;
 pub use stub::Edits;
 
