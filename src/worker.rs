@@ -5,13 +5,17 @@ use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Stdio};
 use std::sync::atomic::AtomicBool;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
-use refute_engine::{Candidate, Gap, Observer, Program, Report, Request, Sources};
+use refute_engine::{
+    Candidate, Gap, Library, LoadError, Observer, Program, Report, Request, Sources,
+};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::build::Toolchain;
 use crate::process;
 
 /// The engine recurses over terms, which can be very deep.
@@ -19,10 +23,18 @@ const STACK_BYTES: usize = 1 << 30;
 /// The engine keeps its own limits. These say how far past them it may go before it is killed.
 const TIME_GRACE: Duration = Duration::from_secs(3);
 const MEMORY_GRACE: u64 = 256 << 20;
+/// The watch slows from the first to the second as a check goes on.
+const FIRST_WATCH_INTERVAL: Duration = Duration::from_micros(500);
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Serialize, Deserialize)]
 enum Order {
+    /// These two have no answer. If they fail, so does the check that follows.
+    OpenLibrary {
+        sysroot: PathBuf,
+        target_libdir: PathBuf,
+    },
+    Open(Sources),
     Check(Sources, Request),
     Confirmed(bool),
     /// The only order of its process.
@@ -44,6 +56,17 @@ enum Notice {
 fn send(pipe: &mut impl Write, message: &impl Serialize) -> Result<()> {
     pipe.write_all((serde_json::to_string(message)? + "\n").as_bytes())?;
     Ok(pipe.flush()?)
+}
+
+fn receive<T: DeserializeOwned + Send + 'static>(pipe: impl Read + Send + 'static) -> Receiver<T> {
+    let (sender, messages) = mpsc::channel();
+    std::thread::spawn(move || {
+        let lines = BufReader::new(pipe).lines().map_while(Result::ok);
+        lines
+            .map_while(|line| serde_json::from_str(&line).ok())
+            .try_for_each(|message| sender.send(message).ok())
+    });
+    messages
 }
 
 /// An observer with other work to do while the engine runs.
@@ -86,9 +109,12 @@ pub fn instrument(
 }
 
 /// The scheduler's end. The process starts when it is first needed, and again after it is lost.
-pub struct Worker<'a> {
-    scratch: &'a Path,
+/// It dies with the thread that started it.
+#[derive(Default)]
+pub struct Worker {
     running: Option<Running>,
+    /// Killed, but not yet waited for, which would hold up a verdict.
+    dying: Option<Running>,
 }
 
 struct Running {
@@ -98,9 +124,22 @@ struct Running {
     stderr: std::fs::File,
 }
 
-impl<'a> Worker<'a> {
-    pub fn new(scratch: &'a Path) -> Self {
-        Self { scratch, running: None }
+impl Worker {
+    /// Starts one now, which reads the standard library while the caller does something else.
+    pub fn early(Toolchain { sysroot, target_libdir, .. }: &Toolchain) -> Self {
+        let mut worker = Self { running: Running::start().ok(), dying: None };
+        let (sysroot, target_libdir) = (sysroot.clone(), target_libdir.clone());
+        worker.hint(&Order::OpenLibrary { sysroot, target_libdir });
+        worker
+    }
+
+    /// Has an early one read the code that it will most likely be asked to check.
+    pub fn expect(&mut self, sources: &Sources) {
+        self.hint(&Order::Open(sources.clone()));
+    }
+
+    fn hint(&mut self, order: &Order) {
+        self.running.take_if(|running| send(&mut running.orders, order).is_err());
     }
 
     /// An error means that the engine broke down.
@@ -120,21 +159,24 @@ impl<'a> Worker<'a> {
         request: &Request,
         rival: &mut dyn Rival,
     ) -> Result<Report> {
-        let mut running = self.running.take().map_or_else(|| Running::start(self.scratch), Ok)?;
+        let mut running = self.running.take().map_or_else(Running::start, Ok)?;
         let report = running.check(sources, request, rival)?;
         // One that reached a limit may still be busy, or hold memory that the next would be charged for.
         let is_bloated =
             process::resident_bytes(running.child.id()) > Some(request.memory_limit / 2);
         if !is_bloated && !report.gaps.iter().any(|gap| matches!(gap, Gap::Time | Gap::Memory)) {
             self.running = Some(running);
+        } else {
+            let _ = running.child.kill();
+            self.dying = Some(running);
         }
         Ok(report)
     }
 }
 
 impl Running {
-    fn start(scratch: &Path) -> Result<Self> {
-        let stderr = tempfile::tempfile_in(scratch)?;
+    fn start() -> Result<Self> {
+        let stderr = tempfile::tempfile()?;
         let mut command = process::command(std::env::current_exe()?);
         command.arg("worker").env("RUST_BACKTRACE", "0").stderr(stderr.try_clone()?);
         let mut child = command
@@ -144,14 +186,7 @@ impl Running {
             .context("cannot start a worker")?;
         let (orders, output) =
             child.stdin.take().zip(child.stdout.take()).context("the worker has no pipes")?;
-        let (sender, notices) = mpsc::channel();
-        std::thread::spawn(move || {
-            let lines = BufReader::new(output).lines().map_while(Result::ok);
-            lines
-                .map_while(|line| serde_json::from_str(&line).ok())
-                .try_for_each(|notice| sender.send(notice).ok())
-        });
-        Ok(Self { child, orders, notices, stderr })
+        Ok(Self { child, orders, notices: receive(output), stderr })
     }
 
     fn check(
@@ -162,11 +197,13 @@ impl Running {
     ) -> Result<Report> {
         // If the worker has died, that shows below.
         let _ = send(&mut self.orders, &Order::Check(sources.clone(), request.clone()));
-        let mut deadline = Instant::now() + request.time_limit + TIME_GRACE;
+        let began = Instant::now();
+        let mut deadline = began + request.time_limit + TIME_GRACE;
         let memory_limit = request.memory_limit.saturating_add(MEMORY_GRACE);
         let gave_up = |gap| Ok(Report { gaps: vec![gap], ..Report::default() });
         loop {
-            match self.notices.recv_timeout(WATCH_INTERVAL) {
+            let interval = (began.elapsed() / 16).clamp(FIRST_WATCH_INTERVAL, WATCH_INTERVAL);
+            match self.notices.recv_timeout(interval) {
                 Ok(Notice::Done(report)) => return Ok(report),
                 Ok(Notice::CannotLoad(reason)) => {
                     bail!("the engine cannot read the compiled code: {reason}")
@@ -222,40 +259,77 @@ pub fn serve() -> Result<()> {
 }
 
 fn take_orders() -> Result<()> {
-    let mut loaded: Option<(Sources, Program)> = None;
-    while let Some(order) = Scheduler::next_order() {
-        let (sources, request) = match order {
-            Order::Check(sources, request) => (sources, request),
+    let (mut scheduler, mut loaded) = (Scheduler::listen(), Loaded::default());
+    let mut has_checked = false;
+    // Between checks, the next order is about to come.
+    while let Some(order) = scheduler.next_order(loaded.library.as_ref().filter(|_| !has_checked)) {
+        has_checked |= matches!(order, Order::Check(..));
+        match order {
+            Order::OpenLibrary { sysroot, target_libdir } => {
+                loaded.library = Library::open(&sysroot, &target_libdir).ok();
+            }
+            Order::Open(sources) => _ = loaded.program(sources),
+            Order::Check(sources, request) => {
+                let notice = match loaded.program(sources) {
+                    Ok(program) => Notice::Done(program.check(&request, &mut scheduler)),
+                    Err(error) => Notice::CannotLoad(error.to_string()),
+                };
+                send(&mut std::io::stdout(), &notice)?;
+            }
             Order::Instrument { sources, entries, object } => {
                 return Ok(refute_engine::instrument(&sources, &entries, &object)?);
             }
             Order::Confirmed(_) => bail!("the worker was answered before it asked"),
-        };
-        let kept = loaded.take().filter(|(known, _)| *known == sources);
-        let notice = match kept.map_or_else(|| Program::open(&sources), |(_, program)| Ok(program))
-        {
-            Ok(program) => {
-                Notice::Done(loaded.insert((sources, program)).1.check(&request, &mut Scheduler))
-            }
-            Err(error) => Notice::CannotLoad(error.to_string()),
-        };
-        send(&mut std::io::stdout(), &notice)?;
+        }
     }
     Ok(())
 }
 
-struct Scheduler;
+/// All the orders to one worker are about the same toolchain.
+#[derive(Default)]
+struct Loaded {
+    library: Option<Library>,
+    program: Option<(Sources, Program)>,
+}
+
+impl Loaded {
+    fn program(&mut self, sources: Sources) -> Result<&Program, LoadError> {
+        let library = match self.library.take() {
+            Some(library) => library,
+            None => Library::open(&sources.sysroot, &sources.target_libdir)?,
+        };
+        let library = self.library.insert(library);
+        let program = match self.program.take().filter(|(known, _)| *known == sources) {
+            Some((_, program)) => program,
+            None => Program::with(library, &sources)?,
+        };
+        Ok(&self.program.insert((sources, program)).1)
+    }
+}
+
+struct Scheduler(Receiver<Order>);
 
 impl Scheduler {
-    fn next_order() -> Option<Order> {
-        serde_json::from_str(&std::io::stdin().lines().next()?.ok()?).ok()
+    fn listen() -> Self {
+        Self(receive(std::io::stdin()))
+    }
+
+    /// Reads ahead in the library while there is nothing else to do.
+    fn next_order(&self, library: Option<&Library>) -> Option<Order> {
+        loop {
+            match self.0.try_recv() {
+                Err(TryRecvError::Empty) if library.is_some_and(Library::read_ahead) => {}
+                Err(_) => return self.0.recv().ok(),
+                Ok(order) => return Some(order),
+            }
+        }
     }
 }
 
 impl Observer for Scheduler {
     fn confirm(&mut self, candidate: &Candidate) -> bool {
         send(&mut std::io::stdout(), &Notice::Confirm(candidate.clone())).is_ok()
-            && matches!(Self::next_order(), Some(Order::Confirmed(true)))
+            && matches!(self.0.recv(), Ok(Order::Confirmed(true)))
     }
 
     fn deepening(&mut self, bound: u32) {

@@ -47,7 +47,9 @@ mod symbols;
 mod term;
 mod value;
 
-pub use llvm::instrument;
+use std::path::Path;
+
+pub use llvm::{instrument, load as load_llvm};
 pub use report::{
     Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Premise,
     Report, Scalar,
@@ -61,6 +63,22 @@ pub use survey::{AssumeCall, DrawCall, Effect, Survey};
 #[error("{0}")]
 pub struct LoadError(String);
 
+/// A toolchain's standard library, which can be made ready before there is anything to check.
+#[derive(Clone)]
+pub struct Library(std::rc::Rc<symbols::Library>);
+
+impl Library {
+    pub fn open(sysroot: &Path, target_libdir: &Path) -> Result<Self, LoadError> {
+        llvm::load(sysroot)?;
+        Ok(Self(symbols::Library::open(target_libdir)?.into()))
+    }
+
+    /// Reads one more of the modules that most programs need. False if there was none left.
+    pub fn read_ahead(&self) -> bool {
+        self.0.read_ahead()
+    }
+}
+
 /// Compiled code, read as it is needed. It serves any number of requests, on one thread.
 pub struct Program {
     symbols: symbols::Symbols,
@@ -68,7 +86,12 @@ pub struct Program {
 
 impl Program {
     pub fn open(sources: &Sources) -> Result<Self, LoadError> {
-        Ok(Self { symbols: symbols::Symbols::open(sources)? })
+        Self::with(&Library::open(&sources.sysroot, &sources.target_libdir)?, sources)
+    }
+
+    /// The library must be that of the sources' toolchain.
+    pub fn with(library: &Library, sources: &Sources) -> Result<Self, LoadError> {
+        Ok(Self { symbols: symbols::Symbols::open(library.0.clone(), &sources.crates)? })
     }
 
     /// What the code that each of these symbols refers to may do.

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use memmap2::Mmap;
@@ -10,8 +10,8 @@ use object::read::archive::{ArchiveFile, ArchiveOffset};
 use object::{Object, ObjectSection};
 use rustc_hash::FxHashMap;
 
-use crate::llvm::{self, Module, Value};
-use crate::{LoadError, Sources};
+use crate::LoadError;
+use crate::llvm::{Module, Value};
 
 pub fn demangle(symbol: &str) -> String {
     format!("{:#}", rustc_demangle::demangle(symbol))
@@ -43,39 +43,30 @@ impl Member {
     }
 }
 
-pub struct Symbols {
-    crates: Vec<Unit>,
-    library: FxHashMap<Box<[u8]>, Rc<Member>>,
+/// How the names of the rlibs start that are worth reading ahead, in that order.
+const MOST_USED: [&str; 3] = ["libcore-", "liballoc-", "libstd-"];
+
+fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> LoadError {
+    LoadError(format!("cannot read {}: {why}", path.display()))
 }
 
-impl Symbols {
-    pub fn open(sources: &Sources) -> Result<Self, LoadError> {
-        llvm::load(&sources.sysroot)?;
-        let unreadable = |path: &Path, why: &dyn std::fmt::Display| {
-            LoadError(format!("cannot read {}: {why}", path.display()))
-        };
-        let mut symbols = Self { crates: Vec::new(), library: FxHashMap::default() };
-        for path in &sources.crates {
-            let bitcode = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
-            let module = Module::parse(&bitcode)
-                .ok_or_else(|| unreadable(path, &"it is not bitcode of this toolchain"))?;
-            symbols.crates.push(Unit { module, is_optimised: false });
-        }
-        let folder = &sources.target_libdir;
+#[derive(Default)]
+pub struct Library {
+    homes: FxHashMap<Box<[u8]>, Rc<Member>>,
+    most_used: [Vec<Rc<Member>>; MOST_USED.len()],
+}
+
+impl Library {
+    pub fn open(folder: &Path) -> Result<Self, LoadError> {
         let entries = folder.read_dir().map_err(|error| unreadable(folder, &error))?;
         let mut rlibs: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
         rlibs.retain(|path| path.extension().is_some_and(|extension| extension == "rlib"));
         rlibs.sort();
+        let mut library = Self::default();
         for path in &rlibs {
-            symbols.index(path).map_err(|error| unreadable(path, &error))?;
+            library.index(path).map_err(|error| unreadable(path, &error))?;
         }
-        Ok(symbols)
-    }
-
-    /// A program without a standard library.
-    #[cfg(test)]
-    pub fn of(unit: Unit) -> Self {
-        Self { crates: vec![unit], library: FxHashMap::default() }
+        Ok(library)
     }
 
     #[allow(unsafe_code)]
@@ -95,10 +86,42 @@ impl Symbols {
                 let member = members.entry(offset.0).or_insert_with(|| {
                     Rc::new(Member { archive: archive.clone(), offset, module: OnceCell::new() })
                 });
-                self.library.entry(symbol.name().into()).or_insert_with(|| member.clone());
+                self.homes.entry(symbol.name().into()).or_insert_with(|| member.clone());
             }
         }
+        let name = rlib.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(rank) = MOST_USED.iter().position(|start| name.starts_with(start)) {
+            self.most_used[rank].extend(members.into_values());
+        }
         Ok(())
+    }
+
+    pub fn read_ahead(&self) -> bool {
+        let unread = self.most_used.iter().flatten().find(|member| member.module.get().is_none());
+        unread.map(|member| member.module()).is_some()
+    }
+}
+
+pub struct Symbols {
+    crates: Vec<Unit>,
+    library: Rc<Library>,
+}
+
+impl Symbols {
+    pub fn open(library: Rc<Library>, crates: &[PathBuf]) -> Result<Self, LoadError> {
+        let read = |path: &PathBuf| {
+            let bitcode = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
+            let module = Module::parse(&bitcode)
+                .ok_or_else(|| unreadable(path, &"it is not bitcode of this toolchain"))?;
+            Ok(Unit { module, is_optimised: false })
+        };
+        Ok(Self { crates: crates.iter().map(read).collect::<Result<_, _>>()?, library })
+    }
+
+    /// A program without a standard library.
+    #[cfg(test)]
+    pub fn of(unit: Unit) -> Self {
+        Self { crates: vec![unit], library: Rc::default() }
     }
 
     pub fn crates(&self) -> impl Iterator<Item = Unit> {
@@ -110,19 +133,20 @@ impl Symbols {
     }
 
     pub fn is_in_library(&self, symbol: &str) -> bool {
-        self.library.contains_key(symbol.as_bytes())
+        self.library.homes.contains_key(symbol.as_bytes())
     }
 
     /// A function of the standard library, by its demangled path.
     pub fn library_function(&self, path: &str) -> Option<(Unit, Value)> {
         let last = path.rsplit("::").next()?;
-        let mut symbols = self.library.keys().filter_map(|symbol| str::from_utf8(symbol).ok());
+        let mut symbols =
+            self.library.homes.keys().filter_map(|symbol| str::from_utf8(symbol).ok());
         self.definition(symbols.find(|symbol| symbol.contains(last) && demangle(symbol) == path)?)
     }
 
     pub fn definition(&self, symbol: &str) -> Option<(Unit, Value)> {
         self.in_crates(symbol).or_else(|| {
-            let module = self.library.get(symbol.as_bytes())?.module()?;
+            let module = self.library.homes.get(symbol.as_bytes())?.module()?;
             exported(Unit { module, is_optimised: true }, symbol)
         })
     }

@@ -76,7 +76,12 @@ impl Target<'_> {
                 .map_err(|e| format!("{e:#}"))
         };
         let binary = self.binary.get_or_init(link).as_ref().map_err(|error| anyhow!("{error}"))?;
-        let mut command = process::command(binary);
+        Ok(self.command(binary))
+    }
+
+    /// Starts a program that holds its code.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = process::command(program);
         // As under `cargo run`, shared libraries are found where the linker found them.
         let searched = self.unit.link_arguments.iter().filter_map(|flag| flag.strip_prefix("-L"));
         let searched =
@@ -88,7 +93,7 @@ impl Target<'_> {
             command.env("LD_LIBRARY_PATH", folders);
         }
         command.current_dir(&self.package.folder);
-        Ok(command)
+        command
     }
 }
 
@@ -98,7 +103,15 @@ impl<'a> Build<'a> {
         arguments: &CargoArguments,
         display: DisplayArguments,
     ) -> Result<Self> {
-        let toolchain = Toolchain::find()?;
+        Self::run_with(Toolchain::find()?, project, arguments, display)
+    }
+
+    pub fn run_with(
+        toolchain: Toolchain,
+        project: &'a Project,
+        arguments: &CargoArguments,
+        display: DisplayArguments,
+    ) -> Result<Self> {
         let runtime = toolchain.runtime()?;
         let unwritable = || format!("cannot write to {}", project.work.display());
         let lock = lock(&project.work).with_context(unwritable)?;

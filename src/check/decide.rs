@@ -11,7 +11,7 @@ use super::confirm::{Confirmer, NAMING_TIME, users_line};
 use super::fuzz::Builder;
 use super::ledger::Ledger;
 use super::outcome::{ContractUse, Decided, Outcome, Verdict};
-use super::race::Race;
+use super::race::{Cores, Race};
 use super::saved::SavedWitnesses;
 use super::{Stats, advice};
 use crate::assumptions::{of_bound, of_premise};
@@ -30,7 +30,8 @@ const REPLACED: char = '\u{2}';
 pub struct Decider<'a, 'b> {
     pub project: &'a Project,
     pub z3: Option<&'a Path>,
-    pub worker: Worker<'b>,
+    pub worker: Worker,
+    pub cores: &'b Cores,
     pub replayer: Replayer<'a>,
     pub builder: &'b Builder<'a>,
     pub saved: &'b SavedWitnesses,
@@ -73,7 +74,7 @@ impl<'a> Decider<'a, '_> {
             doubt: None,
         };
         let (mut race, engine) =
-            (Race::new(confirmer, self.builder), obligation.package.settings.engine());
+            (Race::new(confirmer, self.builder, self.cores), obligation.package.settings.engine());
         self.saved.try_again(&mut race.confirmer, &mut self.worker);
 
         let (sources, request) = (&obligation.target.sources, request(obligation, self.z3));

@@ -28,6 +28,7 @@ use crate::project::Project;
 use crate::worker::Worker;
 use decide::Decider;
 use fuzz::Builder;
+use race::Cores;
 
 pub struct Schedule<'a> {
     pub project: &'a Project,
@@ -42,18 +43,23 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    /// The outcome of each chosen obligation, in order.
-    pub fn run(&self) -> Vec<(&'a Obligation<'a>, Outcome)> {
+    /// The outcome of each chosen obligation, in order. `early` serves the first thread.
+    pub fn run(&self, early: Worker) -> Vec<(&'a Obligation<'a>, Outcome)> {
         let queue = contracts::with_provers(self.all, self.chosen);
         let (next, progress) = (AtomicUsize::new(0), Progress::new(queue.len()));
-        let work = |builder: &Builder<'a>| {
+        let threads = self.jobs.min(queue.len());
+        let cores = Cores::new(self.jobs, threads);
+        let work = |worker: Worker, builder: &Builder<'a>| {
             let queue = std::iter::from_fn(|| queue.get(next.fetch_add(1, Relaxed)).copied());
-            self.work(queue, &progress, builder)
+            let outcomes = self.work(queue, &progress, worker, builder, &cores);
+            cores.release();
+            outcomes
         };
         let mut outcomes: BTreeMap<_, _> = Builder::serve(|builder| {
             std::thread::scope(|scope| {
-                let threads: Vec<_> = (0..self.jobs.min(queue.len()))
-                    .map(|_| scope.spawn(|| work(builder)))
+                let workers = [early].into_iter().chain(std::iter::repeat_with(Worker::default));
+                let threads: Vec<_> = (workers.take(threads))
+                    .map(|worker| scope.spawn(|| work(worker, builder)))
                     .collect();
                 let join = |thread: std::thread::ScopedJoinHandle<_>| -> Vec<_> {
                     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -79,13 +85,16 @@ impl<'a> Schedule<'a> {
         &self,
         queue: impl Iterator<Item = usize>,
         progress: &Progress,
+        worker: Worker,
         builder: &Builder<'a>,
+        cores: &Cores,
     ) -> Vec<(usize, Outcome)> {
-        let (project, scratch) = (self.project, self.project.scratch());
+        let project = self.project;
         let mut decider = Decider {
             project,
             z3: self.z3,
-            worker: Worker::new(&scratch),
+            worker,
+            cores,
             replayer: Replayer::new(project),
             builder,
             saved: self.saved,

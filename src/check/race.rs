@@ -1,5 +1,6 @@
 //! Runs the fuzzer beside the symbolic engine and after it, and keeps their time.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use refute_engine::{Candidate, Observer};
@@ -13,26 +14,59 @@ use crate::worker::Rival;
 const HEAD_START: Duration = Duration::from_millis(600);
 /// Once that build exists, the fuzzer costs little to start.
 const SHORT_HEAD_START: Duration = Duration::from_millis(100);
+/// The same two, when the fuzzer takes a core from nobody.
+const HEAD_START_BESIDE: Duration = Duration::from_millis(200);
+const SHORT_HEAD_START_BESIDE: Duration = Duration::from_millis(3);
 /// How long the symbolic engine goes on after a documented panic.
 const AFTER_DOCUMENTED_PANIC: Duration = Duration::from_secs(1);
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
+
+/// Those that the run may use, and how many of them are deciding obligations.
+pub struct Cores {
+    all: usize,
+    busy: AtomicUsize,
+}
+
+impl Cores {
+    pub fn new(all: usize, busy: usize) -> Self {
+        Self { all, busy: busy.into() }
+    }
+
+    pub fn release(&self) {
+        self.busy.fetch_sub(1, Relaxed);
+    }
+
+    fn has_one_for_each_fuzzer(&self) -> bool {
+        self.busy.load(Relaxed) * 2 <= self.all
+    }
+}
 
 pub struct Race<'a, 'p, 'b> {
     pub confirmer: Confirmer<'a, 'p>,
     pub fuzzing: Fuzzing<'b, 'a>,
     start: Instant,
     linked_before: Duration,
-    /// `None` if only one engine runs.
-    head_start: Option<Duration>,
+    cores: &'b Cores,
+    /// Whether the fuzzer's program was there at the start.
+    was_built: bool,
 }
 
 impl<'a, 'p, 'b> Race<'a, 'p, 'b> {
-    pub fn new(confirmer: Confirmer<'a, 'p>, builder: &'b Builder<'a>) -> Self {
-        let obligation = confirmer.obligation;
-        let head_start = (obligation.package.settings.engine() == Engine::Auto)
-            .then(|| if fuzz::is_built(obligation.target) { SHORT_HEAD_START } else { HEAD_START });
+    pub fn new(confirmer: Confirmer<'a, 'p>, builder: &'b Builder<'a>, cores: &'b Cores) -> Self {
+        let was_built = fuzz::is_built(confirmer.obligation.target);
         let (start, linked_before) = (Instant::now(), confirmer.replayer.linking);
-        Self { confirmer, fuzzing: Fuzzing::new(builder), start, linked_before, head_start }
+        Self { confirmer, fuzzing: Fuzzing::new(builder), start, linked_before, cores, was_built }
+    }
+
+    fn is_fuzzers_turn(&self) -> bool {
+        let head_start = match (self.was_built, self.cores.has_one_for_each_fuzzer()) {
+            (false, false) => HEAD_START,
+            (true, false) => SHORT_HEAD_START,
+            (false, true) => HEAD_START_BESIDE,
+            (true, true) => SHORT_HEAD_START_BESIDE,
+        };
+        self.confirmer.obligation.package.settings.engine() == Engine::Auto
+            && self.elapsed() >= head_start
     }
 
     /// The time so far, without linking the replay binary.
@@ -76,7 +110,7 @@ impl Rival for Race<'_, '_, '_> {
         if self.confirmer.ledger.is_settled() {
             return false;
         }
-        if self.head_start.is_some_and(|head_start| self.elapsed() >= head_start) {
+        if self.is_fuzzers_turn() {
             self.fuzzing.advance(&mut self.confirmer, Duration::ZERO);
         }
         let ledger = &self.confirmer.ledger;

@@ -14,14 +14,28 @@ use crate::exit::Exit;
 use crate::obligation::{self, Obligation};
 use crate::output::{human::Human, json};
 use crate::project::Project;
+use crate::worker::Worker;
 use crate::{console, z3};
 
 pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     let CheckArguments { filters, options, cargo, display, .. } = arguments;
     console::configure(*display);
-    let project = Project::find(cargo, options)?;
-    let chosen_z3 = z3::chosen()?;
-    let build = Build::run(&project, cargo, *display)?;
+    // Each of these waits for other programs, so they run side by side.
+    let (project, toolchain) = std::thread::scope(|scope| {
+        let project = scope.spawn(|| Project::find(cargo, options));
+        let toolchain = Toolchain::find();
+        (project.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), toolchain)
+    });
+    let (project, chosen_z3, toolchain) = (project?, z3::chosen()?, toolchain?);
+    // Both processes get ready to read bitcode while cargo makes it.
+    let (mut worker, sysroot) = (Worker::early(&toolchain), toolchain.sysroot.clone());
+    let build = std::thread::scope(|scope| {
+        scope.spawn(|| refute_engine::load_llvm(&sysroot));
+        Build::run_with(toolchain, &project, cargo, *display)
+    })?;
+    if let [target] = &build.targets[..] {
+        worker.expect(&target.sources);
+    }
     let all = Obligation::all(&project, &build)?;
     let chosen = obligation::select(&all, filters)?;
     let z3 = chosen_z3.or_else(|| {
@@ -45,7 +59,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
             is_human.then(|| human.verdict(obligation, outcome)).flatten()
         },
     };
-    let results = schedule.run();
+    let results = schedule.run(worker);
     match display.format {
         Format::Human => console::print(&human.conclusion(&results)),
         Format::Json => console::print_data(&json::check(&results)?),

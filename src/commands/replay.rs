@@ -46,12 +46,8 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit> {
         Saved::find(&arguments.witnesses, &arguments.cargo, &options)?;
     let build = Build::run(&project, &cargo, arguments.display)?;
     let all = Obligation::all(&project, &build)?;
-    let scratch = project.scratch();
-    let mut judge = Judge {
-        project: &project,
-        replayer: Replayer::new(&project),
-        worker: Worker::new(&scratch),
-    };
+    let mut judge =
+        Judge { project: &project, replayer: Replayer::new(&project), worker: Worker::default() };
     let (mut results, mut exit) = (Vec::new(), Exit::Success);
     for (path, witness) in witnesses {
         let obligation = all.iter().find(|obligation| obligation.id == witness.obligation);
@@ -127,7 +123,7 @@ impl Judgement {
 struct Judge<'a> {
     project: &'a Project,
     replayer: Replayer<'a>,
-    worker: Worker<'a>,
+    worker: Worker,
 }
 
 impl Judge<'_> {

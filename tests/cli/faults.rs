@@ -39,6 +39,12 @@ fn status(pid: Pid) -> Option<(String, u32)> {
     Some((fields.next()?.to_owned(), fields.next()?.parse().ok()?))
 }
 
+/// In hundredths of a second.
+fn processor_time(pid: Pid) -> Option<u64> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+    stat.rsplit_once(") ")?.1.split(' ').nth(11)?.parse().ok()
+}
+
 /// A running check of [`ENDLESS`], and its one worker.
 fn start(sample: &Crate, timeout: u32) -> (Child, Pid) {
     let mut command =
@@ -91,6 +97,8 @@ fn ctrl_c_leaves_no_fuzzer() {
 fn a_crash_costs_one_obligation() {
     let sample = Crate::with_source(ENDLESS);
     let (check, worker) = start(&sample, 3600);
+    // One that dies before it has an obligation is just replaced.
+    eventually(|| processor_time(worker).filter(|&time| time > 100));
     kill_process(worker, Signal::KILL).unwrap();
     assert_only_the_first_is_unknown(
         check.wait_with_output().unwrap().into(),

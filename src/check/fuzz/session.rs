@@ -10,9 +10,9 @@ use anyhow::{Context, Result};
 use refute_engine::{Draw, Sizes};
 use refute_witnesses::{Attempt, limit_process};
 
+use crate::cache;
 use crate::obligation::Obligation;
 use crate::project::Project;
-use crate::{cache, process};
 
 /// The fuzzer ends each run itself, so one that is silent for this long has broken down.
 const ANSWER_TIME: Duration = Duration::from_secs(10);
@@ -66,10 +66,8 @@ impl Session {
         let (Sizes { scalars, items, calls }, memory) =
             (settings.fuzzing_sizes(), settings.memory().as_u64());
         let numbers = [seed, scalars.into(), items.into(), calls.into(), memory, most_runs];
-        let (mut command, replay) =
-            (process::command(program), obligation.target.replay_command()?);
-        command.envs(replay.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        command.current_dir(&obligation.package.folder).arg(obligation.harness.entry());
+        let mut command = obligation.target.command(program);
+        command.arg(obligation.harness.entry());
         command.arg(corpus.join(cache::key(&obligation.id))).args(numbers.map(|n| n.to_string()));
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
