@@ -22,7 +22,9 @@ pub fn frames(binary: &Path, addresses: &[u64]) -> Vec<Frame> {
 }
 
 fn symbolize(binary: &Path, addresses: &[u64]) -> Option<Vec<Frame>> {
-    let bytes = std::fs::read(binary).ok()?;
+    // SAFETY: a replay binary is not written to while the run that built it holds the build's lock.
+    #[allow(unsafe_code)]
+    let bytes = unsafe { memmap2::Mmap::map(&std::fs::File::open(binary).ok()?) }.ok()?;
     let file = object::File::parse(&*bytes).ok()?;
     let section = |id: gimli::SectionId| {
         let data = file.section_by_name(id.name()).and_then(|section| section.data().ok());
