@@ -34,6 +34,11 @@ pub fn entry(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathB
     Ok(folder)
 }
 
+pub fn remove(name: &str) -> Result<()> {
+    let folder = root()?.join(name);
+    Ok(if folder.exists() { std::fs::remove_dir_all(folder) } else { Ok(()) }?)
+}
+
 /// Makes a folder of the tool's own, or clears what an earlier run left in it.
 pub fn make_empty(folder: &Path) -> std::io::Result<()> {
     if folder.exists() {

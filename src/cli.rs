@@ -56,7 +56,7 @@ pub enum Command {
     Replay(ReplayArguments),
     /// Write saved witnesses as tests for plain `cargo test`
     Regress(crate::regress::Arguments),
-    /// Find or fetch Z3, and prepare the toolchain's runtime
+    /// Find or fetch the solvers, and prepare the toolchain's runtime
     Setup(SetupArguments),
     #[command(hide = true)]
     Worker,
@@ -110,7 +110,7 @@ pub struct ReplayArguments {
 
 #[derive(Args)]
 pub struct SetupArguments {
-    /// Do not fetch Z3
+    /// Do not fetch them
     #[arg(long)]
     pub offline: bool,
 }
@@ -161,7 +161,7 @@ pub struct CargoArguments {
     /// Fail rather than change Cargo.lock
     #[arg(long)]
     pub locked: bool,
-    /// Do not use the network, for crates or for Z3
+    /// Do not use the network, for crates or for solvers
     #[arg(long)]
     pub offline: bool,
     /// How many compilers, and then obligations, run at once [default: the number of cores]

@@ -17,10 +17,10 @@ mod process;
 mod project;
 mod regress;
 mod settings;
+mod solvers;
 mod source_files;
 mod worker;
 mod wrapper;
-mod z3;
 
 use std::process::ExitCode;
 

@@ -5,7 +5,7 @@ use crate::tool::{Answer, Verdict};
 
 /// The reasons for `unknown` that are a matter of effort. Any other is a fault.
 const LIMITS: [&str; 4] =
-    ["the time limit", "the memory limit", "Z3 gave up", "the solver only approximates"];
+    ["the time limit", "the memory limit", "the solver gave up", "the solver only approximates"];
 /// These are faults even where a limit was reached as well.
 const DEFECTS: [&str; 3] = ["was not confirmed", "not supported", "crashed"];
 

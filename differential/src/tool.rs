@@ -15,6 +15,7 @@ const MANIFEST: &str =
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Strategy {
     Default,
+    EagerMerging,
     NoMerging,
     BitVectors,
     Integers,

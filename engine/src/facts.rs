@@ -2,6 +2,7 @@
 
 use rustc_hash::FxBuildHasher;
 
+use crate::history::History;
 use crate::term::{Binary, ByteSet, Compare, Node, Range, Term, mask};
 
 /// How many terms one question may look at.
@@ -20,6 +21,8 @@ pub struct Facts {
     ranges: ByTerm<Range>,
     /// The values that small variables may still have.
     bytes: ByTerm<ByteSet>,
+    /// The terms whose entries were changed, so that a join need look at no others.
+    changes: History<Term>,
 }
 
 impl Facts {
@@ -46,10 +49,7 @@ impl Facts {
         }
         *lookups -= 1;
         let node = term.node();
-        if matches!(
-            node,
-            Node::Variable { .. } | Node::Address(_) | Node::Float(..) | Node::Integer(..)
-        ) {
+        if matches!(node, Node::Variable { .. } | Node::Address(_) | Node::Integer(..)) {
             return known;
         }
         // Each operand gets its share, so that a deep one cannot starve the next.
@@ -123,6 +123,7 @@ impl Facts {
         let known = self.ranges.get(&term).copied().unwrap_or_else(|| term.range());
         if let Some(tighter) = known.meet(&range).filter(|tighter| *tighter != known) {
             self.ranges.insert(term, tighter);
+            self.changes.push(term);
         }
     }
 
@@ -135,9 +136,11 @@ impl Facts {
         let node = term.node();
         if !matches!(node, Node::Not(_)) {
             self.ranges.insert(term, range);
+            self.changes.push(term);
             if let Some((variable, set)) = term.as_byte_set() {
                 let possible = self.values_of(variable) & if range.umin == 1 { set } else { !set };
                 self.bytes.insert(variable, possible);
+                self.changes.push(variable);
                 self.narrow(variable, possible.range(variable.width()).ok_or(Contradiction)?, 0)?;
             }
         }
@@ -176,6 +179,10 @@ impl Facts {
                 let mut whole = Range::bits(x.width(), range.zeros << low, range.ones << low);
                 if self.range(x).umax <= mask(low + width) {
                     (whole.umin, whole.umax) = (range.umin << low, (range.umax << low) | mask(low));
+                } else if low + width + 1 == x.width() {
+                    // All but the sign, as for the size of a float.
+                    let most = (range.umax << low) | mask(low);
+                    (whole.smax, whole.umax) = (most as i128, most | 1 << (x.width() - 1));
                 }
                 self.narrow(x, whole, depth)
             }
@@ -231,32 +238,38 @@ impl Facts {
 
     /// What holds on both of two paths.
     pub fn join(&self, other: &Self) -> Self {
-        Self {
-            ranges: joined(&self.ranges, &other.ranges, |a, b| (a.width > 1).then(|| a.join(b))),
-            bytes: joined(&self.bytes, &other.bytes, |&a, &b| {
-                Some(a | b).filter(|&set| set != ByteSet::FULL)
-            }),
+        let common = self.changes.common(&other.changes);
+        // What only the other has changed is here as it was when they parted.
+        let mut changed: Vec<Term> = self.changes.since(common).copied().collect();
+        changed.sort_unstable();
+        changed.dedup();
+        let mut both = Self { changes: common.clone(), ..self.clone() };
+        for term in changed {
+            let has_range = join(&mut both.ranges, &other.ranges, term, |a, b| {
+                (a.width > 1).then(|| a.join(b))
+            });
+            if join(&mut both.bytes, &other.bytes, term, |&a, &b| Some(a | b)) || has_range {
+                both.changes.push(term);
+            }
         }
+        both
     }
 }
 
-/// `join` is given the entries that differ, and gives nothing if they leave nothing known.
-fn joined<T: Clone + PartialEq>(
-    a: &ByTerm<T>,
-    b: &ByTerm<T>,
-    join: impl Fn(&T, &T) -> Option<T>,
-) -> ByTerm<T> {
-    if a.ptr_eq(b) {
-        return a.clone();
+/// Whether something is still known of the term. `widen` is given entries that differ.
+fn join<T: Clone + PartialEq>(
+    ours: &mut ByTerm<T>,
+    theirs: &ByTerm<T>,
+    term: Term,
+    widen: impl Fn(&T, &T) -> Option<T>,
+) -> bool {
+    let wider = match (ours.get(&term), theirs.get(&term)) {
+        (None, _) => return false,
+        (Some(a), Some(b)) if a == b => return true,
+        (Some(a), b) => b.and_then(|b| widen(a, b)),
+    };
+    match wider {
+        Some(wider) => ours.insert(term, wider).is_some(),
+        None => ours.remove(&term).is_none(),
     }
-    let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    let mut both = few.clone();
-    for (term, ours) in few {
-        match many.get(term) {
-            Some(theirs) if theirs == ours => {}
-            Some(theirs) if let Some(wider) = join(ours, theirs) => drop(both.insert(*term, wider)),
-            _ => drop(both.remove(term)),
-        }
-    }
-    both
 }

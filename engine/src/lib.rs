@@ -19,6 +19,7 @@
 //! | `__refute_frame_enter()`, `__refute_frame_exit()` | in between, older memory is read-only unless allowed, or a static named `__refute_*` |
 //! | `__refute_is_utf8(start: *const u8, len: usize, error: &mut [usize; 2]) -> bool` | validates text without branching |
 //! | `__refute_int_*(..)` | makes, combines and compares unbounded integers, each held in an `i64` |
+//! | `__refute_pointer_*(..)` | says whether a pointer reaches live or initialised bytes, or shares an object with another |
 //! | `__refute_native_*(..)` | skipped; a result, if any, is zero |
 //!
 //! Two functions go the other way. The engine calls the runtime's `__refute_print` in place of
@@ -28,6 +29,7 @@
 
 mod exec;
 mod facts;
+mod history;
 mod image;
 mod ir;
 mod limits;
@@ -54,7 +56,7 @@ pub use report::{
     Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Premise,
     Report, Scalar,
 };
-pub use request::{Observer, Request, Sizes, Sources};
+pub use request::{Bitwuzla, Observer, Request, Sizes, Solvers, Sources};
 pub use stats::{Spot, Work};
 pub use strategy::Strategy;
 pub use survey::{AssumeCall, DrawCall, Effect, Survey};
@@ -103,6 +105,7 @@ impl Program {
     pub fn check(&self, request: &Request, observer: &mut dyn Observer) -> Report {
         let report = search::run(&self.symbols, request, observer);
         term::reset();
+
         report
     }
 }

@@ -30,6 +30,22 @@ pub struct Sizes {
     pub calls: u32,
 }
 
+/// With neither, a question that the built-in solvers cannot answer leaves a gap.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Solvers {
+    pub z3: Option<PathBuf>,
+    /// It takes bit-vectors and floats from Z3.
+    pub bitwuzla: Option<Bitwuzla>,
+}
+
+/// Its makers publish it as a module for Python.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Bitwuzla {
+    pub python: PathBuf,
+    /// Where the module is.
+    pub folder: PathBuf,
+}
+
 /// One harness to decide.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
@@ -46,8 +62,7 @@ pub struct Request {
     pub keep_going: bool,
     /// A confirmed panic is reported, but the search goes on for other kinds of failure.
     pub expects_panic: bool,
-    /// Without Z3, a query that the built-in solver cannot answer leaves a gap.
-    pub z3: Option<PathBuf>,
+    pub solvers: Solvers,
     pub seed: u64,
     pub strategy: Strategy,
     /// Concrete mode: run on just these draws.

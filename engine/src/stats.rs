@@ -15,8 +15,8 @@ pub struct Work {
     pub time: Duration,
     /// In the solvers that run in this process.
     pub solving: Duration,
-    pub z3: Duration,
-    /// The part of Z3's time that went on products and quotients of two unknowns.
+    pub smt: Duration,
+    /// The part of the SMT solvers' time that went on products and quotients of two unknowns.
     pub nonlinear: Duration,
     /// The part that went on floats.
     pub floats: Duration,
@@ -24,7 +24,7 @@ pub struct Work {
     pub merges: u64,
     /// Those that intervals did not answer.
     pub questions: u64,
-    pub z3_questions: u64,
+    pub smt_questions: u64,
 }
 
 /// The work done under one stack of calls. Frames of the standard library are left out.
@@ -46,13 +46,13 @@ macro_rules! by_field {
                 Self {
                     time: self.time.$method(other.time),
                     solving: self.solving.$method(other.solving),
-                    z3: self.z3.$method(other.z3),
+                    smt: self.smt.$method(other.smt),
                     nonlinear: self.nonlinear.$method(other.nonlinear),
                     floats: self.floats.$method(other.floats),
                     forks: self.forks.$method(other.forks),
                     merges: self.merges.$method(other.merges),
                     questions: self.questions.$method(other.questions),
-                    z3_questions: self.z3_questions.$method(other.z3_questions),
+                    smt_questions: self.smt_questions.$method(other.smt_questions),
                 }
             }
         }
@@ -71,6 +71,6 @@ impl Sum for Work {
 impl Work {
     /// Running instructions and merging states.
     pub fn executing(&self) -> Duration {
-        self.time.saturating_sub(self.solving + self.z3)
+        self.time.saturating_sub(self.solving + self.smt)
     }
 }

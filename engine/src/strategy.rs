@@ -24,7 +24,7 @@ pub enum Merging {
 pub struct Strategy {
     /// Otherwise all kinds take turns.
     pub(crate) merging: Option<Merging>,
-    /// Every question goes to Z3 in this encoding, and to nothing else.
+    /// Every question goes to an SMT solver in this encoding, and to nothing else.
     pub(crate) only: Option<Encoding>,
     /// Nothing learnt from one question serves another, and no hunt runs.
     pub(crate) is_plain: bool,
@@ -38,7 +38,7 @@ impl FromStr for Strategy {
             "" => Ok(so_far),
             "no-merging" => Ok(Self { merging: Some(Merging::Never), ..so_far }),
             "eager-merging" => Ok(Self { merging: Some(Merging::Eager), ..so_far }),
-            "careful-merging" => Ok(Self { merging: Some(Merging::Careful), ..so_far }),
+
             "bit-vectors" => Ok(Self { only: Some(Encoding::BitVectors), ..so_far }),
             "integers" => Ok(Self { only: Some(Encoding::Integers), ..so_far }),
             "plain" => Ok(Self {

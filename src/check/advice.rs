@@ -41,14 +41,14 @@ pub fn suggestions(report: &Report, stats: &Stats, obligation: &Obligation) -> V
 
 fn for_the_costliest_place(stats: &Stats) -> Option<String> {
     let cost = stats.places.first()?;
-    let Work { time, solving, z3, nonlinear, floats, .. } = cost.work;
+    let Work { time, solving, smt, nonlinear, floats, .. } = cost.work;
     let is_most = |part: Duration| part > time / 2;
     let (cause, remedy) = match () {
         _ if is_most(nonlinear) => {
             ("products or quotients of two unknowns", "fix one operand, or narrow both")
         }
         _ if is_most(floats) => ("float arithmetic", "narrow the inputs, or try `f32`"),
-        _ if is_most(solving + z3) => ("hard conditions", "narrow the inputs with an assumption"),
+        _ if is_most(solving + smt) => ("hard conditions", "narrow the inputs with an assumption"),
         _ => ("many paths", "shorten the input"),
     };
     let stub = cost.within.as_ref().map(|_| ", or stub that function").unwrap_or_default();

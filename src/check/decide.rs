@@ -1,9 +1,8 @@
 //! Decides one obligation, leaving aside the contracts that it relies on.
 
-use std::path::Path;
 use std::time::Duration;
 
-use refute_engine::{Bound, Conclusion, CoverStatus, Frame, Gap, Report, Request};
+use refute_engine::{Bound, Conclusion, CoverStatus, Frame, Gap, Report, Request, Solvers};
 use refute_harnessgen::BindingKind;
 use refute_witnesses::Kind;
 
@@ -29,7 +28,7 @@ const REPLACED: char = '\u{2}';
 /// What one thread decides obligations with.
 pub struct Decider<'a, 'b> {
     pub project: &'a Project,
-    pub z3: Option<&'a Path>,
+    pub solvers: &'a Solvers,
     pub worker: Worker,
     pub cores: &'b Cores,
     pub replayer: Replayer<'a>,
@@ -37,7 +36,8 @@ pub struct Decider<'a, 'b> {
     pub saved: &'b SavedWitnesses,
 }
 
-pub fn request(obligation: &Obligation, z3: Option<&Path>) -> Request {
+/// With no solvers, as for a run on given draws.
+pub fn request(obligation: &Obligation) -> Request {
     let (harness, settings) = (obligation.harness, &obligation.package.settings);
     Request {
         entry: harness.entry(),
@@ -48,7 +48,7 @@ pub fn request(obligation: &Obligation, z3: Option<&Path>) -> Request {
         keep_going: settings.keep_going(),
         expects_panic: harness.should_panic
             || obligation.documents_panics() && !settings.keep_going(),
-        z3: z3.map(Path::to_owned),
+        solvers: Solvers::default(),
         seed: settings.seed(),
         strategy: settings.strategy,
         draws: None,
@@ -77,7 +77,8 @@ impl<'a> Decider<'a, '_> {
             (Race::new(confirmer, self.builder, self.cores), obligation.package.settings.engine());
         self.saved.try_again(&mut race.confirmer, &mut self.worker);
 
-        let (sources, request) = (&obligation.target.sources, request(obligation, self.z3));
+        let sources = &obligation.target.sources;
+        let request = Request { solvers: self.solvers.clone(), ..request(obligation) };
         let report = (engine != Engine::Fuzz && !race.confirmer.ledger.is_settled())
             .then(|| self.worker.race(sources, &request, &mut race).map_err(|e| format!("{e:#}")));
         let symbolic_time = race.elapsed();
@@ -167,11 +168,8 @@ fn look_for_undefined_behaviour(confirmer: &mut Confirmer, worker: &mut Worker) 
     });
     for crash in Vec::from_iter(crashes) {
         let draws = crash.finding.witness.draws.clone();
-        let request = Request {
-            draws: Some(draws.clone()),
-            time_limit: NAMING_TIME,
-            ..request(obligation, None)
-        };
+        let request =
+            Request { draws: Some(draws.clone()), time_limit: NAMING_TIME, ..request(obligation) };
         confirmer.source = Decided::Fuzz;
         let report = worker.check(&obligation.target.sources, &request, confirmer);
         if !report.is_ok_and(|report| !report.failures.is_empty()) {

@@ -12,8 +12,9 @@ mod saved;
 mod stats;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use refute_engine::Solvers;
 
 pub use confirm::{NAMING_TIME, hang, hang_time};
 pub use decide::{describe_gaps, request};
@@ -37,7 +38,7 @@ pub struct Schedule<'a> {
     pub chosen: &'a [usize],
     pub saved: &'a SavedWitnesses,
     pub jobs: usize,
-    pub z3: Option<&'a Path>,
+    pub solvers: &'a Solvers,
     /// The line to print, if any, as soon as a verdict is final.
     pub announce: &'a (dyn Fn(&Obligation, &Outcome) -> Option<String> + Sync),
 }
@@ -92,7 +93,7 @@ impl<'a> Schedule<'a> {
         let project = self.project;
         let mut decider = Decider {
             project,
-            z3: self.z3,
+            solvers: self.solvers,
             worker,
             cores,
             replayer: Replayer::new(project),

@@ -55,7 +55,7 @@ impl SavedWitnesses {
                 continue;
             }
             if is_undefined || witness.kind == Kind::Contract && replay.run.stray_write.is_some() {
-                let request = Request { draws: Some(draws.clone()), ..request(obligation, None) };
+                let request = Request { draws: Some(draws.clone()), ..request(obligation) };
                 confirmer.source = Decided::Replay;
                 // If the engine breaks down on it, the search that follows says so.
                 let _ = worker.check(&obligation.target.sources, &request, confirmer);

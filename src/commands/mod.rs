@@ -10,12 +10,13 @@ pub use replay::{Replayed, Status, replay};
 use crate::build::{Build, Toolchain};
 use crate::check::{SavedWitnesses, Schedule};
 use crate::cli::{CheckArguments, Format, ListArguments, SetupArguments};
+use crate::console;
 use crate::exit::Exit;
 use crate::obligation::{self, Obligation};
 use crate::output::{human::Human, json};
 use crate::project::Project;
+use crate::solvers::{self, bitwuzla, z3};
 use crate::worker::Worker;
-use crate::{console, z3};
 
 pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     let CheckArguments { filters, options, cargo, display, .. } = arguments;
@@ -38,12 +39,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     }
     let all = Obligation::all(&project, &build)?;
     let chosen = obligation::select(&all, filters)?;
-    let z3 = chosen_z3.or_else(|| {
-        let warn = |error: &anyhow::Error| {
-            console::warning(&format!("{error:#}; whatever needs it will be unknown"))
-        };
-        z3::find_or_fetch(cargo.offline).inspect_err(warn).ok()
-    });
+    let solvers = solvers::find(chosen_z3, cargo.offline);
 
     let is_human = display.format == Format::Human;
     let human = Human::new(&project, *display, chosen.iter().map(|&index| &all[index]));
@@ -54,7 +50,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
         chosen: &chosen,
         saved: &saved,
         jobs: cargo.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from),
-        z3: z3.as_deref(),
+        solvers: &solvers,
         announce: &|obligation, outcome| {
             is_human.then(|| human.verdict(obligation, outcome)).flatten()
         },
@@ -99,5 +95,13 @@ pub fn setup(arguments: &SetupArguments) -> Result<Exit> {
     let z3 = z3::chosen()?.map_or_else(|| z3::find_or_fetch(arguments.offline), Ok)?;
     let (major, minor) = z3::version(&z3)?;
     console::print(&format!("Z3 {major}.{minor}: {}", z3.display()));
+    match bitwuzla::set_up(arguments.offline) {
+        Ok(found) => {
+            console::print(&format!("Bitwuzla {}: {}", bitwuzla::PINNED, found.folder.display()))
+        }
+        Err(error) => console::warning(&format!(
+            "there is no Bitwuzla, so some proofs will be slower: {error:#}"
+        )),
+    }
     Ok(Exit::Success)
 }

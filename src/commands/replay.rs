@@ -180,8 +180,7 @@ impl Judge<'_> {
                 true
             }
         }
-        let request =
-            Request { draws: Some(witness.draws.clone()), ..check::request(obligation, None) };
+        let request = Request { draws: Some(witness.draws.clone()), ..check::request(obligation) };
         let report = self.worker.check(&obligation.target.sources, &request, &mut Trusting)?;
         let mut failures = report.failures.iter();
         Ok(

@@ -8,25 +8,25 @@ use crate::check::Stats;
 
 pub fn lines(stats: &Stats) -> Vec<String> {
     let total = stats.total;
-    let seconds = [total.executing(), total.solving, total.z3].map(|time| time.as_secs_f64());
-    let Work { forks, merges, questions, z3_questions, .. } = total;
+    let seconds = [total.executing(), total.solving, total.smt].map(|time| time.as_secs_f64());
+    let Work { forks, merges, questions, smt_questions, .. } = total;
     let mut lines = vec![
         format!(
-            "time: {:.2}s executing, {:.2}s in the built-in solvers, {:.2}s in Z3",
+            "time: {:.2}s executing, {:.2}s in the built-in solvers, {:.2}s in SMT solvers",
             seconds[0], seconds[1], seconds[2]
         ),
         format!(
-            "work: {forks} forks, {merges} merges, {questions} solver questions, {z3_questions} to Z3"
+            "work: {forks} forks, {merges} merges, {questions} solver questions, {smt_questions} to SMT solvers"
         ),
     ];
     lines.extend(stats.places.iter().map(|cost| {
-        let Work { time, solving, z3, forks, .. } = cost.work;
+        let Work { time, solving, smt, forks, .. } = cost.work;
         format!(
             "{:4.0}% {:6.2}s  {} ({forks} forks, {:.0}% solving)",
             100.0 * time.div_duration_f64(total.time),
             time.as_secs_f64(),
             cost.describe(),
-            100.0 * (solving + z3).div_duration_f64(time),
+            100.0 * (solving + smt).div_duration_f64(time),
         )
     }));
     lines
@@ -57,8 +57,8 @@ struct Figures {
 }
 
 impl From<Work> for Figures {
-    fn from(Work { time, solving, z3, forks, .. }: Work) -> Self {
-        Self { seconds: time.as_secs_f64(), solver_seconds: (solving + z3).as_secs_f64(), forks }
+    fn from(Work { time, solving, smt, forks, .. }: Work) -> Self {
+        Self { seconds: time.as_secs_f64(), solver_seconds: (solving + smt).as_secs_f64(), forks }
     }
 }
 

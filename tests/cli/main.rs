@@ -14,6 +14,7 @@ mod obligations;
 mod regress;
 mod replay;
 mod settings;
+mod stats;
 mod stubs;
 mod support;
 mod verdicts;

@@ -21,9 +21,7 @@ fn assert_all_verdicts(suite: &Crate) {
 
 #[test]
 fn the_suite_gets_its_verdicts() {
-    let suite = Crate::copy_of("tests/suite");
-    suite.write("src/hard.rs", "");
-    assert_all_verdicts(&suite);
+    assert_all_verdicts(&Crate::copy_of("tests/suite"));
 }
 
 #[test]

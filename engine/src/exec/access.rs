@@ -40,6 +40,26 @@ pub(super) fn fits(offset: Term, len: Term, size: Term) -> Term {
     fixed.ule(size).and(other.ule(size.sub(fixed)))
 }
 
+/// An access at a known place that passes every check, as most do. It must be in the stack or the
+/// heap, and no contract may be watching.
+#[inline]
+fn plain_access(
+    state: &State,
+    pointer: Value,
+    len: u64,
+    align: u64,
+) -> Option<(ObjectId, u64, &Object)> {
+    let (id, offset) = pointer.bits.as_fixed_pointer().filter(|_| pointer.is_defined())?;
+    let (offset, object) = (u64::try_from(offset).ok()?, state.memory.get(id)?);
+    let (region, object_align) = id.region_and_align();
+    let is_plain = len <= object.size.as_u64()?.checked_sub(offset)?
+        && align <= object_align
+        && offset & (align - 1) == 0
+        && matches!(region, Region::Stack | Region::Heap)
+        && state.setup.write_frames.is_empty();
+    is_plain.then_some((id, offset, object))
+}
+
 impl Executor<'_> {
     /// The term, no longer a choice between pointers. The state is split until that is so.
     #[inline]
@@ -121,6 +141,11 @@ impl Executor<'_> {
         align: u64,
         access: Access,
     ) -> Step<Option<Span>> {
+        if let Some((object, offset, _)) =
+            len.as_u64().and_then(|len| plain_access(state, pointer, len, align))
+        {
+            return Ok(Some(Span { object, offset: Term::word(offset), len }));
+        }
         let target = self.provenance(state, pointer)?;
         let object = match target {
             Some((id, _)) => self.object(state, id)?,
@@ -210,6 +235,13 @@ impl Executor<'_> {
         align: u64,
     ) -> Step<Value> {
         let len = u64::from(width / 8);
+        if let Some((_, offset, object)) = plain_access(state, pointer, len, align) {
+            let Value { bits, undefined } = object.contents.read_at(offset, len);
+            return Ok(Value {
+                bits: state.facts.prune(bits),
+                undefined: state.facts.prune(undefined),
+            });
+        }
         let span = self
             .locate(state, pointer, Term::word(len), align, Access::Read)?
             .ok_or(Stop::Ended)?;
@@ -297,7 +329,9 @@ impl Executor<'_> {
         step: Value,
     ) -> Step {
         let step = self.defined(state, step)?;
-        if step.is_zero() {
+        if step.is_zero()
+            || step.as_u64().is_some_and(|step| plain_access(state, pointer, step, 1).is_some())
+        {
             return Ok(());
         }
         let (size, offset) = match self.provenance(state, pointer)? {

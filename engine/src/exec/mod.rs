@@ -92,6 +92,7 @@ pub struct Executor<'a> {
     pub follows_example: bool,
     /// A panic that nothing catches still unwinds, since a destructor may then fail.
     pub expects_panic: bool,
+    vetting_chances: u32,
     /// A group's states get the same new locals, or they could never merge.
     new_locals: FxHashMap<*const Instruction, ObjectId>,
 }
@@ -114,6 +115,7 @@ impl<'a> Executor<'a> {
             call_chain: 0,
             follows_example: false,
             expects_panic: false,
+            vetting_chances: branch::MOST_VETTING_CHANCES,
             origin,
             new_locals: FxHashMap::default(),
         }

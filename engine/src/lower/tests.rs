@@ -35,7 +35,7 @@ fn run(text: &str, is_optimised: bool) -> Outcome {
         sizes: Sizes { scalars: 0, items: 0, calls: 0 },
         keep_going: false,
         expects_panic: false,
-        z3: None,
+        solvers: Default::default(),
         seed: 0,
         draws: None,
         strategy: Default::default(),

@@ -29,3 +29,34 @@ pub fn formula(index: Term, first: u64, entries: &[u8]) -> Option<Term> {
         entries.len() >= FEWEST_ENTRIES && entries.iter().any(|&entry| entry != entries[0]);
     forms.filter(|_| is_varied).flat_map(|unit| [(unit, false), (unit, true)]).find_map(fit)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::term::{Evaluator, Model};
+
+    #[test]
+    fn a_formula_gives_every_entry() {
+        let digits =
+            |unit: u64| -> Vec<u8> { (0..1000).map(|at| b'0' + (at / unit % 10) as u8).collect() };
+        let (tables, mut random, mut found) =
+            ([1, 10, 100].map(digits), fastrand::Rng::with_seed(0), 0);
+        for _ in 0..3000 {
+            let last = random.usize(..1000) >> random.u32(..6);
+            let first = random.usize(..=last);
+            let mut entries = tables[random.usize(..3)][first..=last].to_vec();
+            let odd = random.usize(..2 * entries.len());
+            entries.get_mut(odd).into_iter().for_each(|entry| *entry ^= 1);
+            let index = Term::variable((usize::BITS - last.leading_zeros()).max(1), false);
+            let Some(term) = formula(index, first as u64, &entries) else { continue };
+            found += 1;
+            for (at, entry) in (first as u128..).zip(entries) {
+                assert_eq!(
+                    Evaluator::default().value(&Model::default().with([(index, at)]), term),
+                    entry.into()
+                );
+            }
+        }
+        assert!(found > 500, "{found}");
+    }
+}

@@ -15,31 +15,38 @@ const BOUND_GROWTH: u32 = 4;
 const TURN: Duration = Duration::from_millis(40);
 /// Most passes are over by then.
 const HEAD_START: Duration = Duration::from_millis(300);
-/// Z3's time counts this much less for the leader, since a hard question is hard for all.
-const Z3_DISCOUNT: u32 = 4;
+/// Until the leader is stuck, the SMT solvers' time counts this much less for it, since a hard
+/// question is often hard for all.
+const SMT_DISCOUNT: u32 = 4;
 
 struct Contender {
     pass: Exploration,
     /// It has won the latest pass, or is expected to win the first.
     leads: bool,
     spent: Duration,
+    /// What it had spent and done at two points, of which the first lies at least halfway back.
+    milestones: [(Duration, f64); 2],
     /// Its time, divided by its weight. The least goes next.
     charge: Duration,
 }
 
 impl Contender {
+    /// Without merging, its recent pace through the tree of paths says whether it can hope to finish.
     fn weight(&self, time_left: Duration) -> f64 {
+        let (then, done_then) = self.milestones[0];
+        let pace = (self.pass.done - done_then) / (self.spent - then).as_secs_f64();
         match self.pass.rules.merging {
-            // Its progress through the tree of paths says whether it can hope to finish.
-            Merging::Never
-                if self.spent.as_secs_f64() * (1.0 - self.pass.done)
-                    < time_left.as_secs_f64() * self.pass.done =>
-            {
-                2.0
-            }
-            Merging::Never => 0.15,
+            Merging::Never if 1.0 - self.pass.done < pace * time_left.as_secs_f64() => 4.0,
+            Merging::Never => 0.2,
             _ if self.leads => 2.0,
-            _ => 1.0,
+            _ => 0.75,
+        }
+    }
+
+    fn account(&mut self, spent: Duration) {
+        self.spent += spent;
+        if self.spent >= 2 * self.milestones[1].0 {
+            self.milestones = [self.milestones[1], (self.spent, self.pass.done)];
         }
     }
 }
@@ -60,34 +67,65 @@ impl Search<'_> {
                 pass: Exploration::new(self.entry.clone(), Rules { unwind, merging }),
                 leads: merging == leader,
                 spent: Duration::ZERO,
+                milestones: Default::default(),
                 charge: if merging == leader { Duration::ZERO } else { HEAD_START / 2 },
             };
             let winner = self.race(kinds.iter().map(enter).collect())?;
-            if winner.is_decided() && self.findings.report.gaps.is_empty() {
-                self.findings.report.deepest_bound = Some(unwind);
-            }
-            if winner.cut.is_none() || unwind == cap {
+            self.note_depth(&winner);
+            if winner.cut.is_none() || winner.rules.unwind == cap {
                 return Ok(winner);
             }
-            (unwind, leader) = (unwind.saturating_mul(BOUND_GROWTH).min(cap), winner.rules.merging);
+            (unwind, leader) = (self.deeper(unwind), winner.rules.merging);
+
             self.observer.deepening(unwind);
         }
     }
 
+    fn deeper(&self, unwind: u32) -> u32 {
+        unwind.saturating_mul(BOUND_GROWTH).min(self.request.unwind)
+    }
+
+    fn note_depth(&mut self, pass: &Exploration) {
+        let report = &mut self.findings.report;
+        if pass.is_decided() && report.gaps.is_empty() {
+            report.deepest_bound = report.deepest_bound.max(Some(pass.rules.unwind));
+        }
+    }
+
     fn race(&mut self, mut field: Vec<Contender>) -> Result<Exploration, Stop> {
+        let mut fallback = None;
         loop {
             let next =
                 (0..field.len()).min_by_key(|&at| (!field[at].pass.is_decided(), field[at].charge));
             let next = next.expect("a contest has a contender");
-            let (contender, start, z3_before) =
-                (&mut field[next], Instant::now(), self.executor.solver.work.z3);
+            let (contender, start, smt_before) =
+                (&mut field[next], Instant::now(), self.executor.solver.work.smt);
             match contender.pass.take_turn(self, TURN) {
                 Ok(false) => {}
+                // Without merging, every round that forks counts. So its cuts say nothing of the others.
+                Ok(true)
+                    if contender.pass.cut.is_some()
+                        && contender.pass.rules.merging == Merging::Never
+                        && !contender.leads =>
+                {
+                    self.note_depth(&contender.pass);
+                    let Rules { unwind, merging } = contender.pass.rules;
+                    if unwind == self.request.unwind {
+                        fallback = Some(field.swap_remove(next).pass);
+                        continue;
+                    }
+                    contender.pass = Exploration::new(
+                        self.entry.clone(),
+                        Rules { unwind: self.deeper(unwind), merging },
+                    );
+                    (contender.spent, contender.milestones) = Default::default();
+                }
                 Ok(true) => return Ok(field.swap_remove(next).pass),
                 // A cover that is hard to decide does not weaken the verdict.
                 Err(Stop::Exhausted(_)) if contender.pass.is_decided() => {
                     return Ok(field.swap_remove(next).pass);
                 }
+                Err(Stop::Exhausted(_)) if let Some(pass) = fallback => return Ok(pass),
                 Err(stop) => {
                     let leader = field
                         .iter()
@@ -98,9 +136,14 @@ impl Search<'_> {
                     return Err(stop);
                 }
             }
-            let (spent, z3) = (start.elapsed(), self.executor.solver.work.z3 - z3_before);
-            let counted = if contender.leads { spent - z3 + z3 / Z3_DISCOUNT } else { spent };
-            contender.spent += spent;
+            let (spent, smt) = (start.elapsed(), self.executor.solver.work.smt - smt_before);
+            let counted = if contender.leads && !contender.pass.is_stuck {
+                spent - smt + smt / SMT_DISCOUNT
+            } else {
+                spent
+            };
+            contender.account(spent);
+
             contender.charge += counted
                 .div_f64(contender.weight(self.limits.deadline.saturating_duration_since(start)));
         }

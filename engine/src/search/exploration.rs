@@ -17,7 +17,7 @@ const MEMORY_POLL: Duration = Duration::from_millis(100);
 /// How long states run before open events get a first look.
 const SLICE: Duration = Duration::from_millis(1500);
 const FIRST_PATIENCE: Duration = Duration::from_millis(1000);
-const PATIENCE_GROWTH: u32 = 4;
+const PATIENCE_GROWTH: u32 = 2;
 
 pub struct Exploration {
     pub rules: Rules,
@@ -28,6 +28,8 @@ pub struct Exploration {
     pub cut: Option<Bound>,
     /// The shares of the worlds that have ended.
     pub done: f64,
+    /// In its latest turn, more patience settled nothing.
+    pub is_stuck: bool,
     /// For how long states have run since open events were last looked at.
     since_glance: Duration,
     /// What each open event is given, once no state is left.
@@ -42,6 +44,7 @@ impl Exploration {
             open: Vec::new(),
             cut: None,
             done: 0.0,
+            is_stuck: false,
             since_glance: Duration::ZERO,
             patience: FIRST_PATIENCE,
         }
@@ -66,7 +69,9 @@ impl Exploration {
         } else {
             (self.patience, time)
         };
+        let open_before = self.open.len();
         self.settle(search, patience, Instant::now() + time)?;
+        self.is_stuck = patience > FIRST_PATIENCE && self.open.len() == open_before;
         search.limits.check([])?;
         self.prune(search);
         if self.open.iter().all(|reach| reach.patience >= self.patience) {

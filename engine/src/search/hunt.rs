@@ -26,6 +26,9 @@ const MOST_LEADS_AT_A_PLACE: usize = 12;
 const LONGEST_RUN: u32 = 2_000_000;
 /// A hunt that gets nowhere new for this long is given less time.
 const STALE_AFTER: Duration = Duration::from_millis(500);
+/// So is one that has had this long, by when most bugs have shown.
+const EARLY_DAYS: Duration = Duration::from_secs(2);
+const BLOCKS_PER_POLL: u32 = 16;
 const PATIENCE: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -75,15 +78,26 @@ impl Hunt {
     /// How long to hunt, after the exhaustive search has had this long.
     pub fn share_of(&self, time: Duration) -> Duration {
         let is_stale = self.spent - self.last_discovery > STALE_AFTER.max(self.last_discovery / 2);
-        time / if is_stale { 8 } else { 2 }
+        time / match () {
+            _ if is_stale => 10,
+            _ if self.spent > EARLY_DAYS => 4,
+            _ => 2,
+        }
     }
 
     pub fn advance(&mut self, search: &mut Search<'_>, time: Duration) -> Result<(), Stop> {
         let start = Instant::now();
         search.executor.follows_example = true;
         let (mut outcome, pioneers) = (Ok(true), self.pioneers.len());
-        while matches!(outcome, Ok(true)) && start.elapsed() < time {
-            outcome = self.step(search, self.spent + start.elapsed());
+        while matches!(outcome, Ok(true))
+            && let spent = start.elapsed()
+            && spent < time
+        {
+            outcome = self.step(search, self.spent + spent);
+            // The clock costs as much as a block.
+            while matches!(outcome, Ok(true)) && !self.steps.is_multiple_of(BLOCKS_PER_POLL) {
+                outcome = self.step(search, self.spent + spent);
+            }
         }
         search.executor.follows_example = false;
         self.spent += start.elapsed();
@@ -110,7 +124,7 @@ impl Hunt {
         let is_alive = world.step(&mut search.executor, self.rules, &mut offspring);
         let reaches: Vec<Reach> =
             search.executor.events.drain(..).map(|event| Reach::new(event, world)).collect();
-        if is_alive {
+        if is_alive && self.steps.is_multiple_of(BLOCKS_PER_POLL) {
             search.sample(Instant::now(), |origin| world.whereabouts(origin));
         }
         if !offspring.postponed.is_empty()

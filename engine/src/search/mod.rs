@@ -105,7 +105,7 @@ fn run_on(
             return Some((Report { gaps, ..Report::default() }, 0));
         }
     };
-    let solver = Solver::new(request.z3.clone(), request.seed, request.strategy, limits);
+    let solver = Solver::new(request.solvers.clone(), request.seed, request.strategy, limits);
     let environment = Environment::new(request.draws.clone(), request.sizes, hashes);
     let mut executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
     executor.expects_panic = request.expects_panic;

@@ -258,7 +258,9 @@ impl World {
                 {
                     return executor.note(&state, Occurrence::Cut);
                 }
-                self.activations[depth - 1].place(head, state, turn);
+                if state.example.takes_path || executor.may_be_real(&mut state) {
+                    self.activations[depth - 1].place(head, state, turn);
+                }
             }
             Route::Call(function) => {
                 if let Some(outer) =

@@ -31,7 +31,7 @@ pub struct Hasher {
     /// The seed's variables, and those that stand for results.
     secrets: FxHashSet<Term>,
     results: FxHashMap<Words, Words>,
-    /// The arguments so far, in order: all of them, and those that depend on the input.
+    /// The arguments so far, in order: all of them, and those that depend on more than the seed.
     all: Vec<Words>,
     varying: Vec<Words>,
 }
@@ -60,7 +60,7 @@ impl Hasher {
         }
         let (seed, unknowns) = (self.seed?, Term::unknowns(&arguments));
         unknowns.iter().find(|unknown| self.secrets.contains(unknown))?;
-        let varies = unknowns.iter().any(|unknown| !self.secrets.contains(unknown));
+        let varies = unknowns.iter().any(|unknown| !seed.contains(unknown));
         let mut results: Words = (0..outputs)
             .map(|at| {
                 match (

@@ -7,6 +7,7 @@ use num_integer::Integer as _;
 use num_traits::{One, Signed, Zero};
 use rustc_hash::FxHashMap;
 
+use super::linear::Linear;
 use super::script::{Name, Script};
 use crate::term::Width;
 
@@ -16,12 +17,13 @@ pub struct Integer {
     name: Option<Name>,
     pub low: BigInt,
     pub high: BigInt,
+    sum: Linear,
 }
 
 impl<T: Into<BigInt>> From<T> for Integer {
     fn from(value: T) -> Self {
         let value = value.into();
-        Self { name: None, low: value.clone(), high: value }
+        Self { name: None, sum: Linear::constant(value.clone()), low: value.clone(), high: value }
     }
 }
 
@@ -38,6 +40,15 @@ impl fmt::Display for Integer {
 impl Integer {
     pub fn is_within(&self, low: &BigInt, high: &BigInt) -> bool {
         *low <= self.low && self.high <= *high
+    }
+
+    /// `self - other`, if that is the same for all values of the unknowns.
+    pub fn fixed_distance(&self, other: &Self) -> Option<BigInt> {
+        self.sum.plus(&(-1).into(), &other.sum)?.as_constant()
+    }
+
+    fn equal_to(self, sum: Option<Linear>) -> Self {
+        Self { sum: sum.filter(|_| self.name.is_some()).unwrap_or(self.sum), ..self }
     }
 
     fn is(&self, value: u8) -> bool {
@@ -60,13 +71,14 @@ impl Algebra {
         if low == high {
             return low.into();
         }
-        Integer { name: Some(self.script.bind(expression)), low, high }
+        let name = self.script.bind(expression);
+        Integer { name: Some(name), low, high, sum: Linear::unknown(name) }
     }
 
     pub fn bounded(&mut self, name: Name, low: BigInt, high: BigInt) -> Integer {
         let (least, most) = (Integer::from(low.clone()), Integer::from(high.clone()));
         self.script.assert(format_args!("(<= {least} {name}) (<= {name} {most})"));
-        Integer { name: Some(name), low, high }
+        Integer { name: Some(name), low, high, sum: Linear::unknown(name) }
     }
 
     pub fn fresh(&mut self, low: BigInt, high: BigInt) -> Integer {
@@ -81,7 +93,9 @@ impl Algebra {
         }
         let (low, high) = (low.max(&value.low).clone(), high.min(&value.high).clone());
         match value.name {
-            Some(name) if low <= high => self.bounded(name, low, high),
+            Some(name) if low <= high => {
+                Integer { sum: value.sum, ..self.bounded(name, low, high) }
+            }
             _ => {
                 self.script.assert("false");
                 value
@@ -94,6 +108,7 @@ impl Algebra {
             return if a.is(0) { b.clone() } else { a.clone() };
         }
         self.bind(format!("(+ {a} {b})"), &a.low + &b.low, &a.high + &b.high)
+            .equal_to(a.sum.plus(&1.into(), &b.sum))
     }
 
     pub fn sub(&mut self, a: &Integer, b: &Integer) -> Integer {
@@ -101,6 +116,7 @@ impl Algebra {
             return a.clone();
         }
         self.bind(format!("(- {a} {b})"), &a.low - &b.high, &a.high - &b.low)
+            .equal_to(a.sum.plus(&(-1).into(), &b.sum))
     }
 
     pub fn mul(&mut self, a: &Integer, b: &Integer) -> Integer {
@@ -110,8 +126,12 @@ impl Algebra {
         let mut corners = [&a.low * &b.low, &a.low * &b.high, &a.high * &b.low, &a.high * &b.high];
         corners.sort();
         let [low, _, _, high] = corners;
+        let scaled = |factor: &Integer, x: &Integer| {
+            Linear::default().plus(&factor.sum.as_constant()?, &x.sum)
+        };
+        let sum = scaled(a, b).or_else(|| scaled(b, a));
         let (a, b) = (a.to_string(), b.to_string());
-        self.bind(format!("(* {} {})", (&a).min(&b), (&a).max(&b)), low, high)
+        self.bind(format!("(* {} {})", (&a).min(&b), (&a).max(&b)), low, high).equal_to(sum)
     }
 
     pub fn choose(&mut self, test: impl fmt::Display, yes: &Integer, no: &Integer) -> Integer {
@@ -129,7 +149,7 @@ impl Algebra {
             let rest = self.sub(a, &whole);
             return (low.into(), self.confine(rest, &BigInt::zero(), &(most - 1)));
         }
-        self.division(format!("{a} / {b}"), |this| {
+        self.division(format!("{:?} / {:?}", a.sum, b.sum), |this| {
             let most_left = if a.low.is_negative() {
                 most - 1
             } else {
@@ -137,7 +157,12 @@ impl Algebra {
             };
             let (quotient, remainder) =
                 (this.fresh(low, high), this.fresh(BigInt::zero(), most_left));
+            let quotient = quotient.equal_to(
+                b.sum.as_constant().filter(BigInt::is_positive).and_then(|b| a.sum.divided(&b)),
+            );
             let product = this.mul(&quotient, b);
+            let remainder = remainder
+                .equal_to(a.sum.plus(&(-1).into(), &product.sum).filter(|_| b.low.is_positive()));
             let law = format!("(and (= {a} (+ {product} {remainder})) (< {remainder} {b}))");
             this.script.assert(if b.low.is_positive() {
                 law

@@ -161,7 +161,7 @@ impl Encoder {
     fn overflows(&mut self, op: Overflow, left: Term, right: Term) -> String {
         let (a, b, width) = (self.vector(left), self.vector(right), left.width());
         if op == Overflow::UMul {
-            return format!("(not (bvumul_noovfl {a} {b}))");
+            return format!("(bvumulo {a} {b})");
         }
         let extra = if op == Overflow::SMul { width } else { 1 };
         let extend = format!("(_ {}_extend {extra})", if op.is_signed() { "sign" } else { "zero" });

@@ -8,37 +8,55 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::circuit::Circuit;
+use super::ranking::{MOST_KEYS, Ranking};
 use super::sat::Literal;
 use super::{Answer, Assignment};
-use crate::term::{Binary, Compare, Model, Node, Overflow, Range, Term};
+use crate::term::{Binary, Compare, Model, Node, Overflow, Range, Term, Theories, signed};
 
 /// The most pairs of unknown bits that a product or quotient may combine.
 const LARGEST_PRODUCT: usize = 17 * 17;
+/// The same, for unknown bits and the bits of a constant.
+const LARGEST_SCALING: usize = 32 * 16;
 const STEPS_TO_BUILD_A_GATE: u64 = 1000;
 /// A circuit of this size is dropped, to bound memory.
 const MOST_GATES: usize = 1_500_000;
 
 type Word = Rc<[Literal]>;
+/// The variables that a term chooses between, each with the gate that says when.
+type Alternatives = Rc<[(Term, Literal)]>;
 
 #[derive(Default)]
 pub struct Blaster {
+    /// Wide products and quotients with a constant are left free too.
+    is_rough: bool,
     circuit: Circuit,
     words: FxHashMap<Term, Word>,
+    ranking: Ranking,
+    alternatives: FxHashMap<Term, Option<Alternatives>>,
     /// Gates of old questions slow down new ones. Once they have cost this much, they are dropped.
     rebuilding_cost: u64,
 }
 
 impl Blaster {
+    pub fn rough() -> Self {
+        Self { is_rough: true, ..Self::default() }
+    }
+
     pub fn solve(&mut self, conditions: &[Term], hint: &Model, budget: u64) -> Answer<Assignment> {
         if self.circuit.size() > MOST_GATES || self.circuit.sat.wasted > self.rebuilding_cost {
-            *self = Self::default();
+            *self = Self { is_rough: self.is_rough, ..Self::default() };
         }
         let roots: Vec<Literal> =
             conditions.iter().map(|&condition| self.word(condition)[0]).collect();
-        let (scope, inputs) = self.circuit.scope(&roots, hint);
+        let (mut scope, inputs) = self.circuit.scope(&roots, hint);
+        let shortcuts = self.ranking.among(&inputs);
+        if !shortcuts.is_empty() {
+            (scope, _) = self.circuit.scope(&[&roots[..], &shortcuts].concat(), hint);
+        }
 
         self.rebuilding_cost =
             self.rebuilding_cost.max(STEPS_TO_BUILD_A_GATE * (scope.gates.len() as u64 + 1000));
+
         match self.circuit.sat.solve(
             &roots,
             &scope,
@@ -79,7 +97,7 @@ impl Blaster {
             return word.clone();
         }
         let range = term.range();
-        let mut bits = self.spell_out(term).unwrap_or_else(|| self.inputs(term));
+        let mut bits = self.spell_out(term).unwrap_or_else(|| self.any_within(term, &range));
         for (position, bit) in bits.iter_mut().enumerate() {
             match (range.zeros >> position & 1, range.ones >> position & 1) {
                 (1, _) => *bit = Literal::FALSE,
@@ -92,13 +110,27 @@ impl Blaster {
         word
     }
 
-    fn inputs(&mut self, term: Term) -> Vec<Literal> {
-        (0..term.width()).map(|bit| self.circuit.input(term, bit)).collect()
+    /// Inputs that stand for a term. Those outside its range are replaced by a value within it.
+    fn any_within(&mut self, term: Term, range: &Range) -> Vec<Literal> {
+        let bits = self.circuit.inputs(term);
+        if matches!(term.node(), Node::Variable { .. }) {
+            return bits;
+        }
+        let [umin, umax, smin, smax] =
+            [range.umin, range.umax, range.smin as u128, range.smax as u128]
+                .map(|end| self.word(term.like(end)));
+        let mut outside = vec![self.circuit.less(&bits, &umin), self.circuit.less(&umax, &bits)];
+        outside.extend([
+            self.circuit.signed_less(&bits, &smin),
+            self.circuit.signed_less(&smax, &bits),
+        ]);
+        let is_outside = self.circuit.any(&outside);
+        self.circuit.choose(is_outside, &umin, &bits)
     }
 
     /// An address below the lowest one is moved up, so that every input means a valid address.
     fn address(&mut self, term: Term, range: &Range) -> Vec<Literal> {
-        let mut bits = self.inputs(term);
+        let mut bits = self.circuit.inputs(term);
         let (lowest, highest) = (range.umin.ilog2() as usize, range.umax.ilog2() as usize);
         let is_high = self.circuit.any(&bits[lowest + 1..=highest]);
         bits[lowest] = self.circuit.or(bits[lowest], !is_high);
@@ -129,21 +161,73 @@ impl Blaster {
         })
     }
 
+    fn alternatives(&mut self, term: Term) -> Option<Alternatives> {
+        let Node::Ite(test, yes, no) = term.node() else {
+            return matches!(term.node(), Node::Variable { .. })
+                .then(|| [(term, Literal::TRUE)].into());
+        };
+        if !self.alternatives.contains_key(&term) {
+            let sides = self.alternatives(yes).zip(self.alternatives(no));
+            let merged = sides.and_then(|(yes, no)| {
+                let mut keys: Vec<Term> =
+                    yes.iter().chain(no.iter()).map(|&(key, _)| key).collect();
+                keys.sort_unstable();
+                keys.dedup();
+                let test = self.word(test)[0];
+                let when = |side: &Alternatives, key| {
+                    side.iter().find(|each| each.0 == key).map_or(Literal::FALSE, |each| each.1)
+                };
+                let choose =
+                    |&key: &Term| (key, self.circuit.mux(test, when(&yes, key), when(&no, key)));
+                (keys.len() <= MOST_KEYS).then(|| keys.iter().map(choose).collect())
+            });
+            self.alternatives.insert(term, merged);
+        }
+        self.alternatives[&term].clone()
+    }
+
+    /// None unless both sides only choose between variables.
+    fn compare_keys(&mut self, op: Compare, a: Term, b: Term) -> Option<Literal> {
+        let (right, left) = (self.alternatives(b)?, self.alternatives(a)?);
+        let order = match (op, left[0].0.node()) {
+            (Compare::Eq, Node::Variable { is_signed: true, .. }) => Compare::Slt,
+            (Compare::Eq, _) => Compare::Ult,
+            _ => op,
+        };
+        let mut keys = left.iter().chain(right.iter());
+        keys.all(|&(key, _)| self.ranking.admit(order, key, &mut self.circuit)).then_some(())?;
+        let mut less = |low: &Alternatives, high: &Alternatives| {
+            pick(&mut self.circuit, low, |circuit, x| {
+                pick(circuit, high, |_, y| self.ranking.less(order, x, y))
+            })
+        };
+        let is_less = less(&left, &right);
+        Some(match op {
+            Compare::Eq => {
+                let is_greater = less(&right, &left);
+                self.circuit.and(!is_less, !is_greater)
+            }
+            _ => is_less,
+        })
+    }
+
     fn compare(&mut self, op: Compare, a: Term, b: Term) -> Literal {
-        let (mut a, mut b) = (self.word(a).to_vec(), self.word(b).to_vec());
-        if op == Compare::Eq {
-            return self.circuit.equal(&a, &b);
+        if a.width() > 2
+            && let Some(outcome) = self.compare_keys(op, a, b)
+        {
+            return outcome;
         }
-        if op == Compare::Slt {
-            let top = a.len() - 1;
-            (a[top], b[top]) = (!a[top], !b[top]);
+        let (a, b) = (self.word(a), self.word(b));
+        match op {
+            Compare::Eq => self.circuit.equal(&a, &b),
+            Compare::Ult => self.circuit.less(&a, &b),
+            Compare::Slt => self.circuit.signed_less(&a, &b),
         }
-        self.circuit.less(&a, &b)
     }
 
     fn binary(&mut self, op: Binary, left: Term, right: Term) -> Option<Vec<Literal>> {
         use Binary::*;
-        if matches!(op, Mul | UDiv | URem | SDiv | SRem) && is_costly(left, right) {
+        if matches!(op, Mul | UDiv | URem | SDiv | SRem) && self.leaves_free(op, left, right) {
             return None;
         }
         let (a, b) = (self.word(left), self.word(right));
@@ -176,9 +260,13 @@ impl Blaster {
         })
     }
 
+    fn leaves_free(&self, op: Binary, left: Term, right: Term) -> bool {
+        (self.is_rough || !right.is_constant()) && is_costly(op, left, right)
+    }
+
     fn overflows(&mut self, op: Overflow, left: Term, right: Term) -> Option<Literal> {
         let multiplies = op.operation() == Binary::Mul;
-        if multiplies && is_costly(left, right) {
+        if multiplies && self.leaves_free(Binary::Mul, left, right) {
             return None;
         }
         let width = left.width() as usize;
@@ -193,13 +281,46 @@ impl Blaster {
     }
 }
 
-fn is_costly(a: Term, b: Term) -> bool {
+/// The gate for whichever variable is chosen.
+fn pick(
+    circuit: &mut Circuit,
+    alternatives: &Alternatives,
+    mut gate: impl FnMut(&mut Circuit, Term) -> Literal,
+) -> Literal {
+    let first = gate(circuit, alternatives[0].0);
+    alternatives[1..].iter().fold(first, |otherwise, &(key, when)| {
+        let chosen = gate(circuit, key);
+        circuit.mux(when, chosen, otherwise)
+    })
+}
+
+/// Whether a rough circuit would leave something free that another would not.
+pub fn has_wide_scaling(conditions: &[Term]) -> bool {
+    let is_wide = |node: Node| match node {
+        Node::Binary(
+            op @ (Binary::Mul | Binary::UDiv | Binary::URem | Binary::SDiv | Binary::SRem),
+            a,
+            b,
+        ) => b.is_constant() && is_costly(op, a, b),
+        _ => false,
+    };
+    Theories::of_all(conditions).scaling && !Term::find(conditions, is_wide).is_empty()
+}
+
+fn is_costly(op: Binary, a: Term, b: Term) -> bool {
     let open_bits = |term: Term| {
         let range = term.range();
         let span = (range.umax - range.umin).min(range.smax.abs_diff(range.smin));
         (u128::BITS - span.leading_zeros()) as usize
     };
-    open_bits(a) * open_bits(b) > LARGEST_PRODUCT
+    let size = b.as_constant().map(|constant| signed(constant, b.width()).unsigned_abs());
+    match size {
+        None => open_bits(a) * open_bits(b) > LARGEST_PRODUCT,
+        Some(size) if op == Binary::Mul => {
+            open_bits(a) * size.count_ones() as usize > LARGEST_SCALING
+        }
+        Some(size) => open_bits(a) * (u128::BITS - size.leading_zeros()) as usize > LARGEST_SCALING,
+    }
 }
 
 fn extended(bits: &[Literal], width: usize, is_signed: bool) -> Vec<Literal> {

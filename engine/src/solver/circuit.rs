@@ -72,8 +72,8 @@ impl Circuit {
         out
     }
 
-    pub fn input(&mut self, term: Term, bit: u32) -> Literal {
-        self.gate(Gate::Input(term, bit))
+    pub fn inputs(&mut self, term: Term) -> Vec<Literal> {
+        (0..term.width()).map(|bit| self.gate(Gate::Input(term, bit))).collect()
     }
 
     pub fn and(&mut self, a: Literal, b: Literal) -> Literal {
@@ -144,6 +144,12 @@ impl Circuit {
         let pairs = a.iter().zip(&b[..significant]);
         let low_is_less = pairs.fold(FALSE, |below, (&x, &y)| self.majority([!x, y, below]));
         self.and(!is_large, low_is_less)
+    }
+
+    pub fn signed_less(&mut self, a: &[Literal], b: &[Literal]) -> Literal {
+        let [a, b] =
+            [a, b].map(|word| [&word[..word.len() - 1], &[!word[word.len() - 1]]].concat());
+        self.less(&a, &b)
     }
 
     /// The sum and the carry out of it.

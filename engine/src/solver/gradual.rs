@@ -12,7 +12,7 @@ use super::{Answer, Assignment};
 use crate::term::{Binary, Evaluator, Model, Node, Term};
 
 /// After this many models have failed, the solver gets everything.
-const MOST_ROUNDS: usize = 5;
+const MOST_ROUNDS: usize = 2;
 const MOST_CORES: usize = 24;
 
 #[derive(Default)]
@@ -24,6 +24,10 @@ pub struct Gradual {
 }
 
 impl Gradual {
+    pub fn rough() -> Self {
+        Self { blaster: Blaster::rough(), ..Self::default() }
+    }
+
     /// The conditions, with conjunctions taken apart.
     pub fn split(&mut self, conditions: &[Term]) -> Vec<Term> {
         let mut all = Vec::with_capacity(conditions.len());

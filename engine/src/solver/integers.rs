@@ -19,18 +19,35 @@ const MOST_BITS: u32 = 16;
 const MOST_RELATED: usize = 4;
 
 pub fn encode(conditions: &[Term]) -> Script {
-    let mut encoder = Encoder { checked: checked_operations(conditions), ..Encoder::default() };
-    for &condition in conditions {
-        if encoder.facts.assume(condition).is_err() {
-            encoder.algebra.script.assert("false");
-            return encoder.algebra.script;
-        }
-    }
+    let Some(mut encoder) = Encoder::assuming(conditions) else {
+        let mut script = Script::default();
+        script.assert("false");
+        return script;
+    };
     for &condition in conditions {
         let name = encoder.condition(condition);
         encoder.algebra.script.assert(name);
     }
     encoder.algebra.script
+}
+
+/// Whether one of `new`, which follow from the conditions, says that two equal sums differ.
+pub fn refutes(conditions: &[Term], new: &[Term]) -> bool {
+    let differing = |condition: &Term| match condition.node() {
+        Node::Not(equal) if let Node::Compare(Compare::Eq, a, b) = equal.node() => {
+            Some([a, b]).filter(|_| !b.is_constant() && equal.theories().scaling)
+        }
+        _ => None,
+    };
+    let pairs: Vec<[Term; 2]> = new.iter().filter_map(differing).collect();
+    !pairs.is_empty()
+        && Encoder::assuming(conditions).is_none_or(|mut encoder| {
+            pairs.into_iter().any(|pair| {
+                let [a, b] = pair.map(|side| encoder.read(side, Reading::Congruent));
+                a.fixed_distance(&b)
+                    .is_some_and(|distance| distance % power_of_two(pair[0].width()) == 0.into())
+            })
+        })
 }
 
 /// An operation and its overflow test should be about the same exact result.
@@ -103,6 +120,13 @@ impl Unbounded for Encoder {
 }
 
 impl Encoder {
+    /// None if the conditions plainly contradict each other.
+    fn assuming(conditions: &[Term]) -> Option<Self> {
+        let mut encoder = Self { checked: checked_operations(conditions), ..Self::default() };
+        conditions.iter().try_for_each(|&condition| encoder.facts.assume(condition)).ok()?;
+        Some(encoder)
+    }
+
     fn condition(&mut self, term: Term) -> Name {
         if let Some(&name) = self.conditions.get(&term) {
             return name;

@@ -4,23 +4,26 @@ mod activity;
 mod algebra;
 mod bitvectors;
 mod blast;
+mod builtin;
 mod circuit;
+mod exhaustive;
 mod gradual;
 mod guess;
 mod integers;
+mod linear;
 mod nudge;
 mod order;
+mod process;
 mod race;
+mod ranking;
 mod sat;
 mod script;
 mod small;
 mod unbounded;
-mod z3;
 
 #[cfg(test)]
 mod tests;
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
@@ -29,32 +32,12 @@ use crate::facts::Facts;
 use crate::limits::Limits;
 use crate::strategy::{Encoding, Strategy};
 use crate::term::{Evaluator, IntegerOp, Model, Support, Term, Theories};
-use crate::{Gap, Work};
-use gradual::Gradual;
-use guess::Guesser;
+use crate::{Gap, Solvers, Work};
+use builtin::{Builtin, Effort, Question};
 use race::Race;
 
-/// Steps of the SAT solver and of guessing, for a question that can be put off and one that cannot.
-const QUICK: Effort = Effort { solving: 2_000_000, guessing: 10_000 };
-/// If gates do not settle arithmetic at once, they are unlikely to at all.
-const QUICK_ARITHMETIC: Effort = Effort { solving: 150_000, guessing: 10_000 };
-const THOROUGH: Effort = Effort { solving: 4_000_000, guessing: 300_000 };
-
-/// For a question that can be put off, under a strategy that has nothing but Z3.
+/// For a question that can be put off, under a strategy that has nothing but an SMT solver.
 const SOLE_PATIENCE: Duration = Duration::from_secs(1);
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Effort {
-    solving: u64,
-    guessing: u64,
-}
-
-impl Effort {
-    fn quick(conditions: &[Term]) -> Self {
-        let is_arithmetic = conditions.iter().any(|each| each.theories() != Theories::default());
-        if is_arithmetic { QUICK_ARITHMETIC } else { QUICK }
-    }
-}
 
 type Assignment = Vec<(Term, u128)>;
 
@@ -65,7 +48,18 @@ pub enum Answer<T> {
     Open,
 }
 
+/// No value is no answer.
+impl<T> From<Option<T>> for Answer<T> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Open, Self::Satisfiable)
+    }
+}
+
 impl<T> Answer<T> {
+    fn or_else(self, next: impl FnOnce() -> Self) -> Self {
+        if matches!(self, Self::Open) { next() } else { self }
+    }
+
     fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
         match self {
             Self::Satisfiable(value) => Answer::Satisfiable(change(value)),
@@ -83,8 +77,7 @@ pub struct Solver {
     /// The search adds its own counts.
     pub work: Work,
     limits: Limits,
-    gates: Gradual,
-    guesser: Guesser,
+    builtin: Builtin,
     race: Race,
     answers: FxHashMap<Vec<Term>, (Answer<Assignment>, Effort)>,
 }
@@ -112,16 +105,15 @@ pub fn connected(conditions: &[Term], seed: Support) -> (Vec<Term>, Vec<Term>) {
 }
 
 impl Solver {
-    pub fn new(z3: Option<PathBuf>, seed: u64, strategy: Strategy, limits: Limits) -> Self {
+    pub fn new(solvers: Solvers, seed: u64, strategy: Strategy, limits: Limits) -> Self {
         Self {
             strategy,
             work: Work::default(),
             limits,
             evaluator: Evaluator::default(),
             has_limited_integers: false,
-            gates: Gradual::default(),
-            guesser: Guesser::new(seed),
-            race: Race::new(z3),
+            builtin: Builtin::new(seed),
+            race: Race::new(solvers),
             answers: FxHashMap::default(),
         }
     }
@@ -138,14 +130,13 @@ impl Solver {
         hint: &Model,
         facts: &Facts,
     ) -> Answer<Model> {
-        self.in_process(conditions, hint, facts, Effort::quick(conditions))
-            .map(|values| hint.with(values))
+        self.in_process(conditions, hint, facts, Effort::Quick).map(|values| hint.with(values))
     }
 
     /// The same for conditions that may fall into independent parts, most of which `hint` meets.
     pub fn repair(&mut self, conditions: &[Term], hint: &Model) -> Answer<Model> {
         let quickly = |this: &mut Self, part: &[Term], hint: &Model| {
-            Ok(this.in_process(part, hint, &Facts::default(), Effort::quick(part)))
+            Ok(this.in_process(part, hint, &Facts::default(), Effort::Quick))
         };
         self.by_parts(conditions, hint, quickly).unwrap_or(Answer::Open)
     }
@@ -188,13 +179,13 @@ impl Solver {
         hint: &Model,
         patience: Duration,
     ) -> Result<Answer<Assignment>, Gap> {
-        match self.in_process(conditions, hint, &Facts::default(), THOROUGH) {
-            Answer::Open => self.ask_z3(conditions, hint, patience),
+        match self.in_process(conditions, hint, &Facts::default(), Effort::Thorough) {
+            Answer::Open => self.ask_smt(conditions, hint, patience),
             answer => Ok(answer),
         }
     }
 
-    fn ask_z3(
+    fn ask_smt(
         &mut self,
         conditions: &[Term],
         hint: &Model,
@@ -209,7 +200,7 @@ impl Solver {
             let start = Instant::now();
             let answer = self.race.run(question, encodings, until, &self.limits, accept);
             let (work, spent) = (&mut self.work, start.elapsed());
-            (work.z3, work.z3_questions) = (work.z3 + spent, work.z3_questions + 1);
+            (work.smt, work.smt_questions) = (work.smt + spent, work.smt_questions + 1);
             match Theories::of_all(question) {
                 Theories { floats: true, .. } => work.floats += spent,
                 Theories { nonlinear: true, .. } => work.nonlinear += spent,
@@ -218,7 +209,7 @@ impl Solver {
             answer
         };
         let answer = match race(conditions) {
-            // Z3 may have found integers that no run can draw.
+            // The solver may have found integers that no run can draw.
             Err(Gap::Solver(_)) if let Some(drawable) = with_drawable_integers(conditions) => {
                 let answer = race(&drawable)?;
                 self.has_limited_integers |= matches!(answer, Answer::Unsatisfiable);
@@ -227,7 +218,7 @@ impl Solver {
             answer => answer?,
         };
         if !self.strategy.is_plain {
-            self.answers.insert(conditions.to_vec(), (answer.clone(), THOROUGH));
+            self.answers.insert(conditions.to_vec(), (answer.clone(), Effort::Thorough));
         }
         Ok(answer)
     }
@@ -251,46 +242,13 @@ impl Solver {
             None => {}
         }
         if self.strategy.only.is_some() {
-            return self.ask_z3(conditions, hint, SOLE_PATIENCE).unwrap_or(Answer::Open);
+            return self.ask_smt(conditions, hint, SOLE_PATIENCE).unwrap_or(Answer::Open);
         }
         let start = Instant::now();
-        let answer = self.search(conditions, hint, facts, effort);
-        self.work.solving += start.elapsed();
-        self.work.questions += 1;
-        answer
-    }
-
-    fn search(
-        &mut self,
-        conditions: &[Term],
-        hint: &Model,
-        facts: &Facts,
-        effort: Effort,
-    ) -> Answer<Assignment> {
-        let (conjuncts, last) = (self.gates.split(conditions), conditions[conditions.len() - 1]);
-        if self.gates.is_refuted(&conjuncts, last) {
-            return Answer::Unsatisfiable;
-        } else if let Some(values) = nudge::nudge(conditions, hint, facts, &mut self.evaluator) {
-            return Answer::Satisfiable(values);
-        } else if order::refutes(&conjuncts, &self.gates.split(&[last])) {
-            return Answer::Unsatisfiable;
-        }
         let answer =
-            match self.gates.solve(&conjuncts, last, hint, &mut self.evaluator, effort.solving) {
-                Answer::Unsatisfiable => Answer::Unsatisfiable,
-                rough => {
-                    let start = match rough {
-                        Answer::Satisfiable(values) => {
-                            verified(&mut self.evaluator, conditions, hint, values)
-                        }
-                        _ => None,
-                    };
-                    let guess = || {
-                        self.guesser.guess(conditions, hint, &mut self.evaluator, effort.guessing)
-                    };
-                    start.or_else(guess).map_or(Answer::Open, Answer::Satisfiable)
-                }
-            };
+            self.builtin.solve(&Question { conditions, hint, facts }, effort, &mut self.evaluator);
+        (self.work.solving, self.work.questions) =
+            (self.work.solving + start.elapsed(), self.work.questions + 1);
         self.answers.insert(conditions.to_vec(), (answer.clone(), effort));
         answer
     }

@@ -1,30 +1,29 @@
-//! Runs the encodings of one query against each other, each in a Z3 of its own.
+//! Runs the encodings of one query against each other, each in a solver of its own.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use super::process::{Brand, Process, Reply};
 use super::script::Script;
-use super::z3::{Reply, Z3};
 use super::{Answer, Assignment, bitvectors, integers};
-use crate::Gap;
 use crate::limits::Limits;
 use crate::strategy::Encoding;
 use crate::term::{Term, Theories};
+use crate::{Gap, Solvers};
 
 /// Most queries are over by then, and never pay for the second encoding.
 const HEAD_START: Duration = Duration::from_millis(250);
 /// An encoding that keeps winning gets up to this many head starts.
 const LONGEST_LEAD: u32 = 8;
-const MOST_PAUSED: usize = 4;
+const MOST_PAUSED: usize = 6;
 const POLL: Duration = Duration::from_millis(50);
 
 impl Encoding {
     /// The likelier winner first.
     pub(super) fn suited_to(conditions: &[Term]) -> &'static [Self] {
         match Theories::of_all(conditions) {
-            Theories { floats: true, scaling: false, .. } => &[Self::BitVectors],
-            Theories { floats: false, scaling: true, .. } => &[Self::Integers, Self::BitVectors],
+            Theories { scaling: false, .. } => &[Self::BitVectors],
+            Theories { floats: false, .. } => &[Self::Integers, Self::BitVectors],
             _ => &[Self::BitVectors, Self::Integers],
         }
     }
@@ -38,9 +37,11 @@ impl Encoding {
 }
 
 struct Runner {
-    z3: Z3,
+    process: Process,
     encoding: Encoding,
     script: Script,
+    /// It may come while another query is being waited for.
+    reply: Option<Reply>,
 }
 
 /// The race for one query.
@@ -51,9 +52,15 @@ struct Heat {
     waiting: Vec<Encoding>,
 }
 
+impl Heat {
+    fn processes(&self) -> impl Iterator<Item = &Process> {
+        self.running.iter().map(|runner| &runner.process)
+    }
+}
+
 pub struct Race {
-    program: Option<PathBuf>,
-    idle: Vec<Z3>,
+    solvers: Solvers,
+    idle: Vec<Process>,
     /// Queries that ran out of patience, oldest first. They go on if they are asked again.
     paused: Vec<Heat>,
     /// The latest winner, and how many races in a row it has won.
@@ -63,9 +70,9 @@ pub struct Race {
 }
 
 impl Race {
-    pub fn new(program: Option<PathBuf>) -> Self {
+    pub fn new(solvers: Solvers) -> Self {
         let (sender, replies) = mpsc::channel();
-        Self { program, idle: Vec::new(), paused: Vec::new(), streak: None, sender, replies }
+        Self { solvers, idle: Vec::new(), paused: Vec::new(), streak: None, sender, replies }
     }
 
     /// Open means that `until` came first. A model counts only if `accept` does.
@@ -79,53 +86,62 @@ impl Race {
     ) -> Result<Answer<T>, Gap> {
         let mut heat = self.heat(conditions, encodings);
         let mut next_start = Instant::now();
-        let mut trouble = Gap::Solver("Z3 gave up".to_owned());
-        while Instant::now() < until {
-            if heat.running.is_empty() || Instant::now() >= next_start {
-                if let Some(encoding) = heat.waiting.pop() {
-                    let (z3, script) = (self.solver(limits)?, encoding.encode(conditions));
-                    z3.ask(&script.text());
-                    heat.running.push(Runner { z3, encoding, script });
-                    next_start =
-                        Instant::now() + HEAD_START * self.wins(encoding).clamp(1, LONGEST_LEAD);
-                } else if heat.running.is_empty() {
-                    return Err(trouble);
+        let mut trouble = Gap::Solver("the solver gave up".to_owned());
+        loop {
+            while let Some(mut runner) =
+                heat.running.extract_if(.., |runner| runner.reply.is_some()).next()
+            {
+                match runner.answer(&mut accept) {
+                    Ok(Answer::Open) => {}
+                    Ok(answer) => {
+                        self.streak = Some((runner.encoding, self.wins(runner.encoding) + 1));
+                        self.idle.push(runner.process);
+                        return Ok(answer);
+                    }
+                    Err(gap) => trouble = gap,
+                }
+                // If it is broken, Z3 does its work from now on.
+                if runner.process.brand == Brand::Bitwuzla
+                    && runner.reply.is_some_and(|reply| reply.text.is_none())
+                {
+                    self.solvers.bitwuzla = None;
+                    heat.waiting.push(runner.encoding);
                 }
             }
-            let Ok(reply) = self.replies.recv_timeout(POLL) else {
-                let runners = self.paused.iter().chain([&heat]).flat_map(|heat| &heat.running);
-                limits.check(runners.map(|runner| &runner.z3).chain(&self.idle).map(Z3::id))?;
-                continue;
-            };
-            let is_from = |runner: &Runner| runner.z3.id() == reply.process;
-            self.idle.retain(|z3| z3.id() != reply.process);
-            // It answered just as it was paused, and is simply asked again.
-            self.paused.retain(|heat| !heat.running.iter().any(is_from));
-            let Some(at) = heat.running.iter().position(is_from) else { continue };
-            let Runner { mut z3, encoding, script } = heat.running.swap_remove(at);
-            let answer =
-                match reply.text.as_deref().map(|text| text.split_once('\n').unwrap_or_default()) {
-                    Some(("unsat", _)) => Ok(Answer::Unsatisfiable),
-                    Some(("sat", values)) => (script.read_values(values).and_then(&mut accept))
-                        .map(Answer::Satisfiable)
-                        .ok_or_else(|| Gap::Solver("a possible failure rests on an operation that the solver only approximates".to_owned())),
-                    Some(("unknown", _)) => continue,
-                    Some((line, _)) if line.contains("memory") => Err(Gap::Memory),
-                    Some((line, _)) => Err(Gap::Solver(format!("Z3 answered {line:?}"))),
-                    None if z3.ran_out_of_memory() => Err(Gap::Memory),
-                    None => Err(Gap::Solver("Z3 stopped without an answer".to_owned())),
-                };
-            match answer {
-                Ok(answer) => {
-                    self.idle.push(z3);
-                    self.streak = Some((encoding, self.wins(encoding) + 1));
-                    return Ok(answer);
+            if Instant::now() >= until {
+                self.pause(heat);
+                return Ok(Answer::Open);
+            } else if heat.running.is_empty() || Instant::now() >= next_start {
+                match heat.waiting.pop() {
+                    Some(encoding) => {
+                        next_start = Instant::now()
+                            + HEAD_START * self.wins(encoding).clamp(1, LONGEST_LEAD);
+                        match self.start(encoding, conditions, limits) {
+                            Ok(runner) => heat.running.push(runner),
+                            Err(gap) => trouble = gap,
+                        }
+                        continue;
+                    }
+                    None if heat.running.is_empty() => return Err(trouble),
+                    None => {}
                 }
-                Err(gap) => trouble = gap,
             }
+            self.listen(&mut heat, limits)?;
         }
-        self.pause(heat);
-        Ok(Answer::Open)
+    }
+
+    /// Waits a little for a reply, and leaves it with its runner.
+    fn listen(&mut self, heat: &mut Heat, limits: &Limits) -> Result<(), Gap> {
+        let Ok(reply) = self.replies.recv_timeout(POLL) else {
+            let processes = self.paused.iter().chain([&*heat]).flat_map(Heat::processes);
+            return limits.check(processes.chain(&self.idle).map(Process::id));
+        };
+        self.idle.retain(|process| process.id() != reply.process);
+        let mut runners = self.paused.iter_mut().chain([heat]).flat_map(|heat| &mut heat.running);
+        if let Some(runner) = runners.find(|runner| runner.process.id() == reply.process) {
+            runner.reply = Some(reply);
+        }
+        Ok(())
     }
 
     fn wins(&self, encoding: Encoding) -> u32 {
@@ -135,7 +151,7 @@ impl Race {
     fn heat(&mut self, conditions: &[Term], encodings: &[Encoding]) -> Heat {
         if let Some(at) = self.paused.iter().position(|heat| heat.conditions == conditions) {
             let heat = self.paused.remove(at);
-            heat.running.iter().for_each(|runner| runner.z3.resume());
+            heat.processes().for_each(Process::resume);
             return heat;
         }
         let mut waiting: Vec<Encoding> = encodings.iter().rev().copied().collect();
@@ -143,23 +159,63 @@ impl Race {
         Heat { conditions: conditions.to_vec(), running: Vec::new(), waiting }
     }
 
+    /// The first solver of the latest query goes on working meanwhile, on another core.
     fn pause(&mut self, heat: Heat) {
-        heat.running.iter().for_each(|runner| runner.z3.pause());
+        self.paused.last().into_iter().flat_map(Heat::processes).for_each(Process::pause);
+        heat.processes().skip(1).for_each(Process::pause);
         if self.paused.len() == MOST_PAUSED {
             self.paused.remove(0);
         }
         self.paused.push(heat);
     }
 
-    fn solver(&mut self, limits: &Limits) -> Result<Z3, Gap> {
-        if let Some(z3) = self.idle.pop() {
-            return Ok(z3);
+    fn start(
+        &mut self,
+        encoding: Encoding,
+        conditions: &[Term],
+        limits: &Limits,
+    ) -> Result<Runner, Gap> {
+        let script = encoding.encode(conditions);
+        let suits_bitwuzla =
+            encoding == Encoding::BitVectors && !Theories::of_all(conditions).integers;
+        let mut process = |brand: Brand| {
+            let idle = self.idle.extract_if(.., |process| process.brand == brand).next();
+            idle.map_or_else(
+                || Process::start(brand, &self.solvers, limits.memory, self.sender.clone()),
+                Ok,
+            )
+        };
+        let process = match suits_bitwuzla.then(|| process(Brand::Bitwuzla)) {
+            Some(Ok(process)) => process,
+            _ => process(Brand::Z3).map_err(|why| {
+                Gap::Solver(format!("a query needs Z3, which cannot be started: {why}"))
+            })?,
+        };
+        process.ask(&script.text());
+        Ok(Runner { process, encoding, script, reply: None })
+    }
+}
+
+impl Runner {
+    /// Open if the solver gave up.
+    fn answer<T>(
+        &mut self,
+        accept: impl FnOnce(Assignment) -> Option<T>,
+    ) -> Result<Answer<T>, Gap> {
+        const APPROXIMATE: &str =
+            "a possible failure rests on an operation that the solver only approximates";
+        let (text, brand) =
+            (self.reply.as_ref().and_then(|reply| reply.text.as_deref()), self.process.brand);
+        match text.map(|text| text.split_once('\n').unwrap_or_default()) {
+            Some(("unsat", _)) => Ok(Answer::Unsatisfiable),
+            Some(("sat", values)) => (self.script.read_values(values).and_then(accept))
+                .map(Answer::Satisfiable)
+                .ok_or_else(|| Gap::Solver(APPROXIMATE.to_owned())),
+            Some(("unknown", _)) => Ok(Answer::Open),
+            Some((line, _)) if line.contains("memory") => Err(Gap::Memory),
+            Some((line, _)) => Err(Gap::Solver(format!("{brand:?} answered {line:?}"))),
+            None if self.process.ran_out_of_memory() => Err(Gap::Memory),
+            None => Err(Gap::Solver(format!("{brand:?} stopped without an answer"))),
         }
-        let program = self
-            .program
-            .as_ref()
-            .ok_or_else(|| Gap::Solver("a query needs Z3, which is missing".to_owned()))?;
-        Z3::start(program, limits.memory, self.sender.clone())
-            .map_err(|error| Gap::Solver(format!("cannot start {}: {error}", program.display())))
     }
 }

@@ -185,7 +185,9 @@ impl Sat {
     /// Whether the assumptions can all hold, or none if that takes more than `budget` steps.
     pub fn solve(&mut self, assumptions: &[Literal], scope: &Scope, budget: u64) -> Option<bool> {
         scope.gates.iter().for_each(|&variable| self.in_scope[variable] = true);
+
         let answer = self.search(assumptions, scope, self.steps.saturating_add(budget));
+
         scope.gates.iter().for_each(|&variable| self.in_scope[variable] = false);
         self.backtrack(0);
         self.activity.clear();

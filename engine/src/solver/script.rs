@@ -9,7 +9,7 @@ use super::Assignment;
 use crate::term::{Term, mask};
 
 /// A declared constant or a bound expression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(u32);
 
 impl fmt::Display for Name {

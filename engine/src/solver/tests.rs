@@ -8,15 +8,32 @@ use super::*;
 use crate::term::testing::Generator;
 use crate::term::{Division, FloatOp, Rounding, from_f64, mask};
 
+mod builtin;
+
 const MINUTE: Duration = Duration::from_secs(60);
 
-/// The command knows how to find or fetch Z3. `cargo test --workspace` builds it.
-fn z3() -> PathBuf {
+/// The command knows how to find or fetch them. `cargo test --workspace` builds it.
+fn solvers() -> Solvers {
     let command = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join("cargo-refute");
     let output = std::process::Command::new(command).arg("setup").output();
     let text = String::from_utf8(output.expect("run `cargo build` first").stdout).unwrap();
-    let line = text.lines().find(|line| line.starts_with("Z3")).expect("setup names Z3");
-    line.split_once(": ").unwrap().1.into()
+    let path = |name| {
+        text.lines()
+            .find(|line| line.starts_with(name))
+            .map(|line| PathBuf::from(line.split_once(": ").unwrap().1))
+    };
+    let python =
+        |folder: &PathBuf| std::fs::read_to_string(folder.join("python.txt")).unwrap().into();
+    Solvers {
+        z3: Some(path("Z3").expect("setup names Z3")),
+        bitwuzla: path("Bitwuzla")
+            .map(|folder| crate::Bitwuzla { python: python(&folder), folder }),
+    }
+}
+
+/// With Bitwuzla, where it is to be had, and without.
+fn races() -> [Race; 2] {
+    [solvers(), Solvers { bitwuzla: None, ..solvers() }].map(Race::new)
 }
 
 fn ask(
@@ -100,14 +117,15 @@ fn gates_survive_a_long_search() {
 
 #[test]
 fn both_encodings_decide_small_questions_exactly() {
-    let mut race = Race::new(Some(z3()));
-    for seed in 0..150 {
+    let mut races = races();
+    for seed in 0..200 {
+        let race = &mut races[seed as usize % 2];
         let mut generator = Generator::new(seed, &[1, 2, 4]);
         for _ in 0..3 {
             let conditions = question(&mut generator);
             for encoding in [Encoding::BitVectors, Encoding::Integers] {
                 assert_exact(
-                    ask(&mut race, encoding, &conditions).unwrap(),
+                    ask(race, encoding, &conditions).unwrap(),
                     &conditions,
                     &generator,
                     seed,
@@ -120,8 +138,9 @@ fn both_encodings_decide_small_questions_exactly() {
 /// With the unknowns fixed behind the simplifier's back, every term must be allowed its true value.
 #[test]
 fn no_encoding_excludes_a_true_value_at_full_width() {
-    let mut race = Race::new(Some(z3()));
+    let mut races = races();
     for seed in 0..400 {
+        let race = &mut races[seed as usize / 4 % 2];
         let mut generator =
             Generator::new(seed, [&[1, 8, 32, 64][..], &[1, 64, 128]][seed as usize % 2]);
         (0..25).for_each(|_| _ = generator.grow());
@@ -152,7 +171,7 @@ fn no_encoding_excludes_a_true_value_at_full_width() {
 }
 
 #[test]
-fn z3_and_the_processor_agree_on_floats() {
+fn the_solvers_and_the_processor_agree_on_floats() {
     use FloatOp::*;
     let numbers = [
         0.0,
@@ -179,7 +198,7 @@ fn z3_and_the_processor_agree_on_floats() {
     let same_width = [Add, Sub, Mul, Div, Sqrt, MulAdd, FromSigned, FromUnsigned]
         .into_iter()
         .chain(roundings.map(Round));
-    let (mut race, mut random) = (Race::new(Some(z3())), fastrand::Rng::with_seed(0));
+    let (mut races, mut random) = (races(), fastrand::Rng::with_seed(0));
     for (op, to) in same_width.map(|op| (op, 32)).chain([
         (Convert, 64),
         (ToSigned, 8),
@@ -206,15 +225,20 @@ fn z3_and_the_processor_agree_on_floats() {
                 .zip(values)
                 .map(|(variable, value)| variable.equals(variable.like(value)));
             let conditions: Vec<Term> = fixed.chain([agrees.not()]).collect();
-            let answer = ask(&mut race, Encoding::BitVectors, &conditions);
-            assert!(matches!(answer, Ok(Answer::Unsatisfiable)), "{op:?} {values:x?} {answer:?}");
+            for race in &mut races {
+                let answer = ask(race, Encoding::BitVectors, &conditions);
+                assert!(
+                    matches!(answer, Ok(Answer::Unsatisfiable)),
+                    "{op:?} {values:x?} {answer:?}"
+                );
+            }
         }
     }
 }
 
 #[test]
 fn the_integer_encoding_allows_a_float_its_true_value() {
-    let (a, mut race) = (Term::variable(32, false), Race::new(Some(z3())));
+    let (a, mut race) = (Term::variable(32, false), Race::new(solvers()));
     for value in [0, 1, 0x7FFF_FFFF, 0x8000_0000, 0xFFFF_FFFF] {
         let float = Term::float(FloatOp::FromSigned, 32, &[a]);
         let expected = Term::float(FloatOp::FromSigned, 32, &[a.like(value)]);
@@ -230,7 +254,7 @@ fn shrinking_finds_the_values_nearest_zero() {
     let conditions = [a.slt(a.like(-1000i128 as u128)), b.like(70_000).ult(b)];
     let large = Model::default().with([(a, 1 << 31), (b, u64::MAX.into())]);
     let small = Solver::new(
-        None,
+        Solvers::default(),
         0,
         Strategy::default(),
         Limits { deadline: Instant::now() + MINUTE, memory: u64::MAX },
@@ -246,7 +270,7 @@ fn integer_terms_have_their_values_in_models_and_in_both_encodings() {
     use IntegerOp::*;
     let divisions = [Truncating, Euclidean].map(|kind| [Quotient(kind), Remainder(kind)]);
     let operations = [&[Add, Sub, Mul, Mul][..], divisions.as_flattened()].concat();
-    let mut race = Race::new(Some(z3()));
+    let mut race = Race::new(solvers());
     for seed in 0..3000 {
         let mut generator = Generator::new(seed, &[3, 8, 128]);
         let (variables, model) = (generator.variables.clone(), generator.model.clone());
@@ -286,4 +310,13 @@ fn integer_terms_have_their_values_in_models_and_in_both_encodings() {
             assert!(is_possible(all) && !is_possible(all.not()), "seed {seed}: {encoding:?}");
         }
     }
+}
+
+#[test]
+fn z3_takes_over_from_a_broken_bitwuzla() {
+    let broken = crate::Bitwuzla { python: "false".into(), folder: PathBuf::new() };
+    let mut race = Race::new(Solvers { bitwuzla: Some(broken), ..solvers() });
+    let (a, b) = (Term::variable(32, false), Term::variable(32, false));
+    let answer = ask(&mut race, Encoding::BitVectors, &[a.ult(b), b.ult(a)]);
+    assert!(matches!(answer, Ok(Answer::Unsatisfiable)), "{answer:?}");
 }

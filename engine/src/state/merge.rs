@@ -91,8 +91,8 @@ pub fn merge_similar(group: &mut Group, live: &LiveRegisters, merging: Merging) 
         let is_nonlinear = alike.iter().any(|state| state.path.theories().nonlinear);
         for (tolerated, most) in TOLERANCES {
             let is_spared = is_nonlinear && tolerated > Difference::Data;
-            let most = if is_spared { most.max(NONLINEAR_TOLERANCE) } else { most };
-            if alike.len() > if merging == Merging::Eager { 1 } else { most } {
+            let most = if merging == Merging::Eager { 1 } else { most };
+            if alike.len() > if is_spared { most.max(NONLINEAR_TOLERANCE) } else { most } {
                 merge_within(&mut alike, live, tolerated);
             }
         }
@@ -113,7 +113,7 @@ fn merge_within(states: &mut Group, live: &LiveRegisters, tolerated: Difference)
         while let Some(deepest) = (0..class.len()).max_by_key(|&at| class[at].path.len()) {
             let mut state = class.swap_remove(deepest);
             let mut partners: Vec<usize> = (0..class.len()).collect();
-            partners.sort_by_cached_key(|&at| Reverse(state.path.common(&class[at].path).len()));
+            partners.sort_by_cached_key(|&at| Reverse(state.path.shared_len(&class[at].path)));
             match partners.into_iter().find(|&at| state.can_merge(&class[at], live, tolerated)) {
                 Some(at) => {
                     state.absorb(&class[at], live);

@@ -1,9 +1,8 @@
 //! The conditions under which execution got here. Paths share their common beginning.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashSet;
 
+use crate::history::History;
 use crate::term::{Term, Theories};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,8 +17,6 @@ pub enum Role {
 struct Link {
     condition: Term,
     role: Role,
-    before: Path,
-    len: usize,
     fork: Fork,
     /// Of this condition and all before it.
     theories: Theories,
@@ -30,15 +27,15 @@ struct Link {
 pub struct Fork(u32, Option<Term>);
 
 #[derive(Clone, Default)]
-pub struct Path(Option<Rc<Link>>);
+pub struct Path(History<Link>);
 
 impl Path {
     pub fn len(&self) -> usize {
-        self.0.as_ref().map_or(0, |link| link.len)
+        self.0.len()
     }
 
     pub fn last_fork(&self) -> Fork {
-        self.0.as_ref().map(|link| link.fork).unwrap_or_default()
+        self.0.iter().next().map(|link| link.fork).unwrap_or_default()
     }
 
     pub fn has_forked(&self) -> bool {
@@ -46,7 +43,7 @@ impl Path {
     }
 
     pub fn theories(&self) -> Theories {
-        self.0.as_ref().map(|link| link.theories).unwrap_or_default()
+        self.0.iter().next().map(|link| link.theories).unwrap_or_default()
     }
 
     pub fn push(&mut self, condition: Term, role: Role) {
@@ -54,47 +51,28 @@ impl Path {
             let before = self.last_fork();
             let fork =
                 if role == Role::Branch { Fork(before.0 + 1, Some(condition)) } else { before };
-            let (len, theories) = (self.len() + 1, self.theories().union(condition.theories()));
-            self.0 = Some(Rc::new(Link {
-                condition,
-                role,
-                before: std::mem::take(self),
-                len,
-                fork,
-                theories,
-            }));
+            let theories = self.theories().union(condition.theories());
+            self.0.push(Link { condition, role, fork, theories });
         }
-    }
-
-    fn links(&self) -> impl Iterator<Item = &Link> {
-        std::iter::successors(self.0.as_deref(), |link| link.before.0.as_deref())
     }
 
     /// Oldest first.
     pub fn conditions(&self) -> Vec<Term> {
-        let mut all: Vec<Term> = self.links().map(|link| link.condition).collect();
+        let mut all: Vec<Term> = self.0.iter().map(|link| link.condition).collect();
         all.reverse();
         all
     }
 
-    pub fn common<'a>(&'a self, mut other: &'a Self) -> &'a Self {
-        let mut this = self;
-        loop {
-            match (&this.0, &other.0) {
-                (Some(a), Some(b)) if Rc::ptr_eq(a, b) => return this,
-                (Some(a), Some(b)) if a.len >= b.len => this = &a.before,
-                (Some(_), Some(b)) => other = &b.before,
-                (None, _) => return this,
-                (_, None) => return other,
-            }
-        }
+    /// How many conditions they had met when they parted.
+    pub fn shared_len(&self, other: &Self) -> usize {
+        self.0.common(&other.0).len()
     }
 
     /// The path of the inputs of both, and a condition that holds for just those of `self`.
     pub fn merge(&self, other: &Self) -> (Self, Term) {
-        let mut merged = self.common(other).clone();
+        let mut merged = Self(self.0.common(&other.0).clone());
         let [mut ours, mut theirs] = [self, other].map(|path| {
-            let links = path.links().take(path.len() - merged.len());
+            let links = path.0.since(&merged.0);
             links.map(|link| (link.condition, link.role)).collect::<Vec<_>>()
         });
         // What both went through separately stays a plain fact, where a solver sees it at once.
@@ -105,6 +83,11 @@ impl Path {
         for &(condition, role) in ours.iter().rev().filter(|link| shared.contains(link)) {
             merged.push(condition, role);
         }
+        // One test on which they parted chooses as well as all of them do, and is far simpler.
+        let parting = {
+            let opposites: FxHashSet<Term> = theirs.iter().map(|link| link.0.not()).collect();
+            ours.iter().rev().map(|link| link.0).find(|condition| opposites.contains(condition))
+        };
         let [ours, theirs] = [&mut ours, &mut theirs].map(|links| {
             links.retain(|link| !shared.contains(link));
             let all = |wanted: Role| {
@@ -115,6 +98,6 @@ impl Path {
             guard
         });
         merged.push(ours.or(theirs), Role::Branch);
-        (merged, ours)
+        (merged, parting.unwrap_or(ours))
     }
 }

@@ -13,7 +13,7 @@ const LONGEST_CYCLE: u32 = 2;
 
 /// Of the rounds that fork but give no input a way out, one in this many counts. A loop over an
 /// array ends by itself, but one that no input leaves must still be cut off.
-const UNHURRIED_ROUNDS: u32 = 64;
+const UNHURRIED_ROUNDS: u32 = 256;
 
 /// Whether inputs can leave a loop.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -44,6 +44,8 @@ pub struct Theories {
     pub nonlinear: bool,
     /// Multiplication or division of any kind, or unbounded integers.
     pub scaling: bool,
+    /// Unbounded ones.
+    pub integers: bool,
 }
 
 impl Theories {
@@ -52,6 +54,7 @@ impl Theories {
             floats: self.floats | other.floats,
             nonlinear: self.nonlinear | other.nonlinear,
             scaling: self.scaling | other.scaling,
+            integers: self.integers | other.integers,
         }
     }
 
@@ -66,11 +69,16 @@ impl Theories {
             Node::Integer(op, [_, right]) => {
                 let multiplies =
                     matches!(op, IntegerOp::Mul | IntegerOp::Quotient(_) | IntegerOp::Remainder(_));
-                Self { floats: false, nonlinear: multiplies && !right.is_constant(), scaling: true }
+                Self {
+                    floats: false,
+                    nonlinear: multiplies && !right.is_constant(),
+                    scaling: true,
+                    integers: true,
+                }
             }
             Node::Binary(Mul | UDiv | URem | SDiv | SRem, _, right)
             | Node::Overflows(Overflow::UMul | Overflow::SMul, _, right) => {
-                Self { floats: false, nonlinear: !right.is_constant(), scaling: true }
+                Self { nonlinear: !right.is_constant(), scaling: true, ..Self::default() }
             }
             _ => Self::default(),
         }
@@ -109,11 +117,17 @@ impl ObjectId {
     }
 
     pub fn region(self) -> Region {
-        ARENA.with_borrow(|arena| arena.objects[self.0 as usize].0)
+        self.region_and_align().0
+    }
+
+    #[inline]
+    pub fn region_and_align(self) -> (Region, u64) {
+        let (region, exponent) = ARENA.with_borrow(|arena| arena.objects[self.0 as usize]);
+        (region, 1 << exponent)
     }
 
     pub fn align(self) -> u64 {
-        ARENA.with_borrow(|arena| 1 << arena.objects[self.0 as usize].1)
+        self.region_and_align().1
     }
 }
 

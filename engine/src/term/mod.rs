@@ -10,6 +10,7 @@ mod bits;
 mod bytes;
 mod compare;
 mod float;
+mod float_range;
 mod integer;
 mod logic;
 mod model;
@@ -230,7 +231,8 @@ impl Term {
         Self::find(roots, |node| matches!(node, Node::Variable { .. } | Node::Address(_)))
     }
 
-    fn find(roots: &[Self], is_wanted: impl Fn(Node) -> bool) -> Vec<Self> {
+    /// The outermost terms of a kind.
+    pub fn find(roots: &[Self], is_wanted: impl Fn(Node) -> bool) -> Vec<Self> {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut pending: Vec<Self> = roots.iter().rev().copied().collect();
         let mut found = Vec::new();

@@ -116,16 +116,8 @@ impl Range {
         self.smin = self.smin.max(signed(self.ones | (possible & top), self.width));
         self.smax = self.smax.min(signed((possible & !top) | (self.ones & top), self.width));
 
-        // Each interval is at most two pieces, one on either side of the sign bit.
-        let positive = (self.smax >= 0)
-            .then(|| (self.umin.max(self.smin.max(0) as u128), self.umax.min(self.smax as u128)))
-            .and_then(|(low, high)| self.aligned(low, high));
-        let negative = (self.smin < 0)
-            .then(|| {
-                let (low, high) = (self.smin as u128 & all, self.smax.min(-1) as u128 & all);
-                (self.umin.max(low), self.umax.min(high))
-            })
-            .and_then(|(low, high)| self.aligned(low, high));
+        let [positive, negative] =
+            self.pieces().map(|piece| piece.and_then(|(low, high)| self.aligned(low, high)));
         (self.umin, self.umax) = (positive.or(negative)?.0, negative.or(positive)?.1);
         self.smin = signed(negative.or(positive)?.0, self.width);
         self.smax = signed(positive.or(negative)?.1, self.width);
@@ -134,6 +126,17 @@ impl Range {
         self.ones |= self.umin & common;
         self.zeros |= !self.umin & common;
         (self.ones & self.zeros == 0).then_some(self)
+    }
+
+    /// The unsigned intervals of the values without the sign bit, and with it.
+    pub fn pieces(&self) -> [Option<(u128, u128)>; 2] {
+        let all = mask(self.width);
+        let positive = (self.smax >= 0).then(|| (self.smin.max(0) as u128, self.smax as u128));
+        let negative =
+            (self.smin < 0).then(|| (self.smin as u128 & all, self.smax.min(-1) as u128 & all));
+        [positive, negative]
+            .map(|piece| piece.map(|(low, high)| (low.max(self.umin), high.min(self.umax))))
+            .map(|piece| piece.filter(|(low, high)| low <= high))
     }
 
     /// The distance between neighbouring values that the fixed low bits allow, less one.

@@ -37,11 +37,18 @@ fn facts_never_exclude_an_input_that_meets_them() {
         generator.random.shuffle(&mut truths);
         let (mut facts, mut others) = (Facts::default(), Facts::default());
         for &truth in &truths {
+            // Paths that have parted and rejoined share some of their history.
+            match generator.random.u8(..8) {
+                0 => others = facts.clone(),
+                1 => facts = facts.join(&others),
+                2 => facts = others.join(&facts),
+                _ => {}
+            }
             assert!(facts.assume(truth).is_ok(), "seed {seed}: {truth:?}");
             let _ = others.assume(if generator.random.bool() { truth } else { truth.not() });
         }
         let mut evaluator = Evaluator::default();
-        for facts in [&facts.join(&facts), &facts.join(&others), &others.join(&facts)] {
+        for facts in [&facts, &facts.join(&facts), &facts.join(&others), &others.join(&facts)] {
             for made in &generator.made {
                 assert!(
                     facts.range(made.term).contains(made.value),
@@ -240,4 +247,55 @@ fn float_terms_have_rusts_own_values_whichever_nan_they_get() {
             }
         }
     }
+}
+
+/// Chains of operations on numbers that a path has confined, so that most ranges are narrow.
+#[test]
+fn float_ranges_contain_the_results() {
+    use FloatOp::*;
+    let edges = [0.0, -0.0, 0.5, -1.5, 3.0, -7.0, 1e-45, -1e-45, 3e9, f32::MAX, f32::MIN];
+    let mut narrow = 0;
+    for seed in 0..20_000 {
+        reset();
+        let (mut random, mut facts) = (fastrand::Rng::with_seed(seed), Facts::default());
+        let (mut made, mut model) = (Vec::new(), Model::default());
+        for _ in 0..2 {
+            let mut numbers = [(); 3].map(|()| edges[random.usize(..edges.len())]);
+            numbers.sort_by(f32::total_cmp);
+            let variable = Term::variable(32, false);
+            let [low, value, high] = numbers.map(|x| Range::constant(32, x.to_bits().into()));
+            let zeros = [0, 1 << 31].map(|zero| Range::constant(32, zero));
+            let mut range = low.join(&high).join(&value);
+            if random.bool() {
+                range = range.join(&zeros[0]).join(&zeros[1]);
+            }
+            facts.record(variable, range);
+            model = model.with([(variable, value.umin)]);
+            made.push(variable);
+        }
+        let integer = Term::variable(8, false);
+        model = model.with([(integer, random.u128(..256))]);
+        for _ in 0..8 {
+            let [a, b] = [(); 2].map(|()| made[random.usize(..made.len())]);
+            let through = |to: FloatOp, width, back| {
+                Term::float(back, 32, &[Term::float(to, width, &[a]).numeric()])
+            };
+            let term = match random.usize(..13) {
+                at @ 0..4 => Term::float([Add, Sub, Mul, Div][at], 32, &[a, b]),
+                at @ 4..6 => Term::float([Sqrt, Round(Rounding::Down)][at - 4], 32, &[a]),
+                at @ 6..8 => Term::float([FromSigned, FromUnsigned][at - 6], 32, &[integer]),
+                8 => through(Convert, 64, Convert),
+                9 => through(ToSigned, 16, FromSigned),
+                10 => through(ToUnsigned, 8, FromUnsigned),
+                11 => a.float_neg(),
+                _ => a.float_abs(),
+            }
+            .numeric();
+            let (range, value) = (facts.range(term), Evaluator::default().value(&model, term));
+            assert!(range.contains(value) && term.range().contains(value), "seed {seed}: {term:?}");
+            narrow += u32::from(range != Range::full(32));
+            made.push(term);
+        }
+    }
+    assert!(narrow > 50_000, "{narrow}");
 }

@@ -11,8 +11,11 @@ impl Range {
         let loose = match node {
             Node::Constant(value) => return Self::constant(width, value),
             Node::Address(object) => return Self::of_address(object),
-            Node::Variable { .. } | Node::Float(..) | Node::Integer(..) => {
-                return Self::full(width);
+            Node::Variable { .. } | Node::Integer(..) => return Self::full(width),
+            Node::Float(op, _) => {
+                let operands: smallvec::SmallVec<[Self; 3]> =
+                    node.operands().into_iter().map(range).collect();
+                Self::of_float(op, width, &operands).unwrap_or(Self::full(width))
             }
             Node::Compare(op, a, b) => return truth(range(a).compare(op, &range(b))),
             Node::Overflows(op, a, b) => return truth(range(a).overflows(op, &range(b))),
@@ -135,8 +138,16 @@ impl Range {
 
     fn extract(&self, low: Width, width: Width) -> Self {
         let (smin, smax) = (self.smin >> low, self.smax >> low);
-        Self::bits(width, self.zeros >> low, self.ones >> low)
-            .with_span(self.umin >> low, Some((self.umax >> low) - (self.umin >> low)))
+        let mut part = Self::bits(width, self.zeros >> low, self.ones >> low);
+        // All but the sign, as for the size of a float.
+        if low + width + 1 == self.width
+            && let [Some(positive), Some(negative)] = self.pieces()
+        {
+            let size = |bits: u128| bits >> low & mask(width);
+            (part.umin, part.umax) =
+                (size(positive.0).min(size(negative.0)), size(positive.1).max(size(negative.1)));
+        }
+        part.with_span(self.umin >> low, Some((self.umax >> low) - (self.umin >> low)))
             .with_span(smin as u128, Some(smax.abs_diff(smin)))
     }
 

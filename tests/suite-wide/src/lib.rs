@@ -13,6 +13,7 @@ mod control;
 mod environment;
 mod floats;
 mod foreign;
+mod hashing;
 mod integers;
 mod layout;
 mod limits;
@@ -21,6 +22,7 @@ mod pointer_questions;
 mod programs;
 mod promises;
 mod runtime;
+mod shortcuts;
 #[cfg(target_arch = "x86_64")]
 mod simd;
 mod slices;

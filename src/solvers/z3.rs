@@ -1,10 +1,10 @@
-//! Finds or fetches the solver.
+//! Z3 takes every kind of question, and is the only solver for integers.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{cache, console, process};
+use crate::{cache, process};
 
 /// Older releases time out on wide arithmetic.
 const OLDEST: (u32, u32) = (4, 13);
@@ -39,12 +39,7 @@ pub fn find_or_fetch(offline: bool) -> Result<PathBuf> {
 }
 
 fn fetch(folder: &Path) -> Result<()> {
-    console::status("Fetching", &format!("z3-solver {PINNED} with pip, into the cache"));
-    let mut pip = process::command("python3");
-    // Away from the user's folder, where a `pip.py` would take the module's place.
-    pip.current_dir(folder).args(["-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]);
-    pip.args(["--only-binary=:all:", "--target"]).arg(folder).arg(format!("z3-solver=={PINNED}"));
-    process::output(&mut pip).context("fetching it with pip failed")?;
+    super::install("z3-solver", PINNED, folder)?;
     version(&folder.join("bin/z3")).context("the fetched Z3 does not run").map(drop)
 }
 

@@ -1,12 +1,13 @@
-//! Z3 as a child process, so that it can be timed out, capped and killed.
+//! An SMT solver as a child process, so that it can be timed out, capped and killed.
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use rustix::process::{Pid, Signal, kill_process, set_parent_process_death_signal};
+
+use crate::Solvers;
 
 /// Z3 refuses a limit that does not fit its own integers.
 const MOST_MEGABYTES: u64 = 1 << 24;
@@ -18,17 +19,50 @@ pub struct Reply {
     pub text: Option<String>,
 }
 
-pub struct Z3 {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Brand {
+    Z3,
+    Bitwuzla,
+}
+
+pub struct Process {
+    pub brand: Brand,
     child: Child,
     queries: Sender<String>,
 }
 
-impl Z3 {
-    pub fn start(program: &Path, memory_limit: u64, replies: Sender<Reply>) -> io::Result<Self> {
-        let mut command = Command::new(program);
-        command
-            .args(["-in", "-smt2"])
-            .arg(format!("-memory:{}", (memory_limit >> 20).clamp(1, MOST_MEGABYTES)));
+impl Brand {
+    /// None if it is not installed.
+    fn command(self, solvers: &Solvers, memory_limit: u64) -> Option<Command> {
+        let mut command;
+        match self {
+            Self::Z3 => {
+                command = Command::new(solvers.z3.as_ref()?);
+                let megabytes = (memory_limit >> 20).clamp(1, MOST_MEGABYTES);
+                command.args(["-in", "-smt2"]).arg(format!("-memory:{megabytes}"));
+            }
+            Self::Bitwuzla => {
+                let bitwuzla = solvers.bitwuzla.as_ref()?;
+                command = Command::new(&bitwuzla.python);
+                // Isolated, so that no file in the user's folder is taken for a module.
+                command.args(["-I", "-S", "-c", include_str!("bitwuzla.py")]);
+                command.arg(&bitwuzla.folder).arg(END_OF_REPLY);
+            }
+        }
+        Some(command)
+    }
+}
+
+impl Process {
+    pub fn start(
+        brand: Brand,
+        solvers: &Solvers,
+        memory_limit: u64,
+        replies: Sender<Reply>,
+    ) -> io::Result<Self> {
+        let mut command = brand
+            .command(solvers, memory_limit)
+            .ok_or_else(|| io::Error::other("it is missing"))?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         die_with_parent(&mut command);
         let mut child = command.spawn()?;
@@ -52,7 +86,7 @@ impl Z3 {
             }
             let _ = replies.send(Reply { process, text: None });
         });
-        Ok(Self { child, queries })
+        Ok(Self { brand, child, queries })
     }
 
     pub fn id(&self) -> u32 {
@@ -61,7 +95,10 @@ impl Z3 {
 
     /// Each query meets a fresh solver: Z3's incremental mode is much slower on hard arithmetic.
     pub fn ask(&self, query: &str) {
-        let _ = self.queries.send(format!("{query}(echo \"{END_OF_REPLY}\")\n(reset)\n"));
+        let _ = self.queries.send(match self.brand {
+            Brand::Z3 => format!("{query}(echo \"{END_OF_REPLY}\")\n(reset)\n"),
+            Brand::Bitwuzla => format!("{query}{END_OF_REPLY}\n"),
+        });
     }
 
     pub fn pause(&self) {
@@ -80,7 +117,7 @@ impl Z3 {
     }
 }
 
-impl Drop for Z3 {
+impl Drop for Process {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
