@@ -26,7 +26,8 @@ pub const CODEGEN_FLAGS: &[&str] = &[
     "-Cembed-bitcode=no",
     "--cap-lints=allow",
     // Machine code is only for replays, so it should be quick to make rather than quick to run.
-    "-Cllvm-args=-fast-isel -optimize-regalloc=false",
+    // The fast register allocator is no option: above level 0, it crashes LLVM on some code.
+    "-Cllvm-args=-fast-isel",
 ];
 
 /// Where the runtime's source appears to be.

@@ -166,3 +166,21 @@ fn unproved_panic_after_a_caught_one() {
     let outcome = std::panic::catch_unwind(|| assert_ne!(x, 123_456));
     assert!(outcome.is_ok());
 }
+
+/// Instruction selection folds the inner test, and leaves a block that nothing leads to.
+#[kani::proof]
+fn proved_a_branch_that_code_generation_removes() {
+    let (mut row, mut a, mut b): ([u16; 3], u16, u16) = kani::any();
+    for (i, n) in row.into_iter().enumerate() {
+        if n > a {
+            a = n;
+            if (i as u64) <= (i as u64) {
+                if b as u8 <= 7 { break; }
+            } else {
+                b ^= row[..i % row.len()].iter().min().map_or(0, |least| *least);
+                for k in 1..row.len() { if row[k - 1] > row[k] { row.swap(k - 1, k); } }
+            }
+        }
+    }
+    assert!(a >= row[0]);
+}

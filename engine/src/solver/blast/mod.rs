@@ -3,12 +3,14 @@
 //! Floats, integers and wide products are left as free inputs. So "unsatisfiable" is always right,
 //! while a model is only a guess until it has been evaluated.
 
+mod keys;
+
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::circuit::Circuit;
-use super::ranking::{MOST_KEYS, Ranking};
+use super::ranking::Ranking;
 use super::sat::Literal;
 use super::{Answer, Assignment};
 use crate::term::{Binary, Compare, Model, Node, Overflow, Range, Term, Theories, signed};
@@ -22,8 +24,6 @@ const STEPS_TO_BUILD_A_GATE: u64 = 1000;
 const MOST_GATES: usize = 1_500_000;
 
 type Word = Rc<[Literal]>;
-/// The variables that a term chooses between, each with the gate that says when.
-type Alternatives = Rc<[(Term, Literal)]>;
 
 #[derive(Default)]
 pub struct Blaster {
@@ -32,7 +32,7 @@ pub struct Blaster {
     circuit: Circuit,
     words: FxHashMap<Term, Word>,
     ranking: Ranking,
-    alternatives: FxHashMap<Term, Option<Alternatives>>,
+    alternatives: FxHashMap<keys::Field, Option<keys::Alternatives>>,
     /// Gates of old questions slow down new ones. Once they have cost this much, they are dropped.
     rebuilding_cost: u64,
 }
@@ -161,56 +161,6 @@ impl Blaster {
         })
     }
 
-    fn alternatives(&mut self, term: Term) -> Option<Alternatives> {
-        let Node::Ite(test, yes, no) = term.node() else {
-            return matches!(term.node(), Node::Variable { .. })
-                .then(|| [(term, Literal::TRUE)].into());
-        };
-        if !self.alternatives.contains_key(&term) {
-            let sides = self.alternatives(yes).zip(self.alternatives(no));
-            let merged = sides.and_then(|(yes, no)| {
-                let mut keys: Vec<Term> =
-                    yes.iter().chain(no.iter()).map(|&(key, _)| key).collect();
-                keys.sort_unstable();
-                keys.dedup();
-                let test = self.word(test)[0];
-                let when = |side: &Alternatives, key| {
-                    side.iter().find(|each| each.0 == key).map_or(Literal::FALSE, |each| each.1)
-                };
-                let choose =
-                    |&key: &Term| (key, self.circuit.mux(test, when(&yes, key), when(&no, key)));
-                (keys.len() <= MOST_KEYS).then(|| keys.iter().map(choose).collect())
-            });
-            self.alternatives.insert(term, merged);
-        }
-        self.alternatives[&term].clone()
-    }
-
-    /// None unless both sides only choose between variables.
-    fn compare_keys(&mut self, op: Compare, a: Term, b: Term) -> Option<Literal> {
-        let (right, left) = (self.alternatives(b)?, self.alternatives(a)?);
-        let order = match (op, left[0].0.node()) {
-            (Compare::Eq, Node::Variable { is_signed: true, .. }) => Compare::Slt,
-            (Compare::Eq, _) => Compare::Ult,
-            _ => op,
-        };
-        let mut keys = left.iter().chain(right.iter());
-        keys.all(|&(key, _)| self.ranking.admit(order, key, &mut self.circuit)).then_some(())?;
-        let mut less = |low: &Alternatives, high: &Alternatives| {
-            pick(&mut self.circuit, low, |circuit, x| {
-                pick(circuit, high, |_, y| self.ranking.less(order, x, y))
-            })
-        };
-        let is_less = less(&left, &right);
-        Some(match op {
-            Compare::Eq => {
-                let is_greater = less(&right, &left);
-                self.circuit.and(!is_less, !is_greater)
-            }
-            _ => is_less,
-        })
-    }
-
     fn compare(&mut self, op: Compare, a: Term, b: Term) -> Literal {
         if a.width() > 2
             && let Some(outcome) = self.compare_keys(op, a, b)
@@ -279,19 +229,6 @@ impl Blaster {
         };
         Some(!self.circuit.equal(&exact, &extended(&exact[..width], wide, op.is_signed())))
     }
-}
-
-/// The gate for whichever variable is chosen.
-fn pick(
-    circuit: &mut Circuit,
-    alternatives: &Alternatives,
-    mut gate: impl FnMut(&mut Circuit, Term) -> Literal,
-) -> Literal {
-    let first = gate(circuit, alternatives[0].0);
-    alternatives[1..].iter().fold(first, |otherwise, &(key, when)| {
-        let chosen = gate(circuit, key);
-        circuit.mux(when, chosen, otherwise)
-    })
 }
 
 /// Whether a rough circuit would leave something free that another would not.
