@@ -269,7 +269,13 @@ fn join<T: Clone + PartialEq>(
         (Some(a), b) => b.and_then(|b| widen(a, b)),
     };
     match wider {
-        Some(wider) => ours.insert(term, wider).is_some(),
-        None => ours.remove(&term).is_none(),
+        Some(wider) => {
+            ours.insert(term, wider);
+            true
+        }
+        None => {
+            ours.remove(&term);
+            false
+        }
     }
 }

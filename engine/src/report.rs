@@ -81,6 +81,10 @@ pub enum Bound {
     Unwind { limit: u32, stack: Vec<Frame> },
     /// Something arbitrary was fixed to one choice, described here.
     Choice(String),
+    /// The standard hasher gave one set of hashes.
+    Hashes { may_fail_under_others: bool },
+    /// The one input that was seen to reach the end does so only under hashes that may not be real.
+    MaybeVacuous,
 }
 
 /// Why some inputs are undecided.

@@ -11,7 +11,7 @@ pub enum Encoding {
     Integers,
 }
 
-/// Which of the states that meet are merged. Those that differ in a pointer never are.
+/// Which of the states that meet are merged. Those that point to different objects never are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Merging {
     /// Those that differ in constants stay apart until they grow many.

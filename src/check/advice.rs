@@ -33,7 +33,10 @@ pub fn suggestions(report: &Report, stats: &Stats, obligation: &Obligation) -> V
             false => "a longer `--timeout`".to_owned(),
         });
     }
-    if settings.engine() == Engine::Symbolic && !report.gaps.is_empty() {
+    if settings.engine() == Engine::Symbolic
+        && !report.gaps.is_empty()
+        && obligation.effect.is_none()
+    {
         ideas.push("`--engine auto`, which also fuzzes".to_owned());
     }
     ideas
@@ -47,11 +50,14 @@ fn for_the_costliest_place(stats: &Stats) -> Option<String> {
         _ if is_most(nonlinear) => {
             ("products or quotients of two unknowns", "fix one operand, or narrow both")
         }
-        _ if is_most(floats) => ("float arithmetic", "narrow the inputs, or try `f32`"),
+        _ if is_most(floats) => ("float arithmetic", "narrow the inputs"),
         _ if is_most(solving + smt) => ("hard conditions", "narrow the inputs with an assumption"),
         _ => ("many paths", "shorten the input"),
     };
     let stub = cost.within.as_ref().map(|_| ", or stub that function").unwrap_or_default();
     let share = 100.0 * time.div_duration_f64(stats.total.time);
-    Some(format!("{remedy}{stub}: {share:.0}% of the time went on {cause} at {}", cost.describe()))
+    Some(format!(
+        "{remedy}{stub}: {} took {share:.0}% of the time, mostly on {cause}",
+        cost.describe()
+    ))
 }

@@ -257,6 +257,13 @@ fn describe_bound(project: &Project, bound: &Bound) -> String {
             format!("a loop or recursion{} was cut off after {limit} rounds", at(project, stack))
         }
         Bound::Choice(choice) => choice.clone(),
+        Bound::Hashes { may_fail_under_others } => {
+            let doubt = if *may_fail_under_others { ", and another may fail" } else { "" };
+            format!("only one seed was tried for the standard hasher{doubt}")
+        }
+        Bound::MaybeVacuous => {
+            "no input is known to meet the assumptions under a real hash".to_owned()
+        }
     }
 }
 

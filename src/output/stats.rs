@@ -16,13 +16,13 @@ pub fn lines(stats: &Stats) -> Vec<String> {
             seconds[0], seconds[1], seconds[2]
         ),
         format!(
-            "work: {forks} forks, {merges} merges, {questions} solver questions, {smt_questions} to SMT solvers"
+            "forks: {forks}, merges: {merges}, solver questions: {questions}, to SMT solvers: {smt_questions}"
         ),
     ];
     lines.extend(stats.places.iter().map(|cost| {
         let Work { time, solving, smt, forks, .. } = cost.work;
         format!(
-            "{:4.0}% {:6.2}s  {} ({forks} forks, {:.0}% solving)",
+            "{:4.0}% {:6.2}s  {} (forks: {forks}, solving: {:.0}%)",
             100.0 * time.div_duration_f64(total.time),
             time.as_secs_f64(),
             cost.describe(),

@@ -85,7 +85,7 @@ impl<'a> Member<'a> {
         let mut needs_plan =
             self.order.is_auto && self.is_library() || !self.order.files.is_empty();
         let mut generation = self.saved_api(&rustdoc).map(|api| self.plan(api));
-        let (mut failure, mut to_save) = (None, None);
+        let (mut failure, mut to_save, mut is_saved) = (None, None, generation.is_some());
         loop {
             if std::mem::take(&mut needs_plan) && generation.is_none() {
                 match self.read_api(&rustdoc, &bindings) {
@@ -123,9 +123,14 @@ impl<'a> Member<'a> {
                     generation::errors(&diagnostics).any(|error| error.message == NEEDS_PLAN);
                 needs_plan
                     || self.unit.is_executable && undefined.learn(&diagnostics)
-                    || generation
-                        .as_mut()
-                        .is_some_and(|generation| generation.recover(&diagnostics))
+                    || match generation.as_mut().is_some_and(|each| each.recover(&diagnostics)) {
+                        // The types may have changed in a way that was not noticed.
+                        true if std::mem::take(&mut is_saved) => {
+                            (generation, needs_plan) = (None, true);
+                            true
+                        }
+                        is_recovered => is_recovered,
+                    }
                     || bindings.recover(&diagnostics)
             };
             if !try_again {

@@ -14,7 +14,7 @@ use crate::cache;
 
 const EXTENSION: &str = "api.json";
 /// With these a constant can depend on a line's number, or on a function that is not `const fn`.
-const REVEALING: [&str; 4] = ["line!", "column!", "Location::caller", "const_trait"];
+const REVEALING: [&str; 4] = ["line!", "column!", "::caller", "const_trait"];
 
 #[derive(Serialize, Deserialize)]
 pub struct SavedApi {

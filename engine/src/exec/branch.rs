@@ -3,18 +3,12 @@
 //! Only quick answers are sought here. A side that is not ruled out is kept, and whether any input
 //! takes it is settled later, if it comes to matter.
 
-use std::time::Duration;
-
 use super::{Executor, Occurrence, Step, Stop};
 use crate::FailureKind;
 use crate::solver::{Answer, connected};
 use crate::state::{Example, Role, State};
 use crate::term::Term;
 use crate::value::Value;
-
-const VETTING_PATIENCE: Duration = Duration::from_secs(3);
-/// How many states in a row may be left in doubt before no more are vetted.
-pub const MOST_VETTING_CHANCES: u32 = 2;
 
 impl Executor<'_> {
     /// None if no input takes the path and meets the condition.
@@ -102,23 +96,6 @@ impl Executor<'_> {
                 state.narrow(condition, Some(Role::Given), example)
             }
         }
-    }
-
-    /// Asks every solver about a state that has no example and is about to go round a loop. If no
-    /// input takes it, each further round would only make the questions harder.
-    pub fn may_be_real(&mut self, state: &mut State) -> bool {
-        if self.follows_example || self.vetting_chances == 0 {
-            return true;
-        }
-        match self.solver.decide(&state.path.conditions(), &state.example.model, VETTING_PATIENCE) {
-            Ok(Answer::Unsatisfiable) => {
-                self.vetting_chances = MOST_VETTING_CHANCES;
-                return false;
-            }
-            Ok(Answer::Satisfiable(model)) => state.example = Example { model, takes_path: true },
-            _ => self.vetting_chances -= 1,
-        }
-        true
     }
 
     /// Notes an occurrence for the inputs that meet the condition.

@@ -61,6 +61,8 @@ pub enum Occurrence {
     Cut,
     /// Something arbitrary was fixed.
     Choice(Rc<str>),
+    /// So was a hash that depends on a random seed.
+    FixedHash,
     Cover(Rc<str>),
     /// A panic is about to be caught, but the image has no landing pads.
     Catch,
@@ -92,7 +94,6 @@ pub struct Executor<'a> {
     pub follows_example: bool,
     /// A panic that nothing catches still unwinds, since a destructor may then fail.
     pub expects_panic: bool,
-    vetting_chances: u32,
     /// A group's states get the same new locals, or they could never merge.
     new_locals: FxHashMap<*const Instruction, ObjectId>,
 }
@@ -115,7 +116,7 @@ impl<'a> Executor<'a> {
             call_chain: 0,
             follows_example: false,
             expects_panic: false,
-            vetting_chances: branch::MOST_VETTING_CHANCES,
+
             origin,
             new_locals: FxHashMap::default(),
         }

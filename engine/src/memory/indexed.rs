@@ -64,6 +64,12 @@ impl Contents {
         if let Some(start) = offset.as_u64() {
             return self.read_at(start, len);
         }
+        // A merged pointer, as to the best item so far, gives a value that was merged in the same way.
+        if let Node::Ite(test, yes, no) = offset.node()
+            && (yes.is_constant() || no.is_constant())
+        {
+            return Value::choice(test, self.read(yes, len, facts), self.read(no, len, facts));
+        }
         let places = Places::of(offset, facts);
         self.read_digits(&places, len)
             .unwrap_or_else(|| self.read_among(offset, len, &places, places.first, places.last))

@@ -99,7 +99,7 @@ impl Contents {
     }
 }
 
-/// Whether a value says which object or function is meant. Such values are never merged.
+/// Whether a value says which object or function is meant.
 pub fn is_pointer(value: Value) -> bool {
     value.width() == crate::term::WORD
         && (value.bits.as_pointer().is_some() || value.bits.chooses_pointer())

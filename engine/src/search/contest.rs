@@ -1,4 +1,4 @@
-//! No one way of merging suits all code. Eager merging wins on bit tricks and parsers, none at all
+//! No one way of merging suits all code. Eager merging wins where pointers are chosen, none at all
 //! where constants steer arithmetic, and the careful kind on most else. So each makes a pass of its
 //! own, in turns, and the first to finish decides for all.
 
@@ -14,7 +14,7 @@ const FIRST_BOUND: u32 = 4;
 const BOUND_GROWTH: u32 = 4;
 const TURN: Duration = Duration::from_millis(40);
 /// Most passes are over by then.
-const HEAD_START: Duration = Duration::from_millis(300);
+const HEAD_START: Duration = Duration::from_millis(80);
 /// Until the leader is stuck, the SMT solvers' time counts this much less for it, since a hard
 /// question is often hard for all.
 const SMT_DISCOUNT: u32 = 4;
@@ -70,9 +70,13 @@ impl Search<'_> {
                 milestones: Default::default(),
                 charge: if merging == leader { Duration::ZERO } else { HEAD_START / 2 },
             };
-            let winner = self.race(kinds.iter().map(enter).collect())?;
-            self.note_depth(&winner);
-            if winner.cut.is_none() || winner.rules.unwind == cap {
+            let winner = self.compete(kinds.iter().map(enter).collect())?;
+            let report = &mut self.findings.report;
+            // A bound within which no input ends says little.
+            if winner.is_decided() && report.gaps.is_empty() && report.passing.is_some() {
+                report.deepest_bound = Some(unwind);
+            }
+            if winner.cut.is_none() || unwind == cap {
                 return Ok(winner);
             }
             (unwind, leader) = (self.deeper(unwind), winner.rules.merging);
@@ -85,15 +89,7 @@ impl Search<'_> {
         unwind.saturating_mul(BOUND_GROWTH).min(self.request.unwind)
     }
 
-    fn note_depth(&mut self, pass: &Exploration) {
-        let report = &mut self.findings.report;
-        if pass.is_decided() && report.gaps.is_empty() {
-            report.deepest_bound = report.deepest_bound.max(Some(pass.rules.unwind));
-        }
-    }
-
-    fn race(&mut self, mut field: Vec<Contender>) -> Result<Exploration, Stop> {
-        let mut fallback = None;
+    fn compete(&mut self, mut field: Vec<Contender>) -> Result<Exploration, Stop> {
         loop {
             let next =
                 (0..field.len()).min_by_key(|&at| (!field[at].pass.is_decided(), field[at].charge));
@@ -108,10 +104,9 @@ impl Search<'_> {
                         && contender.pass.rules.merging == Merging::Never
                         && !contender.leads =>
                 {
-                    self.note_depth(&contender.pass);
                     let Rules { unwind, merging } = contender.pass.rules;
                     if unwind == self.request.unwind {
-                        fallback = Some(field.swap_remove(next).pass);
+                        field.swap_remove(next);
                         continue;
                     }
                     contender.pass = Exploration::new(
@@ -125,7 +120,7 @@ impl Search<'_> {
                 Err(Stop::Exhausted(_)) if contender.pass.is_decided() => {
                     return Ok(field.swap_remove(next).pass);
                 }
-                Err(Stop::Exhausted(_)) if let Some(pass) = fallback => return Ok(pass),
+
                 Err(stop) => {
                     let leader = field
                         .iter()

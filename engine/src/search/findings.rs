@@ -69,6 +69,8 @@ pub struct Findings {
     /// For each event that was reached, how many more times it is of interest.
     chances: FxHashMap<(Occurrence, Vec<Origin>), u32>,
     ignores_panics: bool,
+    /// Covers and ends that were reached, but perhaps only under made-up hashes.
+    pub doubtful: Vec<Occurrence>,
 }
 
 fn key(reach: &Reach) -> (Occurrence, Vec<Origin>) {
@@ -124,6 +126,15 @@ impl Search<'_> {
             Occurrence::Choice(why) => {
                 self.findings.report.bounds.push(Bound::Choice(why.to_string()))
             }
+            Occurrence::FixedHash => {
+                self.findings.report.bounds.push(Bound::Hashes { may_fail_under_others: false })
+            }
+            Occurrence::Cover(_) | Occurrence::End
+                if !self.occurs_under_real_hashes(&reach.event) =>
+            {
+                self.findings.chances.insert(key(&reach), chances - 1);
+                self.findings.doubtful.push(reach.event.occurrence);
+            }
             Occurrence::Cover(label) => self.findings.set_cover(label, CoverStatus::Met),
             Occurrence::End => {
                 self.findings.report.passing =
@@ -160,7 +171,7 @@ impl Search<'_> {
         (!is_hidden || self.fails_concretely(candidate)) && self.observer.confirm(candidate)
     }
 
-    fn draws(&mut self, event: &Event, should_shrink: bool) -> Vec<Draw> {
+    pub(super) fn draws(&mut self, event: &Event, should_shrink: bool) -> Vec<Draw> {
         let (solver, mut model) = (&mut self.executor.solver, event.example.model.clone());
         if should_shrink && self.request.draws.is_none() {
             let drawn = event.draws.under(&model, &mut solver.evaluator);

@@ -4,6 +4,7 @@ mod activation;
 mod contest;
 mod exploration;
 mod findings;
+mod hashes;
 mod hunt;
 mod profile;
 mod world;
@@ -15,10 +16,10 @@ use crate::exec::{Executor, Occurrence};
 use crate::image::{Callee, Image};
 use crate::ir::{Function, Origin};
 use crate::limits::Limits;
-use crate::shims::{Environment, FIXED_HASHES, Hashes};
+use crate::shims::{Environment, Hashes};
 use crate::solver::Solver;
 use crate::symbols::Symbols;
-use crate::{Bound, Candidate, Conclusion, CoverStatus, Gap, Observer, Report, Request, survey};
+use crate::{Bound, Candidate, CoverStatus, Draw, Gap, Observer, Report, Request, survey};
 use exploration::Exploration;
 use findings::{Findings, Stop};
 use hunt::Hunt;
@@ -27,10 +28,6 @@ use profile::{Profile, Whereabouts};
 /// Most proofs are over before the hunt starts.
 const HUNT_DELAY: Duration = Duration::from_millis(100);
 const TURN: Duration = Duration::from_millis(60);
-/// With more keys than this, the ways in which they can collide are too many.
-const MOST_FREE_HASHES: usize = 5;
-/// The longest search over every hash, which can only turn `bounded` into `proved`.
-const EVERY_HASH_TIME: Duration = Duration::from_secs(10);
 
 struct Search<'a> {
     request: &'a Request,
@@ -50,34 +47,17 @@ pub fn run(symbols: &Symbols, request: &Request, observer: &mut dyn Observer) ->
     let deadline = Instant::now() + request.time_limit;
     let time_left = || deadline.saturating_duration_since(Instant::now());
     let mut image = Image::new(symbols, request.expects_panic);
-    let (mut report, hashes) =
-        run_on(&image, request, Hashes::Fixed, observer).unwrap_or_else(|| {
-            image = Image::new(symbols, true);
-            let request = Request { time_limit: time_left(), ..request.clone() };
-            run_on(&image, &request, Hashes::Fixed, observer).expect("the image has landing pads")
-        });
-    if report.conclusion() == Conclusion::Bounded
-        && report.bounds == [Bound::Choice(FIXED_HASHES.to_owned())]
-        && hashes <= MOST_FREE_HASHES
-    {
-        let time_limit = time_left().min(EVERY_HASH_TIME);
-        let request = Request { time_limit, keep_going: false, ..request.clone() };
-        // A failure that needs other hashes would not replay reliably, so none is offered.
-        if let Some((every, _)) = run_on(&image, &request, Hashes::Any, &mut Credulous) {
-            let spots = [std::mem::take(&mut report.spots), every.spots.clone()].concat();
-            match every.conclusion() {
-                Conclusion::Holds => report = every,
-                Conclusion::Fails => {
-                    report.bounds = vec![Bound::Choice(format!(
-                        "{FIXED_HASHES}, and it may fail under another"
-                    ))]
-                }
-                _ => {}
-            }
-            report.spots = spots;
-        }
-    }
-    report
+    let (report, hashes) = run_on(&image, request, Hashes::Fixed, observer).unwrap_or_else(|| {
+        image = Image::new(symbols, true);
+        let request = Request { time_limit: time_left(), ..request.clone() };
+        run_on(&image, &request, Hashes::Fixed, observer).expect("the image has landing pads")
+    });
+    hashes::try_every(
+        report,
+        hashes,
+        &image,
+        Request { time_limit: time_left(), ..request.clone() },
+    )
 }
 
 struct Credulous;
@@ -171,6 +151,19 @@ impl Search<'_> {
                 .filter(|cover| cover.status == CoverStatus::Undecided);
             undecided.for_each(|cover| cover.status = CoverStatus::Unmet);
         }
+        for occurrence in std::mem::take(&mut findings.doubtful) {
+            let report = &mut findings.report;
+            match occurrence {
+                Occurrence::Cover(label) => {
+                    let unmet =
+                        report.covers.iter_mut().filter(|cover| cover.status == CoverStatus::Unmet);
+                    unmet
+                        .filter(|cover| *cover.label == *label)
+                        .for_each(|cover| cover.status = CoverStatus::Undecided);
+                }
+                _ => report.bounds.extend(report.passing.is_none().then_some(Bound::MaybeVacuous)),
+            }
+        }
         findings.report.bounds.extend(exploration.cut);
         let mut trouble = None;
         for reach in exploration.open {
@@ -184,14 +177,17 @@ impl Search<'_> {
 
     /// A native run may hide undefined behaviour, so the engine runs the one input itself.
     fn fails_concretely(&mut self, candidate: &Candidate) -> bool {
+        let failures = self.run_concretely(candidate.draws.clone()).failures;
+        failures.iter().any(|failure| failure.kind == candidate.kind)
+    }
+
+    fn run_concretely(&self, draws: Vec<Draw>) -> Report {
         let request = Request {
-            draws: Some(candidate.draws.clone()),
+            draws: Some(draws),
             time_limit: self.limits.deadline.saturating_duration_since(Instant::now()),
             keep_going: true,
             ..self.request.clone()
         };
-        run_on(self.executor.image, &request, Hashes::Fixed, &mut Credulous).is_some_and(
-            |(report, _)| report.failures.iter().any(|failure| failure.kind == candidate.kind),
-        )
+        run_on(self.executor.image, &request, Hashes::Fixed, &mut Credulous).unwrap_or_default().0
     }
 }

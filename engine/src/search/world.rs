@@ -6,6 +6,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+use std::time::Duration;
 
 use rustc_hash::FxHasher;
 
@@ -15,7 +16,8 @@ use super::profile::Whereabouts;
 use crate::exec::{Executor, Occurrence, Route};
 use crate::ir::{BlockId, Exit, Function, Origin};
 use crate::shims::Payload;
-use crate::state::{Group, Stage, State, WayOut, merge_similar};
+use crate::solver::Answer;
+use crate::state::{Example, Group, Stage, State, WayOut, merge_similar};
 use crate::strategy::Merging;
 use crate::{FailureKind, Premise};
 
@@ -23,6 +25,8 @@ use crate::{FailureKind, Premise};
 const LARGEST_GROUP: usize = 512;
 /// A deeper stack would overflow a real thread's.
 const DEEPEST_STACK: usize = 50_000;
+const VETTING_PATIENCE: Duration = Duration::from_secs(4);
+const MOST_DOUBTS: u32 = 2;
 
 /// A block, told apart by the calls that led to it and by how far the loops around it have got.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,6 +41,8 @@ pub struct World {
     turn: u64,
     /// Of the round that is ending.
     way_out: WayOut,
+    /// How many states in a row the solvers could not vet.
+    doubts: u32,
     /// Its part of all paths, if each fork were to split them evenly.
     pub share: f64,
 }
@@ -63,7 +69,13 @@ impl World {
         state.enter(&entry, &[]);
         let mut activation = Activation::new(entry, 0);
         activation.advance(0, state, 0);
-        Self { activations: vec![activation], turn: 0, way_out: WayOut::Used, share: 1.0 }
+        Self {
+            activations: vec![activation],
+            turn: 0,
+            way_out: WayOut::Used,
+            doubts: 0,
+            share: 1.0,
+        }
     }
 
     /// The calls that led to the current function, innermost first.
@@ -221,6 +233,30 @@ impl World {
         })
     }
 
+    /// Asks every solver about a state that has no example and is about to go round a loop. If no
+    /// input takes it, each further round would only make the questions harder.
+    fn may_be_real(
+        &mut self,
+        state: &mut State,
+        executor: &mut Executor<'_>,
+        rules: Rules,
+    ) -> bool {
+        if executor.follows_example || self.doubts >= MOST_DOUBTS {
+            return true;
+        }
+        let patience =
+            if rules.merging == Merging::Careful { VETTING_PATIENCE } else { VETTING_PATIENCE / 8 };
+        match executor.solver.decide(&state.path.conditions(), &state.example.model, patience) {
+            Ok(Answer::Unsatisfiable) => {
+                self.doubts = 0;
+                return false;
+            }
+            Ok(Answer::Satisfiable(model)) => state.example = Example { model, takes_path: true },
+            _ => self.doubts += 1,
+        }
+        true
+    }
+
     /// Enters or leaves calls until some states are ready to run.
     fn resume(&mut self) {
         while let Some(top) = self.activations.last_mut() {
@@ -258,7 +294,7 @@ impl World {
                 {
                     return executor.note(&state, Occurrence::Cut);
                 }
-                if state.example.takes_path || executor.may_be_real(&mut state) {
+                if state.example.takes_path || self.may_be_real(&mut state, executor, rules) {
                     self.activations[depth - 1].place(head, state, turn);
                 }
             }

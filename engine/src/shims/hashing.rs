@@ -1,4 +1,4 @@
-//! The standard library's SipHash, where it is keyed by a random seed, as a function of which
+//! The standard hasher, SipHash-1-3, where it is keyed by a random seed, as a function of which
 //! nothing is known but that equal arguments give equal results. That covers every seed.
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -11,7 +11,6 @@ use crate::state::State;
 use crate::term::{Term, WORD};
 use crate::value::Value;
 
-pub const FIXED_HASHES: &str = "one seed for the standard hasher";
 /// The words of the state that the rounds mix, and those of the whole hasher.
 const MIXED_WORDS: u64 = 4;
 const HASHER_WORDS: u64 = 9;
@@ -94,11 +93,7 @@ pub fn named(name: &str) -> Option<Shim> {
     let method = name.strip_prefix("<core::hash::sip::")?;
     let run: Model = match method {
         "Sip13Rounds as core::hash::sip::Sip>::c_rounds" => rounds,
-        _ if method.starts_with("Hasher<")
-            && method.ends_with("> as core::hash::Hasher>::finish") =>
-        {
-            finish
-        }
+        "Hasher<core::hash::sip::Sip13Rounds> as core::hash::Hasher>::finish" => finish,
         _ => return None,
     };
     Some(Shim::Model { arity: 1, run })
@@ -106,7 +101,7 @@ pub fn named(name: &str) -> Option<Shim> {
 
 pub fn seed(executor: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
     if executor.environment.given_draws.is_some() {
-        executor.note(state, Occurrence::Choice(FIXED_HASHES.into()));
+        executor.note(state, Occurrence::FixedHash);
         return Ok(Outcome::Values(smallvec![Term::zero(WORD).into(); 2]));
     }
     let hasher = &mut executor.environment.hasher;
@@ -136,7 +131,7 @@ impl Executor<'_> {
         }
         let results = self.environment.hasher.apply(arguments, outputs);
         if results.is_some() && self.environment.hasher.hashes == Hashes::Fixed {
-            self.note(state, Occurrence::Choice(FIXED_HASHES.into()));
+            self.note(state, Occurrence::FixedHash);
         }
         Ok(results)
     }

@@ -13,7 +13,7 @@ mod utf8;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
-pub use hashing::{FIXED_HASHES, Hashes};
+pub use hashing::Hashes;
 pub use system::{NO_FEATURES, Start};
 
 use crate::exec::{Executor, Step, Values};

@@ -12,7 +12,7 @@ use super::script::Name;
 /// A longer sum is kept as one unknown.
 const MOST_ADDENDS: usize = 64;
 
-/// The factor of each unknown, and under `None` the constant. None is zero.
+/// The factor of each unknown, and under `None` the constant. Zeros are left out.
 #[derive(Clone, Debug, Default)]
 pub struct Linear(Rc<BTreeMap<Option<Name>, BigInt>>);
 

@@ -1,8 +1,8 @@
 //! Which states at one point to merge, and how.
 //!
 //! Merging makes values symbolic. That is cheap for data, but a constant that steers control or
-//! indexes memory is worth keeping. So states stay apart while they differ in a pointer, and while
-//! they differ in a constant and are few.
+//! indexes memory is worth keeping. So unless merging is eager, states stay apart while they differ
+//! in a pointer, and while they differ in a constant and are few.
 
 use std::cmp::Reverse;
 use std::hash::{Hash, Hasher};
@@ -31,6 +31,8 @@ enum Difference {
     /// Constants, along with something that only one side has: two variants of an enum. Their
     /// payloads overlap, and a mixture of them is hard on a solver.
     Variants,
+    /// Two places in one object.
+    Offsets,
     Pointers,
 }
 
@@ -50,7 +52,9 @@ impl Difference {
         if a.is_garbage() || b.is_garbage() || a.bits == b.bits {
             return Self::Data;
         } else if is_pointer(a) || is_pointer(b) {
-            return Self::Pointers;
+            let [left, right] =
+                [a, b].map(|value| value.bits.as_pointer().map(|(object, _)| object));
+            return if left.is_some() && left == right { Self::Offsets } else { Self::Pointers };
         }
         // A constant that the other side cannot have is likely an enum's tag in a niche.
         let stands_out = match (a.bits.as_constant(), b.bits.as_constant()) {
@@ -80,7 +84,7 @@ fn common_value((a, ours): (Value, &Facts), (b, theirs): (Value, &Facts)) -> Opt
 
 pub fn merge_similar(group: &mut Group, live: &LiveRegisters, merging: Merging) {
     let mut shaped: Vec<(u64, Box<State>)> =
-        group.drain(..).map(|state| (state.shape(live), state)).collect();
+        group.drain(..).map(|state| (state.shape(live, merging), state)).collect();
     shaped.sort_by_key(|(shape, _)| *shape);
     let mut shaped = shaped.into_iter().peekable();
     while let Some((shape, first)) = shaped.next() {
@@ -89,7 +93,8 @@ pub fn merge_similar(group: &mut Group, live: &LiveRegisters, merging: Merging) 
             std::iter::from_fn(|| shaped.next_if(|next| next.0 == shape)).map(|next| next.1),
         );
         let is_nonlinear = alike.iter().any(|state| state.path.theories().nonlinear);
-        for (tolerated, most) in TOLERANCES {
+        let offsets = (merging == Merging::Eager).then_some((Difference::Offsets, 1));
+        for (tolerated, most) in TOLERANCES.into_iter().chain(offsets) {
             let is_spared = is_nonlinear && tolerated > Difference::Data;
             let most = if merging == Merging::Eager { 1 } else { most };
             if alike.len() > if is_spared { most.max(NONLINEAR_TOLERANCE) } else { most } {
@@ -140,8 +145,13 @@ impl State {
         offsets.sum::<i64>() + self.memory.progress()
     }
 
-    fn shape(&self, live: &LiveRegisters) -> u64 {
+    /// States that can merge have the same shape.
+    fn shape(&self, live: &LiveRegisters, merging: Merging) -> u64 {
         let mut hasher = FxHasher::default();
+        if merging == Merging::Eager {
+            self.memory.ids().for_each(|id| id.hash(&mut hasher));
+            return hasher.finish();
+        }
         self.memory.hash_shape(&mut hasher);
         for (frame, registers) in self.frames().zip(live) {
             for register in registers {

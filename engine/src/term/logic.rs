@@ -1,7 +1,7 @@
 //! Building bitwise operations and choices. Conditions are kept as conjunctions and negations.
 
 use super::arena::intern;
-use super::{Binary, Node, Term, mask};
+use super::{Binary, Compare, Node, Term, mask};
 
 impl Term {
     #[inline]
@@ -70,7 +70,9 @@ impl Term {
         }
         match other.as_constant() {
             Some(bits) => self.simplify_masking(bits),
-            None if self.width() == 1 => self.absorb(other).or_else(|| other.absorb(self)),
+            None if self.width() == 1 => [(self, other), (other, self)]
+                .into_iter()
+                .find_map(|(a, b)| a.absorb(b).or_else(|| a.unless_equal(b))),
             None => None,
         }
     }
@@ -99,6 +101,18 @@ impl Term {
             }
             _ => None,
         }
+    }
+
+    /// An order between two terms that also differ, as a three-way comparison gives it.
+    fn unless_equal(self, differ: Self) -> Option<Self> {
+        let Node::Compare(Compare::Eq, x, y) = differ.negated()?.node() else { return None };
+        let Node::Compare(op @ (Compare::Ult | Compare::Slt), a, b) =
+            self.negated().unwrap_or(self).node()
+        else {
+            return None;
+        };
+        ((a, b) == (x, y) || (a, b) == (y, x))
+            .then(|| if self.negated().is_some() { b.compare(op, a) } else { self })
     }
 
     /// Looks one level into a conjunction of conditions. This is what makes the guards of two

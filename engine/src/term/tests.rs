@@ -299,3 +299,22 @@ fn float_ranges_contain_the_results() {
     }
     assert!(narrow > 50_000, "{narrow}");
 }
+
+#[test]
+fn two_comparisons_of_one_pair_keep_their_values_together() {
+    let [a, b] = [(); 2].map(|()| Term::variable(3, false));
+    let mut tests = Vec::new();
+    for op in [Compare::Eq, Compare::Ult, Compare::Slt] {
+        tests.extend(
+            [a.compare(op, b), b.compare(op, a)].into_iter().flat_map(|test| [test, test.not()]),
+        );
+    }
+    assert_eq!(a.ult(b).not().and(a.equals(b).not()), b.ult(a));
+    for code in 0..64 {
+        let model = Model::default().with([(a, code / 8), (b, code % 8)]);
+        let holds = |term: Term| Evaluator::default().holds(&model, term);
+        for (&x, &y) in tests.iter().flat_map(|x| tests.iter().map(move |y| (x, y))) {
+            assert_eq!(holds(x.and(y)), holds(x) && holds(y), "{x:?} {y:?}");
+        }
+    }
+}

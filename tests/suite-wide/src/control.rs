@@ -175,10 +175,16 @@ fn proved_a_branch_that_code_generation_removes() {
         if n > a {
             a = n;
             if (i as u64) <= (i as u64) {
-                if b as u8 <= 7 { break; }
+                if b as u8 <= 7 {
+                    break;
+                }
             } else {
                 b ^= row[..i % row.len()].iter().min().map_or(0, |least| *least);
-                for k in 1..row.len() { if row[k - 1] > row[k] { row.swap(k - 1, k); } }
+                for k in 1..row.len() {
+                    if row[k - 1] > row[k] {
+                        row.swap(k - 1, k);
+                    }
+                }
             }
         }
     }

@@ -72,3 +72,20 @@ fn proved_a_hasher_without_a_seed_runs_as_written() {
     hasher.write_u64(7);
     assert!(hasher.finish() != DefaultHasher::new().finish());
 }
+
+#[kani::proof]
+#[allow(deprecated)]
+fn unproved_two_kinds_of_siphash_agree() {
+    let seeded = RandomState::new().hash_one(1u8) as u8;
+    let (mut old, mut new) = (std::hash::SipHasher::new(), DefaultHasher::new());
+    old.write_u8(seeded);
+    new.write_u8(seeded);
+    assert_eq!(old.finish(), new.finish());
+}
+
+#[kani::proof]
+fn bounded_assumption_that_only_a_made_up_hash_meets() {
+    let mut hasher = DefaultHasher::new();
+    hasher.write_u8(RandomState::new().hash_one(1u8) as u8);
+    kani::assume(hasher.finish() == 0);
+}

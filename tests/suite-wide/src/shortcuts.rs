@@ -162,3 +162,17 @@ fn proved_remainders_agree_across_widths() {
     kani::assume(b != 0);
     assert_eq!(i64::from(a.wrapping_rem(b)), i64::from(a) % i64::from(b).abs());
 }
+
+#[kani::proof]
+fn proved_reference_to_the_maximum() {
+    let a: [u64; 64] = kani::any();
+    let best = a.iter().max().unwrap();
+    assert!(a.iter().all(|x| x <= best));
+}
+
+#[kani::proof]
+fn refuted_reference_to_a_strict_maximum() {
+    let a: [u64; 64] = kani::any();
+    let best = a.iter().max().unwrap();
+    assert!(a.iter().all(|x| x < best || std::ptr::eq(x, best)));
+}
