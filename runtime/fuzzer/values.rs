@@ -66,13 +66,18 @@ pub fn integer(width: u32, is_signed: bool, random: &mut Random) -> u128 {
     let near = |value: u128, random: &mut Random| {
         value.wrapping_add_signed(random.pick(&[0, 0, 0, -1, -1, 1, -2, 2]))
     };
-    let value = match random.below(8) {
+    let value = match random.below(9) {
         0 => near(0, random),
         1 => near(1 << (width - 1), random),
         2 => near(1 << bit, random),
         3 => near(10_u128.pow(bit * 3 / 10).wrapping_mul(random.few(9) as u128), random),
         4 => random.few(64) as u128,
         5 | 6 => random.wide() & mask(bit + 1),
+        // Where a change of units starts to overflow a word, be it this one or a wider one.
+        7 => {
+            let limit = mask((8 << random.below(5)) - random.below(2) as u32);
+            near(limit / 10_u128.pow(random.below(limit.ilog10() as usize + 1) as u32), random)
+        }
         _ => random.wide(),
     };
     let is_negated = random.one_in(if is_signed { 2 } else { 10 });
