@@ -56,6 +56,14 @@ pub enum Command {
     Replay(ReplayArguments),
     /// Write saved witnesses as tests for plain `cargo test`
     Regress(crate::regress::Arguments),
+    /// Open a witness in gdb or lldb, stopped at the failure
+    Debug(crate::debug::Arguments),
+    /// Show what matters in a witness, and a precondition that would exclude it
+    Explain(crate::explain::Arguments),
+    /// Review each assumption, and whether callers keep it
+    Audit(crate::audit::Arguments),
+    /// Decide each obligation, and write the results as one HTML page
+    Report(crate::report::Arguments),
     /// Find or fetch the solvers, and prepare the toolchain's runtime
     Setup(SetupArguments),
     #[command(hide = true)]
@@ -102,6 +110,9 @@ pub struct ReplayArguments {
     /// Delete the witnesses that now pass or are stale
     #[arg(long)]
     pub prune: bool,
+    /// Show each run: the calls, branches and values in your own code
+    #[arg(long)]
+    pub trace: bool,
     #[command(flatten)]
     pub cargo: CargoArguments,
     #[command(flatten)]
@@ -167,6 +178,12 @@ pub struct CargoArguments {
     /// How many compilers, and then obligations, run at once [default: the number of cores]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+}
+
+impl CargoArguments {
+    pub fn jobs(&self) -> usize {
+        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
 }
 
 #[derive(Args, Clone, Copy)]

@@ -1,24 +1,31 @@
 //! `cargo refute`: arguments, cargo, scheduling and output.
 
 mod assumptions;
+mod audit;
 mod build;
 mod cache;
 mod check;
 mod cli;
 mod commands;
 mod console;
+mod debug;
 mod exit;
+mod explain;
 mod generate;
 mod layout;
 mod native;
 mod obligation;
 mod output;
+mod own_code;
 mod process;
 mod project;
 mod regress;
+mod report;
 mod settings;
 mod solvers;
 mod source_files;
+mod strength;
+mod trace;
 mod worker;
 mod wrapper;
 
@@ -44,6 +51,10 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::List(arguments) => commands::list(&arguments),
         Command::Replay(arguments) => commands::replay(&arguments),
         Command::Regress(arguments) => regress::run(&arguments),
+        Command::Debug(arguments) => debug::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),
         Command::Setup(arguments) => commands::setup(&arguments),
         Command::Worker => worker::serve().map(|()| Exit::Success),

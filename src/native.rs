@@ -100,7 +100,7 @@ impl<'a> Replayer<'a> {
         time: Duration,
     ) -> Result<Replay> {
         let start = Instant::now();
-        let binary = obligation.target.replay_command()?;
+        let binary = obligation.replay_command()?;
         self.linking += start.elapsed();
         let limits = Limits { time, memory: obligation.package.settings.memory().as_u64() };
         let run = run_natively(

@@ -1,13 +1,15 @@
 //! The things to decide, and which of them the user asks for.
 
 use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Result, bail};
-use refute_engine::{DrawCall, Effect, Program, Survey};
+use refute_engine::{CallGraph, DrawCall, Effect, Program, Survey};
 use refute_harnessgen::write::DrawnType;
 use refute_harnessgen::{
     Approach, Assumption, AssumptionOrigin, Binding, BindingKind, Harness, Namer, Outline, Pattern,
-    Recipe, Sizes, Subject,
+    Recipe, Sizes, Subject, Switch,
 };
 use refute_witnesses::Kind;
 
@@ -16,6 +18,7 @@ use crate::build::{Build, Target};
 use crate::cli::Filters;
 use crate::project::{Package, Project};
 
+#[derive(Clone)]
 pub struct Obligation<'a> {
     /// `package/target/name`
     pub id: String,
@@ -35,6 +38,8 @@ pub struct Obligation<'a> {
     pub assumptions: Vec<Assumption>,
     /// Why it must not be run natively on made-up input, unless the user has allowed that.
     pub effect: Option<Effect>,
+    /// None are on, unless this is a variant of what the user wrote.
+    pub switches: Vec<Switch>,
 }
 
 impl<'a> Obligation<'a> {
@@ -117,7 +122,33 @@ impl<'a> Obligation<'a> {
                 .collect(),
             assumptions,
             effect: survey.effect.filter(|_| !package.settings.allows_effects()),
+            switches: Vec::new(),
         }
+    }
+
+    /// Its harness in the [`crate::own_code::call_graph`] of its target.
+    pub fn routine(&self, graph: &CallGraph) -> Option<usize> {
+        graph.entries
+            [self.target.harnesses.iter().position(|each| std::ptr::eq(each, self.harness))?]
+    }
+
+    /// A variant, in which these switches are on too.
+    pub fn with(&self, switches: impl IntoIterator<Item = Switch>) -> Self {
+        let mut variant = self.clone();
+        variant.switches.extend(switches);
+        variant
+    }
+
+    /// Starts a program that holds its code.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command = self.target.command(program);
+        let keys: Vec<_> = self.switches.iter().map(|switch| switch.key().to_string()).collect();
+        command.env("REFUTE_SWITCHES", keys.join(","));
+        command
+    }
+
+    pub fn replay_command(&self) -> Result<Command> {
+        Ok(self.command(self.target.replay_binary()?))
     }
 
     /// Why a function that the tool chose by itself is not checked, if it is not.

@@ -151,6 +151,14 @@ impl Project {
         self.work.join("scratch")
     }
 
+    /// The folder of the member that a file lies in.
+    pub fn member_of(&self, file: &Path) -> Option<&PathBuf> {
+        self.members
+            .iter()
+            .filter(|folder| file.starts_with(folder))
+            .max_by_key(|folder| folder.as_os_str().len())
+    }
+
     /// A file of the user's own, as a path from the workspace's root.
     pub fn own_file(&self, file: &Path) -> Option<PathBuf> {
         // Joining leaves an absolute path as it is. Collecting drops `.` components.

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Function, Origin};
+use crate::landmarks::Landmarks;
 use crate::llvm::{self, Slot, ValueKind};
 use crate::memory::{Contents, Object};
 use crate::shims::{Shim, Start};
 use crate::symbols::{Symbols, Unit, demangle};
 use crate::term::{ObjectId, Region, Term};
-use crate::{lower, survey};
+use crate::{Landmark, lower, survey};
 
 /// Enough that a reference to a static that cannot be read is not taken for a misaligned one.
 const FOREIGN_ALIGN: u64 = 4096;
@@ -38,6 +39,7 @@ pub struct Image<'a> {
     pub symbols: &'a Symbols,
     /// Landing pads are lowered. They keep more values live, so states merge less well.
     pub unwinds: bool,
+    pub landmarks: Landmarks,
     raise: OnceCell<Option<Rc<Function>>>,
     by_value: RefCell<FxHashMap<llvm::Value, ObjectId>>,
     by_symbol: RefCell<FxHashMap<&'static str, ObjectId>>,
@@ -52,10 +54,11 @@ fn without_alias(mut value: llvm::Value) -> llvm::Value {
 }
 
 impl<'a> Image<'a> {
-    pub fn new(symbols: &'a Symbols, unwinds: bool) -> Self {
+    pub fn new(symbols: &'a Symbols, unwinds: bool, landmarks: &[Landmark]) -> Self {
         Self {
             symbols,
             unwinds,
+            landmarks: Landmarks::new(landmarks),
             raise: OnceCell::new(),
             by_value: RefCell::default(),
             by_symbol: RefCell::default(),

@@ -12,6 +12,7 @@
 //! | `__refute_assume(holds: bool)` | drops the inputs for which it is false |
 //! | `__refute_cover(met: bool, label: *const u8, len: usize)` | the label is a constant at the call |
 //! | `__refute_assume_labelled(holds: bool, label: *const u8, len: usize)` | `assume`, with a constant label for a [`Survey`] |
+//! | `__refute_has_switches() -> bool`, `__refute_is_on(key: u64) -> bool` | whether the request has any switch, or this one |
 //! | `__refute_bound(why: *const u8, len: usize)` | the result is at most bounded |
 //! | `__refute_unsupported(what: *const u8, len: usize)` | inputs that get here are undecided |
 //! | `__refute_redirect(from: *const (), to: *const ())` | from now on, calls of one function go to the other |
@@ -32,6 +33,7 @@ mod facts;
 mod history;
 mod image;
 mod ir;
+mod landmarks;
 mod limits;
 mod llvm;
 mod lower;
@@ -56,10 +58,12 @@ pub use report::{
     Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Premise,
     Report, Scalar,
 };
-pub use request::{Bitwuzla, Observer, Request, Sizes, Solvers, Sources};
+pub use request::{
+    Bitwuzla, Credulous, Goal, Landmark, Observer, Request, Sizes, Solvers, Sources,
+};
 pub use stats::{Spot, Work};
 pub use strategy::Strategy;
-pub use survey::{AssumeCall, DrawCall, Effect, Survey};
+pub use survey::{AssumeCall, CallGraph, DrawCall, Effect, Reference, Routine, Survey};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -100,6 +104,11 @@ impl Program {
     pub fn survey<'a>(&self, entries: impl IntoIterator<Item = &'a str>) -> Vec<Survey> {
         let mut surveyor = survey::Surveyor::new(&self.symbols);
         entries.into_iter().map(|entry| surveyor.survey(entry)).collect()
+    }
+
+    /// All that these symbols refer to, and all of the crates with these indices in the sources.
+    pub fn call_graph(&self, entries: &[String], whole_crates: &[usize]) -> CallGraph {
+        CallGraph::of(&self.symbols, entries, whole_crates)
     }
 
     pub fn check(&self, request: &Request, observer: &mut dyn Observer) -> Report {

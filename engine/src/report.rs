@@ -146,6 +146,8 @@ pub struct Report {
     /// An input that runs the harness to its end.
     pub passing: Option<Vec<Draw>>,
     pub covers: Vec<Cover>,
+    /// For each landmark of the request's goal, whether an input gets there.
+    pub landmarks: Vec<CoverStatus>,
     pub premises: Vec<Premise>,
     /// The deepest loop bound up to which every input was decided.
     pub deepest_bound: Option<u32>,

@@ -67,6 +67,43 @@ pub struct Request {
     pub strategy: Strategy,
     /// Concrete mode: run on just these draws.
     pub draws: Option<Vec<Draw>>,
+    /// The keys that `__refute_is_on` is true of.
+    pub switches: Vec<u64>,
+    pub goal: Goal,
+}
+
+/// What a search looks for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Goal {
+    #[default]
+    Failure,
+    /// Which covers and which of these places some input gets to. A failure counts as an end.
+    Reach(Vec<Landmark>),
+}
+
+/// The code that starts within a stretch of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Landmark {
+    /// As in a [`crate::Frame`].
+    pub file: String,
+    /// A line and a column. Both ends count.
+    pub start: (u32, u32),
+    pub end: (u32, u32),
+}
+
+impl Landmark {
+    pub fn contains(&self, frame: &crate::Frame) -> bool {
+        (self.start..=self.end).contains(&(frame.line, frame.column)) && self.file == frame.file
+    }
+}
+
+impl Goal {
+    pub(crate) fn landmarks(&self) -> &[Landmark] {
+        match self {
+            Self::Reach(landmarks) => landmarks,
+            _ => &[],
+        }
+    }
 }
 
 /// The caller's part in a search.
@@ -77,4 +114,13 @@ pub trait Observer {
 
     /// The search starts over with a deeper loop bound.
     fn deepening(&mut self, _bound: u32) {}
+}
+
+/// Takes the engine's word for each failure.
+pub struct Credulous;
+
+impl Observer for Credulous {
+    fn confirm(&mut self, _: &Candidate) -> bool {
+        true
+    }
 }

@@ -7,12 +7,15 @@ mod binding;
 mod code;
 pub mod excerpt;
 mod expand;
+pub mod mutate;
 mod names;
 mod plan;
 mod recipe;
 mod record;
 pub mod regress;
 mod source;
+mod switch;
+pub mod trace;
 mod wire;
 pub mod write;
 
@@ -25,7 +28,8 @@ pub use names::{Namer, Pattern};
 pub use plan::{Generated, Planner};
 pub use recipe::{Argument, Catalog, Outline, Parameter, Recipe, Sizes, Subject};
 pub use record::{Harness, RECORD_SECTION};
-pub use source::{Edits, MovedLines, Placement, SourceTree};
+pub use source::{Change, Edits, MovedLines, Patch, Placement, SourceTree};
+pub use switch::{CallSite, Switch};
 
 /// A hash that is the same in every process.
 fn stable_hash(value: impl std::hash::Hash) -> u64 {

@@ -24,6 +24,8 @@ mod pointer_generator;
 pub mod shadow;
 pub mod slice;
 mod stubs;
+pub mod switches;
+pub mod trace;
 pub mod vec;
 
 pub use arbitrary::Arbitrary;

@@ -6,6 +6,7 @@ mod order;
 mod toolchain;
 mod unit;
 
+use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -15,10 +16,10 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow, ensure};
 use cargo_metadata::{Artifact, Message};
 use refute_engine::Sources;
-use refute_harnessgen::{Catalog, Harness, Recipe, Subject};
+use refute_harnessgen::{Catalog, Harness, Patch, Recipe, Subject};
 
 pub use link::Undefined;
-pub use order::Order;
+pub use order::{Order, obligation_files};
 pub use toolchain::{CODEGEN_FLAGS, RUNTIME_SOURCE, Toolchain};
 pub use unit::{RustcCall, Unit};
 
@@ -62,6 +63,16 @@ impl Target<'_> {
         format!("{}/{}/{}", self.package.name, self.label, self.name(harness))
     }
 
+    /// The patches that did not compile, by their places in the list, each with the error.
+    pub fn dropped_patches(&self) -> Result<BTreeMap<usize, String>> {
+        let files =
+            self.unit.with_dependencies()?.into_iter().map(|unit| unit.file("dropped.json"));
+        let read = |bytes: Vec<u8>| serde_json::from_slice::<BTreeMap<usize, String>>(&bytes);
+        let lists: Result<Vec<_>, _> =
+            files.filter_map(|file| std::fs::read(file).ok()).map(read).collect();
+        Ok(lists?.into_iter().flatten().collect())
+    }
+
     /// All but those that `--auto` adds.
     fn declared(&self) -> impl Iterator<Item = &Harness> {
         self.harnesses.iter().filter(|harness| {
@@ -69,14 +80,13 @@ impl Target<'_> {
         })
     }
 
-    /// Starts the program that replays harnesses. It is linked when it is first needed.
-    pub fn replay_command(&self) -> Result<Command> {
+    /// The program that replays harnesses. It is linked when it is first needed.
+    pub fn replay_binary(&self) -> Result<&Path> {
         let link = || {
             link::replay_binary(&self.unit, &self.rustc, &self.runtime)
                 .map_err(|e| format!("{e:#}"))
         };
-        let binary = self.binary.get_or_init(link).as_ref().map_err(|error| anyhow!("{error}"))?;
-        Ok(self.command(binary))
+        self.binary.get_or_init(link).as_deref().map_err(|error| anyhow!("{error}"))
     }
 
     /// Starts a program that holds its code.
@@ -103,7 +113,17 @@ impl<'a> Build<'a> {
         arguments: &CargoArguments,
         display: DisplayArguments,
     ) -> Result<Self> {
-        Self::run_with(Toolchain::find()?, project, arguments, display)
+        Self::patched(project, arguments, display, &[])
+    }
+
+    /// It takes the place of the ordinary build, which must have been dropped.
+    pub fn patched(
+        project: &'a Project,
+        arguments: &CargoArguments,
+        display: DisplayArguments,
+        patches: &[Patch],
+    ) -> Result<Self> {
+        Self::run_with(Toolchain::find()?, project, arguments, display, patches)
     }
 
     pub fn run_with(
@@ -111,6 +131,7 @@ impl<'a> Build<'a> {
         project: &'a Project,
         arguments: &CargoArguments,
         display: DisplayArguments,
+        patches: &[Patch],
     ) -> Result<Self> {
         let runtime = toolchain.runtime()?;
         let unwritable = || format!("cannot write to {}", project.work.display());
@@ -125,7 +146,7 @@ impl<'a> Build<'a> {
             target_libdir: toolchain.target_libdir.clone(),
         };
         let builder = Builder { project, arguments, display, toolchain, setup, folder };
-        let mut orders = order::Orders::place(project, &builder.setup.orders)?;
+        let mut orders = order::Orders::place(project, &builder.setup.orders, patches)?;
         let mut targets = builder.targets()?;
 
         // Only a build can tell whether anything is declared.

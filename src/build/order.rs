@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use refute_harnessgen::SourceTree;
+use refute_harnessgen::{Patch, SourceTree};
 use serde::{Deserialize, Serialize};
 
 use crate::cache;
@@ -23,6 +23,8 @@ pub struct Order {
     pub allows_effects: bool,
     /// This applies to all the package's crates.
     pub hides_generated: bool,
+    /// So do these, which are known by their places in the build's list.
+    pub patches: BTreeMap<usize, Patch>,
 }
 
 impl Order {
@@ -61,7 +63,7 @@ pub(super) struct Orders {
 
 impl Orders {
     /// Writes them, with a guess at whether each chosen package needs `--auto`.
-    pub fn place(project: &Project, folder: &Path) -> Result<Self> {
+    pub fn place(project: &Project, folder: &Path, patches: &[Patch]) -> Result<Self> {
         let mut orders = BTreeMap::new();
         for (member, root_file) in &project.root_files {
             let path = Order::path(folder, member);
@@ -80,7 +82,12 @@ impl Orders {
                 order.allows_effects = settings.allows_effects();
                 order.hides_generated = project.hides_generated;
             }
-            let order = Order { files, ..order };
+            let own = patches
+                .iter()
+                .cloned()
+                .enumerate()
+                .filter(|(_, patch)| project.member_of(&patch.file) == Some(member));
+            let order = Order { files, patches: own.collect(), ..order };
             order.save(&path)?;
             orders.insert(path, order);
         }
@@ -106,7 +113,7 @@ impl Orders {
 }
 
 /// The files of obligations in a package's `refute/` folder and below it.
-fn obligation_files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn obligation_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     // A member of the workspace may happen to have that name.
     if folder.is_dir() && !folder.join("Cargo.toml").exists() {

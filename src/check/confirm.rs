@@ -1,6 +1,5 @@
 //! Turns the engines' candidates into findings, by running them.
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use refute_engine::{Candidate, Draw, FailureKind, Frame, Observer};
@@ -111,8 +110,7 @@ impl Confirmer<'_, '_> {
             Ending::TimedOut => hang(self.obligation),
             _ => replay.failure()?,
         };
-        let binary = self.obligation.target.replay_command().ok()?;
-        let stack = frames(Path::new(binary.get_program()), &replay.run.stack);
+        let stack = frames(self.obligation.target.replay_binary().ok()?, &replay.run.stack);
         // Allocation is assumed to succeed.
         let is_out_of_memory = stack.iter().any(|f| f.function.ends_with("::handle_alloc_error"));
         (!is_out_of_memory).then(|| self.entry(failure, replay, draws, &stack, source))
@@ -165,8 +163,7 @@ impl Confirmer<'_, '_> {
 
     fn simpler(&self, draws: &[Draw]) -> Option<Vec<Draw>> {
         let (obligation, start) = (self.obligation, Instant::now());
-        let (binary, entry) =
-            (obligation.target.replay_command().ok()?, obligation.harness.entry());
+        let (binary, entry) = (obligation.replay_command().ok()?, obligation.harness.entry());
         let memory = obligation.package.settings.memory().as_u64();
         let mut probe = Probe::start(binary, &entry, memory).ok()?;
         let fails = |run: &Attempt| !matches!(run.symptom, Symptom::Harmless | Symptom::Slow);

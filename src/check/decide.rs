@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use refute_engine::{Bound, Conclusion, CoverStatus, Frame, Gap, Report, Request, Solvers};
+use refute_engine::{Bound, Conclusion, CoverStatus, Frame, Gap, Goal, Report, Request, Solvers};
 use refute_harnessgen::BindingKind;
 use refute_witnesses::Kind;
 
@@ -52,6 +52,8 @@ pub fn request(obligation: &Obligation) -> Request {
         seed: settings.seed(),
         strategy: settings.strategy,
         draws: None,
+        switches: obligation.switches.iter().map(|switch| switch.key()).collect(),
+        goal: Goal::Failure,
     }
 }
 

@@ -7,38 +7,32 @@ mod decide;
 mod fuzz;
 mod ledger;
 mod outcome;
+mod pool;
 mod race;
+mod reach;
 mod saved;
 mod stats;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use refute_engine::Solvers;
-
-pub use confirm::{NAMING_TIME, hang, hang_time};
-pub use decide::{describe_gaps, request};
+pub use confirm::{NAMING_TIME, hang, hang_time, users_line};
+pub use decide::{Decider, describe_gaps, request};
 pub use outcome::{Call, Cover, Decided, Finding, Outcome, Verdict};
+pub use pool::Pool;
+pub use reach::{LineCoverage, line_coverage};
 pub use saved::SavedWitnesses;
 pub use stats::Stats;
 
 use crate::console::{self, Progress};
-use crate::native::Replayer;
 use crate::obligation::Obligation;
-use crate::project::Project;
 use crate::worker::Worker;
-use decide::Decider;
-use fuzz::Builder;
-use race::Cores;
 
 pub struct Schedule<'a> {
-    pub project: &'a Project,
+    pub pool: Pool<'a>,
     pub all: &'a [Obligation<'a>],
     /// Indices into `all`.
     pub chosen: &'a [usize],
     pub saved: &'a SavedWitnesses,
-    pub jobs: usize,
-    pub solvers: &'a Solvers,
     /// The line to print, if any, as soon as a verdict is final.
     pub announce: &'a (dyn Fn(&Obligation, &Outcome) -> Option<String> + Sync),
 }
@@ -47,27 +41,11 @@ impl<'a> Schedule<'a> {
     /// The outcome of each chosen obligation, in order. `early` serves the first thread.
     pub fn run(&self, early: Worker) -> Vec<(&'a Obligation<'a>, Outcome)> {
         let queue = contracts::with_provers(self.all, self.chosen);
-        let (next, progress) = (AtomicUsize::new(0), Progress::new(queue.len()));
-        let threads = self.jobs.min(queue.len());
-        let cores = Cores::new(self.jobs, threads);
-        let work = |worker: Worker, builder: &Builder<'a>| {
-            let queue = std::iter::from_fn(|| queue.get(next.fetch_add(1, Relaxed)).copied());
-            let outcomes = self.work(queue, &progress, worker, builder, &cores);
-            cores.release();
-            outcomes
-        };
-        let mut outcomes: BTreeMap<_, _> = Builder::serve(|builder| {
-            std::thread::scope(|scope| {
-                let workers = [early].into_iter().chain(std::iter::repeat_with(Worker::default));
-                let threads: Vec<_> = (workers.take(threads))
-                    .map(|worker| scope.spawn(|| work(worker, builder)))
-                    .collect();
-                let join = |thread: std::thread::ScopedJoinHandle<_>| -> Vec<_> {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                };
-                threads.into_iter().flat_map(join).collect()
-            })
+        let progress = Progress::new(queue.len());
+        let decided = self.pool.map_with(early, self.saved, &queue, |decider, &index| {
+            (index, self.decide(decider, index, &progress))
         });
+        let mut outcomes = BTreeMap::from_iter(decided);
         drop(progress);
 
         contracts::settle(self.all, &mut outcomes);
@@ -82,40 +60,24 @@ impl<'a> Schedule<'a> {
         results
     }
 
-    fn work(
-        &self,
-        queue: impl Iterator<Item = usize>,
+    fn decide<'b>(
+        &'b self,
+        decider: &mut Decider<'b, '_>,
+        index: usize,
         progress: &Progress,
-        worker: Worker,
-        builder: &Builder<'a>,
-        cores: &Cores,
-    ) -> Vec<(usize, Outcome)> {
-        let project = self.project;
-        let mut decider = Decider {
-            project,
-            solvers: self.solvers,
-            worker,
-            cores,
-            replayer: Replayer::new(project),
-            builder,
-            saved: self.saved,
-        };
-        let decide = |index: usize| {
-            let obligation = &self.all[index];
-            progress.running(index, obligation.name.clone());
-            let on_deepening =
-                |bound| progress.running(index, format!("{} (loops to {bound})", obligation.name));
-            let mut outcome = decider.decide(obligation, &on_deepening);
-            let is_chosen = self.chosen.contains(&index);
-            if is_chosen {
-                // At once, so that an interrupted run keeps what it has found.
-                self.saved.save(obligation, &mut outcome);
-            }
-            let is_final = is_chosen && !contracts::relies_on_contracts(obligation);
-            progress
-                .finished(index, is_final.then(|| (self.announce)(obligation, &outcome)).flatten());
-            (index, outcome)
-        };
-        queue.map(decide).collect()
+    ) -> Outcome {
+        let obligation = &self.all[index];
+        progress.running(index, obligation.name.clone());
+        let on_deepening =
+            |bound| progress.running(index, format!("{} (loops to {bound})", obligation.name));
+        let mut outcome = decider.decide(obligation, &on_deepening);
+        let is_chosen = self.chosen.contains(&index);
+        if is_chosen {
+            // At once, so that an interrupted run keeps what it has found.
+            self.saved.save(obligation, &mut outcome);
+        }
+        let is_final = is_chosen && !contracts::relies_on_contracts(obligation);
+        progress.finished(index, is_final.then(|| (self.announce)(obligation, &outcome)).flatten());
+        outcome
     }
 }

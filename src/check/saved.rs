@@ -14,6 +14,7 @@ use crate::obligation::Obligation;
 use crate::project::Project;
 use crate::worker::Worker;
 
+#[derive(Default)]
 pub struct SavedWitnesses(Vec<(PathBuf, Witness)>);
 
 /// Changed code may reach its effects on an old input. And that one input does not panic says

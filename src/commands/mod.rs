@@ -8,7 +8,7 @@ use anyhow::Result;
 pub use replay::{Replayed, Status, replay};
 
 use crate::build::{Build, Toolchain};
-use crate::check::{SavedWitnesses, Schedule};
+use crate::check::{Pool, SavedWitnesses, Schedule};
 use crate::cli::{CheckArguments, Format, ListArguments, SetupArguments};
 use crate::console;
 use crate::exit::Exit;
@@ -32,7 +32,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     let (mut worker, sysroot) = (Worker::early(&toolchain), toolchain.sysroot.clone());
     let build = std::thread::scope(|scope| {
         scope.spawn(|| refute_engine::load_llvm(&sysroot));
-        Build::run_with(toolchain, &project, cargo, *display)
+        Build::run_with(toolchain, &project, cargo, *display, &[])
     })?;
     if let [target] = &build.targets[..] {
         worker.expect(&target.sources);
@@ -45,12 +45,10 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     let human = Human::new(&project, *display, chosen.iter().map(|&index| &all[index]));
     let saved = SavedWitnesses::load(&project);
     let schedule = Schedule {
-        project: &project,
+        pool: Pool { project: &project, solvers: &solvers, jobs: cargo.jobs() },
         all: &all,
         chosen: &chosen,
         saved: &saved,
-        jobs: cargo.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from),
-        solvers: &solvers,
         announce: &|obligation, outcome| {
             is_human.then(|| human.verdict(obligation, outcome)).flatten()
         },

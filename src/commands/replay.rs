@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use refute_engine::{Candidate, Conclusion, Observer, Request};
+use refute_engine::{Conclusion, Credulous, Request};
 use refute_witnesses::{Ending, Kind, Witness};
 use serde::Serialize;
 
@@ -174,14 +174,8 @@ impl Judge<'_> {
         obligation: &Obligation,
         witness: &Witness,
     ) -> Result<Option<Judgement>> {
-        struct Trusting;
-        impl Observer for Trusting {
-            fn confirm(&mut self, _: &Candidate) -> bool {
-                true
-            }
-        }
         let request = Request { draws: Some(witness.draws.clone()), ..check::request(obligation) };
-        let report = self.worker.check(&obligation.target.sources, &request, &mut Trusting)?;
+        let report = self.worker.check(&obligation.target.sources, &request, &mut Credulous)?;
         let mut failures = report.failures.iter();
         Ok(
             match failures

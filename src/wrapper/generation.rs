@@ -30,7 +30,7 @@ fn file(number: usize) -> PathBuf {
     folder().join(format!("{number}.rs"))
 }
 
-fn spans(diagnostic: &Diagnostic) -> Vec<&DiagnosticSpan> {
+pub fn spans(diagnostic: &Diagnostic) -> Vec<&DiagnosticSpan> {
     let own = diagnostic.spans.iter().flat_map(|span| {
         std::iter::successors(Some(span), |span| Some(&span.expansion.as_ref()?.span))
     });

@@ -13,10 +13,12 @@ use refute_harnessgen::{
 use super::arguments::Arguments;
 use super::bindings::Bindings;
 use super::generation::{self, Generation};
+use super::patches::Patches;
 use super::rustdoc::Rustdoc;
 use super::saved_api::{self, SavedApi};
 use super::{Invocation, Shadow};
 use crate::build::{Order, Undefined, Unit};
+use crate::own_code;
 
 pub struct Member<'a> {
     invocation: &'a Invocation,
@@ -53,15 +55,7 @@ impl<'a> Member<'a> {
                 &self.unit.root_file(),
                 self.arguments.value("--edition").unwrap_or("2015"),
             );
-            let place = |file: &PathBuf| {
-                tree.place(
-                    file,
-                    &file
-                        .strip_prefix(self.package.join("refute"))
-                        .unwrap_or(file)
-                        .with_extension(""),
-                )
-            };
+            let place = |file: &PathBuf| own_code::place(&mut tree, self.package, file);
             let placements = self.order.files.iter().map(place).collect();
             (tree, placements)
         })
@@ -82,6 +76,7 @@ impl<'a> Member<'a> {
         let rustdoc = Rustdoc { invocation: self.invocation, unit: self.unit };
         let tree = || &self.source().0;
         let (mut bindings, mut undefined) = (Bindings::new(&tree), Undefined::default());
+        let mut patches = Patches::new(&self.order.patches);
         let mut needs_plan =
             self.order.is_auto && self.is_library() || !self.order.files.is_empty();
         let mut generation = self.saved_api(&rustdoc).map(|api| self.plan(api));
@@ -102,7 +97,7 @@ impl<'a> Member<'a> {
                 (None, Some(_)) => Planning::Reading,
                 (None, None) => Planning::NotStarted,
             };
-            let shadow = self.shadow(&bindings, generation.as_ref())?;
+            let shadow = self.shadow(&bindings, generation.as_ref(), &mut patches)?;
             let compilation = Compilation {
                 unit: Some(self.unit.stem.clone()),
                 plan: bindings.plan().clone(),
@@ -132,6 +127,7 @@ impl<'a> Member<'a> {
                         is_recovered => is_recovered,
                     }
                     || bindings.recover(&diagnostics)
+                    || patches.recover(&diagnostics)
             };
             if !try_again {
                 if let Some(error) = failure.filter(|_| output.status.success()) {
@@ -139,6 +135,10 @@ impl<'a> Member<'a> {
                         "cannot learn the crate's types, which generated harnesses need",
                     ));
                 }
+                std::fs::write(
+                    self.unit.file("dropped.json"),
+                    serde_json::to_vec(&patches.dropped)?,
+                )?;
                 return self.finish(
                     output,
                     shadow,
@@ -164,7 +164,7 @@ impl<'a> Member<'a> {
 
     /// Also gives the JSON that it was read from.
     fn read_api<'r>(&self, rustdoc: &'r Rustdoc, bindings: &Bindings) -> Result<(Api<'r>, String)> {
-        let shadow = self.shadow(bindings, None)?;
+        let shadow = self.shadow(bindings, None, &mut Patches::new(&Default::default()))?;
         let json = rustdoc.run(self.unit, &self.root_arguments(shadow.as_ref())?)?;
         let json = match shadow {
             Some(shadow) => shadow.json_with_original_paths(json)?,
@@ -191,10 +191,12 @@ impl<'a> Member<'a> {
         &self,
         bindings: &Bindings,
         generation: Option<&Generation>,
+        patches: &mut Patches,
     ) -> Result<Option<Shadow>> {
         if !bindings.needs_edits()
             && generation.is_none()
             && self.order.files.is_empty()
+            && self.order.patches.is_empty()
             && !self.uses_bolero()
             && !self.order.hides_generated
         {
@@ -215,6 +217,7 @@ impl<'a> Member<'a> {
             edits.add_bolero_tests();
         }
         generation.map_or(Ok(()), |generation| generation.add_to(&mut edits, &shadow))?;
+        patches.add_to(&mut edits);
         let root_file = self.unit.root_file();
         let files: Vec<&Path> = tree
             .files()

@@ -4,6 +4,7 @@ mod arguments;
 mod bindings;
 mod generation;
 mod member;
+mod patches;
 mod redirects;
 mod rustdoc;
 mod saved_api;

@@ -94,6 +94,8 @@ pub struct Executor<'a> {
     pub follows_example: bool,
     /// A panic that nothing catches still unwinds, since a destructor may then fail.
     pub expects_panic: bool,
+    /// The search asks only where inputs get to.
+    pub failure_is_end: bool,
     /// A group's states get the same new locals, or they could never merge.
     new_locals: FxHashMap<*const Instruction, ObjectId>,
 }
@@ -116,7 +118,7 @@ impl<'a> Executor<'a> {
             call_chain: 0,
             follows_example: false,
             expects_panic: false,
-
+            failure_is_end: false,
             origin,
             new_locals: FxHashMap::default(),
         }
@@ -217,6 +219,10 @@ impl<'a> Executor<'a> {
                 self.note(state, Occurrence::Choice(why.into()));
                 return Ok(());
             }
+            Operation::Visit(ref label) => {
+                self.note(state, Occurrence::Cover(label.clone()));
+                return Ok(());
+            }
             Operation::Unsupported(ref what) => return Err(self.unsupported(state, what)),
         };
         if let Some(register) = instruction.result {
@@ -243,9 +249,11 @@ impl<'a> Executor<'a> {
         example: Example,
         occurrence: Occurrence,
     ) {
-        if state.setup.stage == Stage::Preparing && matches!(occurrence, Occurrence::Failure(..)) {
-            return;
-        }
+        let occurrence = match occurrence {
+            Occurrence::Failure(..) if state.setup.stage == Stage::Preparing => return,
+            Occurrence::Failure(..) if self.failure_is_end => Occurrence::End,
+            other => other,
+        };
         let mut path = state.path.clone();
         path.push(condition, Role::Given);
         self.events.push(Event {

@@ -137,6 +137,8 @@ pub enum Operation {
     /// Something arbitrary, described here, is fixed to one choice.
     Choice(&'static str),
     Unsupported(Rc<str>),
+    /// Meets the cover with this label.
+    Visit(Rc<str>),
 }
 
 /// The LLVM instruction or function that something was lowered from.

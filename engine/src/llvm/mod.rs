@@ -92,6 +92,11 @@ impl Module {
             })
     }
 
+    pub fn functions(self) -> impl Iterator<Item = Value> {
+        let first = Value::new(call!(GetFirstFunction(self.raw)));
+        std::iter::successors(first, |function| Value::new(call!(GetNextFunction(function.0))))
+    }
+
     pub fn variables(self) -> impl Iterator<Item = Value> {
         let first = Value::new(call!(GetFirstGlobal(self.raw)));
         std::iter::successors(first, |variable| Value::new(call!(GetNextGlobal(variable.0))))

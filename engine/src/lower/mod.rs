@@ -106,8 +106,17 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
     });
     for (&block, id) in order.iter().zip(1..) {
         lowering.current = id;
+        let mut visited = Vec::new();
         for instruction in block.instructions() {
             lowering.origin = Origin(instruction);
+            for label in
+                if unit.is_optimised { Vec::new() } else { image.landmarks.around(instruction) }
+            {
+                if !visited.contains(&label) {
+                    visited.push(label.clone());
+                    lowering.effect(Operation::Visit(label), &[]);
+                }
+            }
             lowering.attempt(|this| this.instruction(block, instruction));
         }
     }

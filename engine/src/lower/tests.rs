@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::llvm::{self, Module};
 use crate::symbols::{Symbols, Unit};
-use crate::{Candidate, Conclusion, FailureKind, Observer, Program, Request, Sizes};
+use crate::{Conclusion, Credulous, FailureKind, Program, Request, Sizes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Outcome {
@@ -17,14 +17,6 @@ enum Outcome {
 }
 
 /// There is no machine code to run a candidate on.
-struct Credulous;
-
-impl Observer for Credulous {
-    fn confirm(&mut self, _: &Candidate) -> bool {
-        true
-    }
-}
-
 fn run(text: &str, is_optimised: bool) -> Outcome {
     let module = Module::parse_text(text).unwrap_or_else(|error| panic!("{error}"));
     let request = Request {
@@ -38,6 +30,8 @@ fn run(text: &str, is_optimised: bool) -> Outcome {
         solvers: Default::default(),
         seed: 0,
         draws: None,
+        switches: Vec::new(),
+        goal: Default::default(),
         strategy: Default::default(),
     };
     let program = Program { symbols: Symbols::of(Unit { module, is_optimised }) };

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Credulous, Search, run_on};
+use super::{Search, run_on};
 use crate::exec::{Event, Occurrence};
 use crate::image::Image;
 use crate::shims::Hashes;
-use crate::{Bound, Conclusion, CoverStatus, Report, Request};
+use crate::{Bound, Conclusion, CoverStatus, Credulous, Report, Request};
 
 /// With more keys than this, the ways in which they can collide are too many.
 const MOST_KEYS: usize = 5;

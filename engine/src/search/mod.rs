@@ -19,7 +19,10 @@ use crate::limits::Limits;
 use crate::shims::{Environment, Hashes};
 use crate::solver::Solver;
 use crate::symbols::Symbols;
-use crate::{Bound, Candidate, CoverStatus, Draw, Gap, Observer, Report, Request, survey};
+use crate::{
+    Bound, Candidate, CoverStatus, Credulous, Draw, Gap, Goal, Observer, Report, Request,
+    landmarks, survey,
+};
 use exploration::Exploration;
 use findings::{Findings, Stop};
 use hunt::Hunt;
@@ -46,26 +49,23 @@ struct Search<'a> {
 pub fn run(symbols: &Symbols, request: &Request, observer: &mut dyn Observer) -> Report {
     let deadline = Instant::now() + request.time_limit;
     let time_left = || deadline.saturating_duration_since(Instant::now());
-    let mut image = Image::new(symbols, request.expects_panic);
+    let mut image = Image::new(symbols, request.expects_panic, request.goal.landmarks());
     let (report, hashes) = run_on(&image, request, Hashes::Fixed, observer).unwrap_or_else(|| {
-        image = Image::new(symbols, true);
+        image = Image::new(symbols, true, request.goal.landmarks());
         let request = Request { time_limit: time_left(), ..request.clone() };
         run_on(&image, &request, Hashes::Fixed, observer).expect("the image has landing pads")
     });
-    hashes::try_every(
-        report,
-        hashes,
-        &image,
-        Request { time_limit: time_left(), ..request.clone() },
-    )
-}
-
-struct Credulous;
-
-impl Observer for Credulous {
-    fn confirm(&mut self, _: &Candidate) -> bool {
-        true
-    }
+    let mut report = match request.goal {
+        Goal::Failure => hashes::try_every(
+            report,
+            hashes,
+            &image,
+            Request { time_limit: time_left(), ..request.clone() },
+        ),
+        _ => report,
+    };
+    landmarks::separate(&mut report);
+    report
 }
 
 /// Also gives the number of distinct hashes. None if a panic is caught, and the image has no landing pads.
@@ -86,9 +86,10 @@ fn run_on(
         }
     };
     let solver = Solver::new(request.solvers.clone(), request.seed, request.strategy, limits);
-    let environment = Environment::new(request.draws.clone(), request.sizes, hashes);
+    let environment = Environment::new(request, hashes);
     let mut executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
     executor.expects_panic = request.expects_panic;
+    executor.failure_is_end = matches!(request.goal, Goal::Reach(_));
     let hunt = (request.draws.is_none() && !request.strategy.is_plain)
         .then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
     let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
@@ -106,6 +107,10 @@ fn run_on(
     for label in survey::cover_labels(image.symbols, &request.entry) {
         search.findings.set_cover(&label, CoverStatus::Undecided);
     }
+
+    let unvisited =
+        |index| crate::Cover { label: landmarks::label(index), status: CoverStatus::Undecided };
+    search.findings.report.covers.extend((0..request.goal.landmarks().len()).map(unvisited));
 
     let outcome = search.hold_contest().map(|last_pass| search.conclude(last_pass));
 

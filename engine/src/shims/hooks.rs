@@ -20,6 +20,13 @@ pub fn named(name: &str) -> Option<Shim> {
             executor.environment.generated.extend(state.memory.ids());
             enter_stage(state, Stage::Prepared)
         }),
+        "has_switches" => {
+            (0, |executor, _, _| give(Term::truth(!executor.environment.switches.is_empty())))
+        }
+        "is_on" => (1, |executor, _, arguments| {
+            let is_it = |&key: &u64| arguments[0].bits.equals(Term::word(key));
+            give(Term::any(executor.environment.switches.iter().map(is_it)))
+        }),
         "cover" => (3, cover),
         "bound" => (2, bound),
         "unsupported" => (2, unsupported),

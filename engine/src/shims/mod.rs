@@ -22,7 +22,7 @@ use crate::lower::math_function;
 use crate::state::State;
 use crate::term::{ObjectId, Term, Width};
 use crate::value::Value;
-use crate::{Draw, FailureKind, Scalar, Sizes};
+use crate::{Draw, FailureKind, Request, Scalar, Sizes};
 
 /// What a panic carries.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,6 +127,7 @@ pub struct Environment {
     /// Concrete mode.
     pub given_draws: Option<Vec<Draw>>,
     sizes: Sizes,
+    switches: Vec<u64>,
     pub hasher: hashing::Hasher,
     /// The objects that hold a generated harness's inputs. A caller could have passed one twice.
     pub generated: FxHashSet<ObjectId>,
@@ -140,11 +141,12 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn new(given_draws: Option<Vec<Draw>>, sizes: Sizes, hashes: Hashes) -> Self {
+    pub fn new(request: &Request, hashes: Hashes) -> Self {
         let (generated, inputs, integers, heap, results, sign_tests) = Default::default();
         Self {
-            given_draws,
-            sizes,
+            given_draws: request.draws.clone(),
+            sizes: request.sizes,
+            switches: request.switches.clone(),
             hasher: hashing::Hasher::new(hashes),
             generated,
             inputs,

@@ -1,6 +1,7 @@
 //! What can be learnt of a harness without running it.
 
 mod effects;
+mod graph;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -8,6 +9,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use effects::Effect;
+pub use graph::{CallGraph, Reference, Routine};
 
 use crate::llvm::{self, Opcode, ValueKind};
 use crate::lower::math_function;
@@ -90,6 +92,11 @@ impl<'a> Surveyor<'a> {
     }
 }
 
+/// The engine does not enter a hook, and what it does natively is the tool's own business.
+fn is_hook(function: llvm::Value) -> bool {
+    function.name().starts_with("__refute_")
+}
+
 fn summarise(symbols: &Symbols, unit: Unit, value: llvm::Value) -> Summary {
     let Summary { mut own, mut references } = Summary::default();
     let operands = |user: llvm::Value| {
@@ -97,8 +104,7 @@ fn summarise(symbols: &Symbols, unit: Unit, value: llvm::Value) -> Summary {
         all.filter(|(_, operand)| operand.kind() != ValueKind::Local)
     };
     match value.kind() {
-        // The engine does not enter a hook, and what it does natively is the tool's own business.
-        ValueKind::Function if value.name().starts_with("__refute_") => {}
+        ValueKind::Function if is_hook(value) => {}
         ValueKind::Function | ValueKind::Variable if value.is_declaration() => {
             references.extend(symbols.in_crates(value.name()));
             if references.is_empty() && value.kind() == ValueKind::Function {

@@ -4,6 +4,7 @@
 
 mod bodies;
 mod bolero;
+mod patch;
 mod placement;
 mod resolve;
 mod stub;
@@ -14,6 +15,7 @@ use syn::ext::IdentExt;
 use syn::{Attribute, Item};
 
 pub use bodies::MovedLines;
+pub use patch::{Change, Patch};
 pub use placement::Placement;
 pub use stub::Edits;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{FnArg, GenericParam, Generics, Item, Pat, Visibility};
 
 use super::resolve::{Body, Definition, declared};
-use super::{FileId, Placement, SourceTree};
+use super::{Change, FileId, Patch, Placement, SourceTree};
 use crate::{BindingKind, Located};
 
 /// Changes to a [`SourceTree`].
@@ -26,16 +26,32 @@ struct Edit {
     file: FileId,
     start: usize,
     end: usize,
+    rank: i64,
     text: String,
+    /// The number of the [`Patch`] that it belongs to.
+    patch: Option<usize>,
 }
 
 impl Edit {
     fn replace(file: FileId, range: Range<usize>, text: impl ToString) -> Self {
-        Self { file, start: range.start, end: range.end, text: text.to_string() }
+        Self {
+            file,
+            start: range.start,
+            end: range.end,
+            rank: 0,
+            text: text.to_string(),
+            patch: None,
+        }
     }
 
     fn insert(file: FileId, at: usize, text: impl ToString) -> Self {
         Self::replace(file, at..at, text)
+    }
+
+    /// It has as many lines as what it replaces.
+    fn replacement(&self, original: &str) -> String {
+        self.text.replace('\n', " ")
+            + &"\n".repeat(original[self.start..self.end].matches('\n').count())
     }
 }
 
@@ -74,6 +90,38 @@ impl<'a> Edits<'a> {
             self.targets.entry(place).or_insert((target, Vec::new())).1.push(code);
         }
         Ok(())
+    }
+
+    /// Does nothing if the crate does not have the file, or the file has since become too short.
+    pub fn add_patch(&mut self, number: usize, patch: &Patch) {
+        let Some(file) = self.tree.files().position(|file| file == patch.file) else { return };
+        if patch
+            .changes
+            .iter()
+            .all(|change| self.tree.files[file].text.get(change.range.clone()).is_some())
+        {
+            self.others.extend(patch.changes.iter().map(|Change { range, text, rank }| Edit {
+                rank: *rank,
+                patch: Some(number),
+                ..Edit::replace(file, range.clone(), text)
+            }));
+        }
+    }
+
+    /// For each change of a patch, the patch's number, its file and its bytes in the new text.
+    pub fn patched(&self) -> Vec<(usize, PathBuf, Range<usize>)> {
+        let (mut found, mut growth) = (Vec::new(), BTreeMap::<FileId, isize>::new());
+        for edit in &self.all() {
+            let (file, growth) =
+                (&self.tree.files[edit.file], growth.entry(edit.file).or_default());
+            let (start, length) =
+                (edit.start.saturating_add_signed(*growth), edit.replacement(&file.text).len());
+            found.extend(
+                edit.patch.map(|number| (number, file.path.clone(), start..start + length)),
+            );
+            *growth += length as isize - (edit.end - edit.start) as isize;
+        }
+        found
     }
 
     /// Gives a module a child, whose text is in `file`.
@@ -126,20 +174,18 @@ impl<'a> Edits<'a> {
         }
     }
 
+    fn all(&self) -> BTreeSet<Edit> {
+        let diversions = self.targets.values().flat_map(|(target, stubs)| divert(target, stubs));
+        diversions.chain(self.others.iter().cloned()).collect()
+    }
+
     /// The new text of each file that changes.
-    pub fn finish(mut self) -> Vec<(&'a Path, String)> {
-        for (target, stubs) in self.targets.values() {
-            self.others.extend(divert(target, stubs));
-        }
+    pub fn finish(self) -> Vec<(&'a Path, String)> {
         let mut texts: BTreeMap<FileId, String> = BTreeMap::new();
-        for edit in self.others.iter().rev() {
-            let text =
-                texts.entry(edit.file).or_insert_with(|| self.tree.files[edit.file].text.clone());
-            let line_breaks = "\n".repeat(text[edit.start..edit.end].matches('\n').count());
-            text.replace_range(
-                edit.start..edit.end,
-                &(edit.text.replace('\n', " ") + &line_breaks),
-            );
+        for edit in self.all().iter().rev() {
+            let original = &self.tree.files[edit.file].text;
+            let text = texts.entry(edit.file).or_insert_with(|| original.clone());
+            text.replace_range(edit.start..edit.end, &edit.replacement(original));
         }
         texts.into_iter().map(|(file, text)| (self.tree.files[file].path.as_path(), text)).collect()
     }

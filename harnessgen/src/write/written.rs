@@ -8,6 +8,7 @@ use crate::recipe::shape::{Form, Length, Part, Shape};
 use crate::{Code, compact};
 
 /// What the call at one place draws.
+#[derive(Clone)]
 pub struct DrawnType {
     /// Its line and column.
     pub start: (u32, u32),

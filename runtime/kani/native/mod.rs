@@ -9,6 +9,7 @@ pub(crate) mod hooks;
 mod patch;
 mod probe;
 mod stack;
+pub(crate) mod switches;
 
 use std::collections::VecDeque;
 use std::fs::File;

@@ -66,7 +66,7 @@ impl Session {
         let (Sizes { scalars, items, calls }, memory) =
             (settings.fuzzing_sizes(), settings.memory().as_u64());
         let numbers = [seed, scalars.into(), items.into(), calls.into(), memory, most_runs];
-        let mut command = obligation.target.command(program);
+        let mut command = obligation.command(program);
         command.arg(obligation.harness.entry());
         command.arg(corpus.join(cache::key(&obligation.id))).args(numbers.map(|n| n.to_string()));
         let mut child =

@@ -1,0 +1,1 @@
+//! Small changes to a function, of which a strong property rejects each.

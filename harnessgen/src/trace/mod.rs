@@ -1,0 +1,1 @@
+//! Makes the user's code say what it does as it runs.

@@ -1,0 +1,1 @@
+//! What a traced build calls.

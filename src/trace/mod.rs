@@ -1,0 +1,1 @@
+//! A witness's run through the user's code.

@@ -1,0 +1,1 @@
+//! `debug`, with real debuggers.
