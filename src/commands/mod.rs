@@ -5,7 +5,7 @@ pub mod saved;
 
 use anyhow::Result;
 
-pub use replay::{Replayed, Status, replay};
+pub use replay::{Judge, Judgement, Replayed, Status, replay};
 
 use crate::build::{Build, Toolchain};
 use crate::check::{Pool, SavedWitnesses, Schedule};

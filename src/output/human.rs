@@ -261,7 +261,7 @@ fn outline(nodes: &[Outline], depth: usize, lines: &mut Vec<String>) {
     }
 }
 
-pub fn replayed(Replayed { path, witness, status, detail }: &Replayed) -> String {
+pub fn replayed(Replayed { path, witness, status, detail, .. }: &Replayed) -> String {
     let (style, word) = match status {
         Status::Fails => (BAD, "FAILS"),
         Status::Passes => (GOOD, "passes"),

@@ -10,6 +10,7 @@ use super::{from_here, stats};
 use crate::check::{self, Call, Decided, Finding, Outcome, Verdict};
 use crate::commands::{Replayed, Status};
 use crate::obligation::Obligation;
+use crate::trace::Trace;
 
 const FORMAT: u32 = 1;
 
@@ -163,13 +164,17 @@ pub fn replay(results: &[Replayed]) -> Result<String> {
         status: Status,
         reason: Option<&'a str>,
         inputs: &'a [Input],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        trace: Option<Trace>,
     }
-    document(results.iter().map(|Replayed { path, witness, status, detail }| Entry {
+    let without_steps = |why| Trace { steps: Vec::new(), notes: vec![why] };
+    document(results.iter().map(|Replayed { path, witness, status, detail, trace }| Entry {
         id: &witness.obligation,
         name: witness.name(),
         path: from_here(path),
         status: *status,
         reason: detail.as_deref(),
         inputs: &witness.inputs,
+        trace: trace.clone().map(|trace| trace.unwrap_or_else(without_steps)),
     }))
 }

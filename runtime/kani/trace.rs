@@ -1,1 +1,0 @@
-//! What a traced build calls.

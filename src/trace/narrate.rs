@@ -1,0 +1,178 @@
+//! Puts the steps of a run into words.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use refute_harnessgen::trace::{Decision, Event, Instrumented, Site};
+
+use super::run::{Fidelity, Recording, Taken};
+use super::{Step, StepKind, Trace};
+use crate::commands::{Judgement, Status};
+use crate::project::Project;
+
+const MOST_HIDDEN: usize = 5;
+
+pub fn trace(
+    project: &Project,
+    code: &Instrumented,
+    recording: &Recording,
+    judgement: &Judgement,
+) -> Trace {
+    let mut narrator =
+        Narrator { project, files: HashMap::new(), steps: Vec::new(), operands: Vec::new() };
+    let (mut next, mut latest_call) = (0, None);
+    for (&number, taken) in &recording.steps {
+        if number > next {
+            narrator.omit(number - next, taken.depth);
+        }
+        let Some(site) = code.sites.get(taken.site) else { continue };
+        narrator.tell(site, taken, number == next && latest_call == Some(taken.depth));
+        latest_call = matches!(site.event, Event::Call { .. }).then_some(taken.depth);
+        next = number + 1;
+    }
+
+    let hidden = code.hidden.iter().take(MOST_HIDDEN).map(|(name, file, line)| {
+        format!("`{name}` at {}:{line} cannot be traced", narrator.relative(file).display())
+    });
+    let mut notes = Vec::from_iter(hidden);
+    if let more @ 1.. = code.hidden.len() - notes.len() {
+        notes.push(format!("nor can {more} more functions"));
+    }
+    let doubt = match recording.fidelity {
+        Fidelity::Faithful => None,
+        Fidelity::OutOfTime => Some("the traced run ran out of time before this end"),
+        Fidelity::Different => Some(
+            "the traced run ended in another way, so the code depends on more than its input, \
+             such as the order of a hash map",
+        ),
+        Fidelity::Overshot => Some("the steps may go on past the undefined behaviour"),
+    };
+    notes.extend(doubt.map(str::to_owned));
+
+    let mut steps = Vec::from_iter(narrator.steps.into_iter().flatten());
+    let place = judgement.place.as_ref();
+    steps.push(Step {
+        depth: recording.depth,
+        kind: if judgement.status == Status::Fails { StepKind::Failure } else { StepKind::End },
+        file: place.map(|place| place.file.clone()),
+        line: place.map(|place| place.line),
+        text: judgement.detail.clone().unwrap_or_else(|| "it passes".to_owned()),
+    });
+    Trace { steps, notes }
+}
+
+struct Narrator<'a> {
+    project: &'a Project,
+    files: HashMap<PathBuf, PathBuf>,
+    /// `None` for an operand that its branch has taken over.
+    steps: Vec<Option<Step>>,
+    /// Those of the conditions that are being evaluated, the innermost last.
+    operands: Vec<Operand>,
+}
+
+struct Operand {
+    depth: u32,
+    decision: Decision,
+    /// Its place among the steps.
+    index: usize,
+}
+
+/// `name = value` for each, unless the name says as much, as `Mode::Normal` does.
+fn equations(site: &Site, taken: &Taken) -> Vec<String> {
+    let equation = |(index, name): (usize, &String)| match taken.values.get(index) {
+        Some(value) if name == value || name.ends_with(&format!("::{value}")) => None,
+        value => Some(format!("{name} = {}", value.map_or("?", String::as_str))),
+    };
+    site.names.iter().enumerate().filter_map(equation).collect()
+}
+
+/// `1,234,567`
+fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+impl Narrator<'_> {
+    fn relative(&mut self, file: &Path) -> PathBuf {
+        let find = || self.project.own_file(file).unwrap_or_else(|| file.to_owned());
+        self.files.entry(file.to_owned()).or_insert_with(find).clone()
+    }
+
+    fn omit(&mut self, count: u64, depth: u32) {
+        let text = format!("{} step{} left out", grouped(count), if count == 1 { "" } else { "s" });
+        self.operands.clear();
+        self.steps.push(Some(Step {
+            depth,
+            kind: StepKind::Omitted,
+            file: None,
+            line: None,
+            text,
+        }));
+    }
+
+    /// Takes the operands of this decision out of the steps. Those of an earlier one stay there.
+    fn claim(&mut self, depth: u32, decision: Option<Decision>) -> Vec<String> {
+        let ended = self.operands.extract_if(.., |operand| operand.depth >= depth);
+        let own = ended.filter(|each| (each.depth, Some(each.decision)) == (depth, decision));
+        own.filter_map(|operand| Some(self.steps[operand.index].take()?.text)).collect()
+    }
+
+    /// `is_first`: nothing has happened since its function was called.
+    fn tell(&mut self, site: &Site, taken: &Taken, is_first: bool) {
+        let (mut depth, values) = (taken.depth, equations(site, taken));
+        let (kind, text) = match &site.event {
+            Event::Silent => return,
+            Event::Operand(_) if values.is_empty() => return,
+            &Event::Operand(decision) => {
+                self.operands.retain(|each| {
+                    each.depth < depth || (each.depth, each.decision) == (depth, decision)
+                });
+                self.operands.push(Operand { depth, decision, index: self.steps.len() });
+                (StepKind::Value, values.join(", "))
+            }
+            Event::Call { function, is_abridged } => {
+                self.claim(depth, None);
+                depth = depth.saturating_sub(1);
+                let remark = if *is_abridged { "  (its own steps cannot be shown)" } else { "" };
+                (StepKind::Call, format!("{function}({}){remark}", values.join(", ")))
+            }
+            Event::Return { how, is_unit } => {
+                self.claim(depth, None);
+                let result = taken.values.first().map_or("?", String::as_str);
+                match (how.as_deref(), *is_unit || result == "()") {
+                    (None, true) => return,
+                    (Some(_), true) => (StepKind::Return, "return".to_owned()),
+                    (None, false) if is_first && let Some(Some(call)) = self.steps.last_mut() => {
+                        return call.text += &format!(" → {result}");
+                    }
+                    (None | Some("return"), false) => {
+                        (StepKind::Return, format!("return {result}"))
+                    }
+                    (Some(how), false) => (StepKind::Return, format!("return {result}  ← {how}")),
+                }
+            }
+            Event::Values { source } => {
+                self.claim(depth, None);
+                let source = source.as_ref().filter(|source| taken.values != [source.as_str()]);
+                let source = source.map(|source| format!("  ← {source}")).unwrap_or_default();
+                (StepKind::Value, values.join(", ") + &source)
+            }
+            Event::Branch { text, decision } => {
+                let mut facts: Vec<String> = Vec::new();
+                for fact in self.claim(depth, *decision).into_iter().chain(values) {
+                    facts.extend((!facts.contains(&fact)).then_some(fact));
+                }
+                let facts = if facts.is_empty() {
+                    String::new()
+                } else {
+                    format!("  ({})", facts.join(", "))
+                };
+                (StepKind::Branch, format!("{text}{facts}"))
+            }
+        };
+        let (file, line) = (Some(self.relative(&site.file)), Some(site.line));
+        self.steps.push(Some(Step { depth, kind, file, line, text }));
+    }
+}
