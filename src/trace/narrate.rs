@@ -11,6 +11,8 @@ use crate::commands::{Judgement, Status};
 use crate::project::Project;
 
 const MOST_HIDDEN: usize = 5;
+/// A longer argument is not written out again for each function that passes it on.
+const LONGEST_REPEATED: usize = 48;
 
 pub fn trace(
     project: &Project,
@@ -18,12 +20,18 @@ pub fn trace(
     recording: &Recording,
     judgement: &Judgement,
 ) -> Trace {
-    let mut narrator =
-        Narrator { project, files: HashMap::new(), steps: Vec::new(), operands: Vec::new() };
+    let mut narrator = Narrator {
+        project,
+        files: HashMap::new(),
+        steps: Vec::new(),
+        operands: Vec::new(),
+        shown: HashMap::new(),
+        depth: 0,
+    };
     let (mut next, mut latest_call) = (0, None);
     for (&number, taken) in &recording.steps {
         if number > next {
-            narrator.omit(number - next, taken.depth);
+            narrator.omit(number - next);
         }
         let Some(site) = code.sites.get(taken.site) else { continue };
         narrator.tell(site, taken, number == next && latest_call == Some(taken.depth));
@@ -45,7 +53,7 @@ pub fn trace(
             "the traced run ended in another way, so the code depends on more than its input, \
              such as the order of a hash map",
         ),
-        Fidelity::Overshot => Some("the steps may go on past the undefined behaviour"),
+        Fidelity::Unplaced => Some("the steps may not end just where the undefined behaviour is"),
     };
     notes.extend(doubt.map(str::to_owned));
 
@@ -68,6 +76,10 @@ struct Narrator<'a> {
     steps: Vec<Option<Step>>,
     /// Those of the conditions that are being evaluated, the innermost last.
     operands: Vec<Operand>,
+    /// The latest value that was shown under each name.
+    shown: HashMap<String, String>,
+    /// That of the latest step.
+    depth: u32,
 }
 
 struct Operand {
@@ -75,15 +87,6 @@ struct Operand {
     decision: Decision,
     /// Its place among the steps.
     index: usize,
-}
-
-/// `name = value` for each, unless the name says as much, as `Mode::Normal` does.
-fn equations(site: &Site, taken: &Taken) -> Vec<String> {
-    let equation = |(index, name): (usize, &String)| match taken.values.get(index) {
-        Some(value) if name == value || name.ends_with(&format!("::{value}")) => None,
-        value => Some(format!("{name} = {}", value.map_or("?", String::as_str))),
-    };
-    site.names.iter().enumerate().filter_map(equation).collect()
 }
 
 /// `1,234,567`
@@ -100,9 +103,33 @@ impl Narrator<'_> {
         self.files.entry(file.to_owned()).or_insert_with(find).clone()
     }
 
-    fn omit(&mut self, count: u64, depth: u32) {
+    /// `name = value` for each, but for an operand whose name says as much, as `Mode::Normal` does.
+    fn equations(&mut self, site: &Site, taken: &Taken) -> Vec<String> {
+        let mut equations = Vec::new();
+        for (index, name) in site.names.iter().enumerate() {
+            let value = taken.values.get(index).map_or("?", String::as_str);
+            let is_repeated = self
+                .shown
+                .insert(name.clone(), value.to_owned())
+                .is_some_and(|before| before == value);
+            // Two values that are cut short may differ.
+            let is_long = value.len() > LONGEST_REPEATED && !value.ends_with('…');
+            match site.event {
+                Event::Operand(_) if name.rsplit("::").next() == Some(value) => {}
+                Event::Call { .. } if is_repeated && is_long => {
+                    equations.push(format!("{name} as above"))
+                }
+                _ => equations.push(format!("{name} = {value}")),
+            }
+        }
+        equations
+    }
+
+    fn omit(&mut self, count: u64) {
         let text = format!("{} step{} left out", grouped(count), if count == 1 { "" } else { "s" });
+        let depth = self.depth;
         self.operands.clear();
+        self.shown.clear();
         self.steps.push(Some(Step {
             depth,
             kind: StepKind::Omitted,
@@ -121,7 +148,8 @@ impl Narrator<'_> {
 
     /// `is_first`: nothing has happened since its function was called.
     fn tell(&mut self, site: &Site, taken: &Taken, is_first: bool) {
-        let (mut depth, values) = (taken.depth, equations(site, taken));
+        let (mut depth, values) = (taken.depth, self.equations(site, taken));
+        self.depth = depth;
         let (kind, text) = match &site.event {
             Event::Silent => return,
             Event::Operand(_) if values.is_empty() => return,
@@ -156,8 +184,11 @@ impl Narrator<'_> {
             Event::Values { source } => {
                 self.claim(depth, None);
                 let source = source.as_ref().filter(|source| taken.values != [source.as_str()]);
-                let source = source.map(|source| format!("  ← {source}")).unwrap_or_default();
-                (StepKind::Value, values.join(", ") + &source)
+                let values = (!values.is_empty()).then(|| values.join(", "));
+                (
+                    StepKind::Value,
+                    Vec::from_iter(values.into_iter().chain(source.cloned())).join("  ← "),
+                )
             }
             Event::Branch { text, decision } => {
                 let mut facts: Vec<String> = Vec::new();

@@ -9,7 +9,7 @@ use crate::console::{BAD, DOUBTFUL};
 use crate::output::human::printable;
 
 const FAINT: Style = Style::new().dimmed();
-/// Below this depth, a number takes the place of more indentation.
+/// Beyond this depth, a number takes the place of more indentation.
 const DEEPEST_INDENT: u32 = 12;
 
 fn place(step: &Step) -> String {

@@ -21,8 +21,8 @@ use crate::worker::Worker;
 /// The sizes of the runtime's `Tally`.
 const OPEN_CALLS: usize = 16;
 const LATEST_STEPS: usize = 32;
-/// For showing values, after the run's own time.
-const SHOWING_TIME: Duration = Duration::from_secs(5);
+/// What the run gets beyond its own time, for each step whose values are shown.
+const SHOWING_TIME: Duration = Duration::from_millis(12);
 /// A failure that depends on the order of a hash map needs luck, so a quick run is tried again.
 const MOST_TRIES: usize = 20;
 const RETRYING_TIME: Duration = Duration::from_secs(5);
@@ -66,8 +66,8 @@ pub enum Fidelity {
     Faithful,
     OutOfTime,
     Different,
-    /// It goes on past undefined behaviour.
-    Overshot,
+    /// It is not known which step the undefined behaviour comes after.
+    Unplaced,
 }
 
 pub struct Runner<'a> {
@@ -76,8 +76,14 @@ pub struct Runner<'a> {
     pub witness: &'a Witness,
     pub judgement: &'a Judgement,
     pub length: Length,
-    /// How many steps come before undefined behaviour.
-    pub stop: Option<u64>,
+    pub stop: Option<Stop>,
+}
+
+/// The last step before undefined behaviour.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stop {
+    count: u64,
+    site: usize,
 }
 
 /// A native run goes on after undefined behaviour, so the engine counts the steps that lead to it.
@@ -85,12 +91,14 @@ pub fn steps_before_undefined(
     worker: &mut Worker,
     obligation: &Obligation,
     witness: &Witness,
-) -> Option<u64> {
+) -> Option<Stop> {
     let request = Request { draws: Some(witness.draws.clone()), ..check::request(obligation) };
     let report = worker.check(&obligation.target.sources, &request, &mut Credulous).ok()?;
     report.failures.iter().find(|failure| failure.kind == FailureKind::UndefinedBehavior)?;
     let met = report.covers.iter().filter(|cover| cover.status == CoverStatus::Met);
-    met.filter_map(|cover| u64::from_str_radix(cover.label.strip_prefix('\u{3}')?, 16).ok()).max()
+    let labels = met.filter_map(|cover| cover.label.strip_prefix('\u{4}'));
+    let last = labels.filter_map(|label| u64::from_str_radix(label, 16).ok()).max()?;
+    Some(Stop { count: last >> 32, site: last as u32 as usize })
 }
 
 impl Runner<'_> {
@@ -135,30 +143,36 @@ impl Runner<'_> {
             _ => settings.timeout().max(NAMING_TIME),
         };
         let folder = tempfile::tempdir_in(project.scratch())?;
-        let head = [patience.as_millis() as u64, length.end, stop.unwrap_or(u64::MAX)];
+        let head =
+            [patience.as_millis() as u64, length.end, stop.map_or(u64::MAX, |stop| stop.count)];
         let plan = head.into_iter().chain(wanted.iter().flat_map(|range| [range.start, range.end]));
         let plan = Vec::from_iter(plan.map(|number| number.to_string())).join(" ");
         std::fs::write(folder.path().join("plan"), plan)?;
 
         let mut binary = obligation.replay_command()?;
         binary.env("REFUTE_TRACE", folder.path());
-        let limits = Limits { time: patience + SHOWING_TIME, memory: settings.memory().as_u64() };
+        let limits = Limits {
+            time: patience + SHOWING_TIME * length.whole as u32,
+            memory: settings.memory().as_u64(),
+        };
         let entry = obligation.harness.entry();
         let run = run_natively(binary, &entry, &witness.draws, limits, &project.scratch());
         let run = run.context("cannot run the traced binary")?;
         let (recording, was_stopped) = read(folder.path()).unwrap_or((Recording::EMPTY, false));
-        Ok(Recording { fidelity: self.fidelity(&run, recording.count, was_stopped), ..recording })
+        Ok(Recording { fidelity: self.fidelity(&run, &recording, was_stopped), ..recording })
     }
 
-    fn fidelity(&self, run: &Run, count: u64, was_stopped: bool) -> Fidelity {
+    fn fidelity(&self, run: &Run, recording: &Recording, was_stopped: bool) -> Fidelity {
+        let last = recording.steps.values().next_back();
+        let end = last.map(|step| Stop { count: recording.count, site: step.site });
         let is_unfinished = was_stopped || run.ending == Ending::TimedOut;
         let place = |run: &Run| {
             let place = run.panic.as_ref()?.place.as_ref()?;
             Some((self.project.own_file(&place.file), place.line))
         };
         match (self.judgement.failure, &self.judgement.run) {
-            (Some(Kind::UndefinedBehavior), _) if self.stop == Some(count) => Fidelity::Faithful,
-            (Some(Kind::UndefinedBehavior), _) => Fidelity::Overshot,
+            (Some(Kind::UndefinedBehavior), _) if self.stop == end => Fidelity::Faithful,
+            (Some(Kind::UndefinedBehavior), _) => Fidelity::Unplaced,
             (Some(Kind::Hang), _) if is_unfinished => Fidelity::Faithful,
             _ if is_unfinished => Fidelity::OutOfTime,
             (_, Some(ordinary))

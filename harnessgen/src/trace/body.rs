@@ -220,7 +220,7 @@ impl Body<'_> {
     /// Shows what an assignment has written to.
     fn assignment(&mut self, whole: &Expr, source: Option<Range<usize>>, written: Vec<Shown>) {
         let written = self.allowed(written);
-        if written.is_empty() {
+        if written.is_empty() && source.is_none() {
             return visit::visit_expr(self, whole);
         }
         let step = self.values(line(whole), source, &written);

@@ -54,7 +54,7 @@ at_run_time! {
     /// Says whether the step's values are wanted.
     pub fn step(frame: Frame, site: u32) -> bool {
         match __refute_native_trace_step(frame.0, site) {
-            Answer::Skipped => tell_engine(),
+            Answer::Skipped => tell_engine(site),
             Answer::Counted => {}
             Answer::Kept => return true,
         }
@@ -75,16 +75,16 @@ at_run_time! {
 static __refute_steps: AtomicU64 = AtomicU64::new(0);
 
 /// Only the engine sees undefined behaviour, and covers tell the command how many steps came
-/// before it. A label is `\x03` and the count in hexadecimal.
-fn tell_engine() {
+/// before it. A label is `\x04`, then the count and the site, as eight hexadecimal digits each.
+fn tell_engine(site: u32) {
     if std::thread::panicking() {
         return;
     }
-    let count = __refute_steps.fetch_add(1, Relaxed) + 1;
-    let (mut label, mut index) = ([3; 9], 8);
+    let mut rest = (__refute_steps.fetch_add(1, Relaxed) + 1) << 32 | site as u64;
+    let (mut label, mut index) = ([4; 17], 16);
     while index > 0 {
-        label[index] = b"0123456789abcdef"[(count >> (4 * (8 - index))) as usize & 15];
-        index -= 1;
+        label[index] = b"0123456789abcdef"[rest as usize & 15];
+        (rest, index) = (rest >> 4, index - 1);
     }
     __refute_cover(true, label.as_ptr(), label.len());
 }
