@@ -148,7 +148,7 @@ impl Narrator<'_> {
 
     /// `is_first`: nothing has happened since its function was called.
     fn tell(&mut self, site: &Site, taken: &Taken, is_first: bool) {
-        let (mut depth, values) = (taken.depth, self.equations(site, taken));
+        let (mut depth, mut values) = (taken.depth, self.equations(site, taken));
         self.depth = depth;
         let (kind, text) = match &site.event {
             Event::Silent => return,
@@ -163,6 +163,16 @@ impl Narrator<'_> {
             Event::Call { function, is_abridged } => {
                 self.claim(depth, None);
                 depth = depth.saturating_sub(1);
+                let mut function = function.clone();
+                if let Some(variable) = site
+                    .names
+                    .first()
+                    .filter(|name| function.ends_with(*name) && name.starts_with('$'))
+                {
+                    let name = taken.values.first().unwrap_or(variable).trim_matches('"');
+                    function = function.replace(variable, name);
+                    values.remove(0);
+                }
                 let remark = if *is_abridged { "  (its own steps cannot be shown)" } else { "" };
                 (StepKind::Call, format!("{function}({}){remark}", values.join(", ")))
             }

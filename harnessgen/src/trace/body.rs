@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, FnArg, Pat, ReturnType, Signature, Stmt, Token, Type, UnOp};
+use syn::{BinOp, Block, Expr, Pat, ReturnType, Signature, Stmt, Token, Type, UnOp};
 
 use super::code::{Code, FRAME, IMPORT, RUNTIME, Shown, line, range};
 use super::fields::conditions;
-use super::shapes::{self, Category, bindings, category, is_conditional, lets, repeatable};
+use super::shapes::{self, Category, METAVARIABLE, bindings, category, lets, repeatable};
 use super::{Decision, Detail, Event};
 use crate::{Change, compact};
 
@@ -25,11 +25,10 @@ pub fn instrument(
 ) -> Vec<Change> {
     let mut body = Body { code, detail, output: Output::INFERRED };
     body.output = body.output(&signature.output, Output { ty: Some("()".to_owned()) });
-    let parameters = signature.inputs.iter().flat_map(|input| match input {
-        FnArg::Receiver(receiver) => vec![Shown::Variable(range(&receiver.self_token))],
-        FnArg::Typed(typed) if typed.attrs.iter().any(is_conditional) => Vec::new(),
-        FnArg::Typed(typed) => bindings(&typed.pat),
-    });
+    let spelling =
+        (signature.ident == METAVARIABLE).then(|| Shown::Spelling(range(&signature.ident)));
+    let parameters =
+        spelling.into_iter().chain(signature.inputs.iter().flat_map(shapes::parameter));
     let call = Event::Call { function: name, is_abridged: detail == Detail::Calls };
     let call = body.code.step(line(&signature.ident), call, &Vec::from_iter(parameters));
     let Range { start, end } = inside(block);

@@ -12,11 +12,16 @@ use crate::source::SourceFile;
 pub const IMPORT: &str = "extern crate kani as __refute_traced;";
 pub const RUNTIME: &str = "__refute_traced::trace";
 pub const FRAME: &str = "__refute_frame";
-const LONGEST_EXCERPT: usize = 72;
+const LONGEST_EXCERPT: usize = 100;
 
 /// Something whose value a step shows.
 pub enum Shown {
     Variable(Range<usize>),
+    /// What a variable points to. A contract makes the body a closure, which could not return a
+    /// part of that if it borrowed the variable too.
+    Referent(Range<usize>),
+    /// What a macro's variable stands for.
+    Spelling(Range<usize>),
     /// It has fields, indices or dereferences, so finding it may run the user's code.
     Place(Range<usize>),
 }
@@ -80,10 +85,15 @@ impl Code<'_> {
     pub fn step(&mut self, line: u32, event: Event, shown: &[Shown]) -> String {
         let (mut names, mut values) = (Vec::new(), String::new());
         for each in shown {
-            let (Shown::Variable(range) | Shown::Place(range)) = each;
+            let (Shown::Variable(range)
+            | Shown::Referent(range)
+            | Shown::Spelling(range)
+            | Shown::Place(range)) = each;
             let text = self.text(range.clone());
             values += &match each {
                 Shown::Variable(_) => format!("{RUNTIME}::value(&{text});"),
+                Shown::Referent(_) => format!("{RUNTIME}::value(&*{text});"),
+                Shown::Spelling(_) => format!("{RUNTIME}::value(stringify!({text}));"),
                 Shown::Place(_) => {
                     format!("if {RUNTIME}::aside() {{ {RUNTIME}::place(&{text}); }}")
                 }

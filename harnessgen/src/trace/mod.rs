@@ -28,6 +28,7 @@ pub type Decision = usize;
 
 #[derive(Clone, Debug)]
 pub enum Event {
+    /// If a macro chooses the name, the first value is that, and is called by a `$` variable.
     Call {
         function: String,
         is_abridged: bool,

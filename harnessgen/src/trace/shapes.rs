@@ -1,7 +1,7 @@
 //! What the syntax alone says of patterns and expressions.
 
 use syn::visit::{self, Visit};
-use syn::{Attribute, BinOp, Expr, Ident, Pat, UnOp};
+use syn::{Attribute, BinOp, Expr, FnArg, Ident, Pat, ReceiverKind, Type, UnOp};
 
 use super::code::{Shown, range};
 
@@ -48,6 +48,20 @@ pub fn bindings(pattern: &Pat) -> Vec<Shown> {
     let mut found = Bindings(Vec::new());
     found.visit_pat(pattern);
     found.0
+}
+
+pub fn parameter(input: &FnArg) -> Vec<Shown> {
+    match input {
+        FnArg::Receiver(receiver) if let ReceiverKind::Reference(..) = receiver.kind => {
+            vec![Shown::Referent(range(&receiver.self_token))]
+        }
+        FnArg::Receiver(receiver) => vec![Shown::Variable(range(&receiver.self_token))],
+        FnArg::Typed(typed) if typed.attrs.iter().any(is_conditional) => Vec::new(),
+        FnArg::Typed(typed) => match (&*typed.pat, &*typed.ty) {
+            (Pat::Ident(name), Type::Reference(_)) => vec![Shown::Referent(range(&name.ident))],
+            (pattern, _) => bindings(pattern),
+        },
+    }
 }
 
 /// The `let`s of a condition.
