@@ -66,6 +66,7 @@ fn every_construct_and_ending_is_traced() {
     for (name, kind) in [
         ("syntax::constructs", "panic"),
         ("syntax::drop_order", "panic"),
+        ("syntax::returns_from_a_macro", "panic"),
         ("values::unruly_values", "panic"),
         ("endings::long_loop", "panic"),
         ("endings::overflows_the_stack", "abort"),
@@ -114,6 +115,14 @@ fn every_construct_and_ending_is_traced() {
             "  47 branch if packed.wide > limit → true",
             " 83 branch assert!(counter.count < awaited) → false  (counter.count = 7, awaited = 5)",
             " 83 failure assertion failed: counter.count < awaited",
+        ],
+    );
+    assert_story(
+        &steps(&run, "returns_from_a_macro"),
+        &[
+            " 122 call checked(value = 0)",
+            " 122 call checked(value = 1) → 1",
+            " 131 failure explicit panic",
         ],
     );
     // The value is the traced run's, and the message is the ordinary run's.

@@ -280,6 +280,11 @@ impl<'ast> Visit<'ast> for Body<'_> {
 
     fn visit_stmt(&mut self, statement: &Stmt) {
         visit::visit_stmt(self, statement);
+        if let Stmt::Expr(Expr::Call(_) | Expr::MethodCall(_), Some(end))
+        | Stmt::Local(syn::Local { pat: Pat::Wild(_), semi_token: end, .. }) = statement
+        {
+            self.code.insert(range(end).end, format!(" {RUNTIME}::resume({FRAME});"));
+        }
         let Stmt::Expr(call, Some(end)) = statement else { return };
         let changed = shapes::lent(call);
         let is_plain = || !self.code.text(range(call)).starts_with('#');

@@ -89,6 +89,12 @@ fn tell_engine(site: u32) {
     __refute_cover(true, label.as_ptr(), label.len());
 }
 
+/// Closes the frames within this one. A panic that is caught leaves some open, and so does a macro
+/// that returns from a `const fn`.
+pub const fn resume(frame: Frame) {
+    close(Frame(frame.0 + 1));
+}
+
 pub const fn value<T: ?Sized>(value: &T) {
     show(&value);
 }
