@@ -50,6 +50,7 @@ mod survey;
 mod symbols;
 mod term;
 mod value;
+mod visits;
 
 use std::path::Path;
 
@@ -64,6 +65,7 @@ pub use request::{
 pub use stats::{Spot, Work};
 pub use strategy::Strategy;
 pub use survey::{AssumeCall, CallGraph, DrawCall, Effect, Reference, Routine, Survey};
+pub use visits::Visit;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Spot;
+use crate::{Spot, Visit};
 
 /// The type of one draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -155,6 +155,8 @@ pub struct Report {
     pub busy_at: Vec<Frame>,
     /// Where the time went, the costliest first.
     pub spots: Vec<Spot>,
+    /// For [`crate::Goal::Visits`], in the order of their last passes. None if the run forked.
+    pub visits: Vec<Visit>,
 }
 
 impl Report {

@@ -77,6 +77,8 @@ pub struct Request {
 pub enum Goal {
     #[default]
     Failure,
+    /// The same for a concrete run, and how often it passed each instruction on the way.
+    Visits,
     /// Which covers and which of these places some input gets to. A failure counts as an end.
     Reach(Vec<Landmark>),
 }

@@ -23,6 +23,7 @@ use crate::solver::Solver;
 use crate::state::{Draws, Example, Group, Path, Role, Rounds, Stage, State};
 use crate::term::{ObjectId, Region, Term};
 use crate::value::Value;
+use crate::visits::Tally;
 use crate::{FailureKind, Premise};
 
 /// Why a state cannot finish an instruction.
@@ -96,6 +97,7 @@ pub struct Executor<'a> {
     pub expects_panic: bool,
     /// The search asks only where inputs get to.
     pub failure_is_end: bool,
+    pub tally: Option<Tally>,
     /// A group's states get the same new locals, or they could never merge.
     new_locals: FxHashMap<*const Instruction, ObjectId>,
 }
@@ -119,6 +121,7 @@ impl<'a> Executor<'a> {
             follows_example: false,
             expects_panic: false,
             failure_is_end: false,
+            tally: None,
             origin,
             new_locals: FxHashMap::default(),
         }
@@ -134,6 +137,10 @@ impl<'a> Executor<'a> {
             while let Some((state, at)) = resumed.pop() {
                 self.run_from(function, block, state, at, &mut resumed);
             }
+        }
+        if let Some(tally) = &mut self.tally {
+            tally.count(block);
+            tally.has_forked |= self.routes.len() > 1;
         }
     }
 

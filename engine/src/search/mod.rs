@@ -90,6 +90,7 @@ fn run_on(
     let mut executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
     executor.expects_panic = request.expects_panic;
     executor.failure_is_end = matches!(request.goal, Goal::Reach(_));
+    executor.tally = matches!(request.goal, Goal::Visits).then(Default::default);
     let hunt = (request.draws.is_none() && !request.strategy.is_plain)
         .then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
     let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
@@ -116,6 +117,7 @@ fn run_on(
 
     let Search { findings: Findings { mut report, .. }, executor, profile, .. } = search;
     report.spots = profile.into_spots(executor.solver.work);
+    report.visits = executor.tally.map(|tally| tally.into_visits()).unwrap_or_default();
     match outcome {
         Err(Stop::Exhausted(gap)) => report.gaps.push(gap),
         Err(Stop::MustUnwind) => return None,
