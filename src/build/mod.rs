@@ -20,7 +20,7 @@ use refute_harnessgen::{Catalog, Harness, Patch, Recipe, Subject};
 
 pub use link::Undefined;
 pub use order::{Order, obligation_files};
-pub use toolchain::{CODEGEN_FLAGS, RUNTIME_SOURCE, Toolchain};
+pub use toolchain::{CODEGEN_FLAGS, Purpose, RUNTIME_SOURCE, Toolchain};
 pub use unit::{RustcCall, Unit};
 
 use crate::cli::{CargoArguments, DisplayArguments};
@@ -133,11 +133,32 @@ impl<'a> Build<'a> {
         display: DisplayArguments,
         patches: &[Patch],
     ) -> Result<Self> {
+        Self::make(Purpose::Checking, toolchain, project, arguments, display, patches)
+    }
+
+    /// Unoptimised and with full debug information. The project must have a work folder of its own.
+    pub fn for_debugging(
+        project: &'a Project,
+        arguments: &CargoArguments,
+        display: DisplayArguments,
+    ) -> Result<Self> {
+        Self::make(Purpose::Debugging, Toolchain::find()?, project, arguments, display, &[])
+    }
+
+    fn make(
+        purpose: Purpose,
+        toolchain: Toolchain,
+        project: &'a Project,
+        arguments: &CargoArguments,
+        display: DisplayArguments,
+        patches: &[Patch],
+    ) -> Result<Self> {
         let runtime = toolchain.runtime()?;
         let unwritable = || format!("cannot write to {}", project.work.display());
         let lock = lock(&project.work).with_context(unwritable)?;
         let folder = prepare_folders(project, &runtime).with_context(unwritable)?;
         let setup = wrapper::Setup {
+            purpose,
             runtime,
             members: project.members.clone(),
             scratch: project.scratch(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::semver::Version;
 use refute_runtime::{FACADE_ROOT, MACROS_ROOT, SOURCES, SourceFile};
+use serde::{Deserialize, Serialize};
 
 use crate::{cache, console, process};
 
@@ -29,6 +30,24 @@ pub const CODEGEN_FLAGS: &[&str] = &[
     // The fast register allocator is no option: above level 0, it crashes LLVM on some code.
     "-Cllvm-args=-fast-isel",
 ];
+
+/// What a build is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Purpose {
+    Checking,
+    /// The engine cannot rely on its bitcode, which does not say when a local dies.
+    Debugging,
+}
+
+impl Purpose {
+    /// These go after [`CODEGEN_FLAGS`], and override some.
+    pub fn flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Checking => &[],
+            Self::Debugging => &["-Copt-level=0", "-Cdebuginfo=2", "-Cdwarf-version=4"],
+        }
+    }
+}
 
 /// Where the runtime's source appears to be.
 pub const RUNTIME_SOURCE: &str = "/cargo-refute";
@@ -79,6 +98,12 @@ impl Toolchain {
             sysroot: sysroot.into(),
             target_libdir: libdir.into(),
         })
+    }
+
+    /// Where the standard library's debug information says that its source is.
+    pub fn library_source(&self) -> Option<String> {
+        let hash = self.identity.lines().find_map(|line| line.strip_prefix("commit-hash: "))?;
+        Some(format!("/rustc/{hash}"))
     }
 
     /// The folder that holds `libkani.rlib`, `kani.bc` and the macros.

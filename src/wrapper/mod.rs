@@ -19,7 +19,7 @@ use refute_engine::Sources;
 use refute_harnessgen::Compilation;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{CODEGEN_FLAGS, Unit};
+use crate::build::{CODEGEN_FLAGS, Purpose, Unit};
 use crate::process;
 use arguments::Arguments;
 use member::Member;
@@ -35,6 +35,7 @@ const CFG_FLAGS: [&str; 2] = ["--cfg=kani", "--cfg=refute"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
+    pub purpose: Purpose,
     pub runtime: PathBuf,
     /// The folders of the packages whose harnesses can be chosen.
     pub members: Vec<PathBuf>,
@@ -116,7 +117,7 @@ impl Invocation {
         compilation: &Compilation,
     ) -> Result<Command> {
         let mut rustc = process::command(&self.rustc);
-        rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS);
+        rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS).args(self.setup.purpose.flags());
         self.add_runtime(&mut rustc, unit, compilation)?;
         Ok(rustc)
     }

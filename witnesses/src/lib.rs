@@ -1,6 +1,7 @@
-//! Failing inputs: how they are stored, how one is run natively, and how it is made smaller.
+//! Failing inputs: how they are stored, how one is run natively or in a debugger, and how it is made smaller.
 
 mod attempt;
+pub mod debugger;
 mod log;
 mod native;
 mod shrink;

@@ -2,6 +2,9 @@
 
 use crate::stored::{Kind, Place};
 
+/// As in `runtime/kani/native/stack.rs`.
+const MOST_FRAMES: usize = 128;
+
 /// What happened in a native run.
 #[derive(Clone, Debug)]
 pub struct Run {
@@ -10,6 +13,8 @@ pub struct Run {
     pub draws_taken: usize,
     /// The panic that ended the run, or the last one before it ended in some other way.
     pub panic: Option<Failure>,
+    /// How many panics came before that one.
+    pub earlier_panics: u64,
     /// The first write outside a `modifies` clause.
     pub stray_write: Option<Failure>,
     pub ending: Ending,
@@ -68,6 +73,7 @@ impl Run {
             drawn: Vec::new(),
             draws_taken: 0,
             panic: None,
+            earlier_panics: 0,
             stray_write: None,
             ending,
             stack: Vec::new(),
@@ -76,6 +82,7 @@ impl Run {
             text.split(' ').filter_map(|address| u64::from_str_radix(address, 16).ok()).collect()
         };
         let mut open: Vec<Drawn> = Vec::new();
+        let mut panics: Vec<(Failure, Vec<u64>)> = Vec::new();
         let (mut next_panic, mut is_preparing) = (Kind::Panic, false);
         let unescape =
             |field: &str| field.replace("\\n", "\n").replace("\\t", "\t").replace("\\b", "\\");
@@ -103,17 +110,19 @@ impl Run {
                 ["preparing"] => is_preparing = true,
                 ["prepared"] => is_preparing = false,
                 ["contract"] => next_panic = Kind::Contract,
-                // The panic that tried to unwind says more than the abort that follows it.
-                ["panic", _, "panic in a function that cannot unwind", _]
-                    if run.panic.is_some() => {}
-                ["halted", stack] if run.panic.is_none() || otherwise == Ending::TimedOut => {
-                    run.stack = addresses(stack);
-                }
                 ["panic", at, message, stack] => {
-                    run.stack = addresses(stack);
                     let kind = std::mem::replace(&mut next_panic, Kind::Panic);
-                    run.panic =
-                        Some(Failure { kind, message: message.to_owned(), place: place(at) });
+                    let failure = Failure { kind, message: message.to_owned(), place: place(at) };
+                    panics.push((failure, addresses(stack)));
+                    // The panic that tried to unwind says more than the abort that follows it.
+                    if run.panic.is_none() || message != "panic in a function that cannot unwind" {
+                        run.blame(&panics);
+                    }
+                }
+                // Any panic so far has been caught.
+                ["halted", stack, "calm"] => (run.panic, run.stack) = (None, addresses(stack)),
+                ["halted", stack, _] if run.panic.is_none() || otherwise == Ending::TimedOut => {
+                    run.stack = addresses(stack);
                 }
                 ["frame", at, argument] => {
                     let message =
@@ -125,7 +134,12 @@ impl Run {
                     });
                 }
                 ["passed"] => run.ending = Ending::Passed,
-                ["panicked"] => run.ending = Ending::Panicked,
+                ["panicked", escaped] => {
+                    run.ending = Ending::Panicked;
+                    // A destructor may have caught a panic of its own since.
+                    let last = panics.iter().rposition(|(panic, _)| panic.message == escaped);
+                    run.blame(&panics[..last.map_or(0, |index| index + 1)]);
+                }
                 ["rejected"] => run.ending = Ending::Rejected,
                 ["exhausted"] => run.ending = Ending::Exhausted,
                 ["mismatch", wanted, given] => {
@@ -147,6 +161,19 @@ impl Run {
             run.close(&mut open, None);
         }
         run
+    }
+
+    /// Whether the stack had more frames than were logged, as when it overflows.
+    pub fn is_deep(&self) -> bool {
+        self.stack.len() >= MOST_FRAMES
+    }
+
+    /// Takes the last of these for the failure. Each comes with its stack.
+    fn blame(&mut self, panics: &[(Failure, Vec<u64>)]) {
+        if let [earlier @ .., (panic, stack)] = panics {
+            (self.panic, self.stack) = (Some(panic.clone()), stack.clone());
+            self.earlier_panics = earlier.len() as u64;
+        }
     }
 
     fn close(&mut self, open: &mut Vec<Drawn>, value: Option<&str>) {

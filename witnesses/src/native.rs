@@ -40,10 +40,7 @@ pub fn run_natively(
 
     // The child waits for its input, so the limits are in place before the harness starts.
     limit_process(&child, limits.memory);
-    let mut script = format!("{entry}\n");
-    for draw in draws {
-        let _ = writeln!(script, "{} {}", scalar_name(draw.scalar), draw.bits);
-    }
+    let script = script(entry, draws);
     // If the child does not read it, its log says that the harness never started.
     let _ = child.stdin.take().map(|mut input| input.write_all(script.as_bytes()));
 
@@ -59,6 +56,15 @@ pub fn run_natively(
         }),
     };
     Ok(Run::from_log(&String::from_utf8_lossy(&std::fs::read(log.path())?), otherwise))
+}
+
+/// What the runtime reads to learn which harness to run, and on what.
+pub(crate) fn script(entry: &str, draws: &[Draw]) -> String {
+    let mut script = format!("{entry}\n");
+    for draw in draws {
+        let _ = writeln!(script, "{} {}", scalar_name(draw.scalar), draw.bits);
+    }
+    script
 }
 
 /// Caps the memory of a process that runs a harness, and keeps it from dumping core.

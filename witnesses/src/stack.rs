@@ -1,5 +1,6 @@
 //! Turns the addresses that a native run logged into places in the source.
 
+use std::convert::Infallible;
 use std::path::Path;
 
 use gimli::{Dwarf, EndianSlice, LittleEndian};
@@ -21,18 +22,25 @@ pub fn frames(binary: &Path, addresses: &[u64]) -> Vec<Frame> {
     frames
 }
 
+pub(crate) fn dwarf<'a>(file: &object::File<'a>) -> Dwarf<EndianSlice<'a, LittleEndian>> {
+    let Ok(dwarf) = Dwarf::load(|id| {
+        let data = file.section_by_name(id.name()).and_then(|section| section.data().ok());
+        Ok::<_, Infallible>(EndianSlice::new(data.unwrap_or_default(), LittleEndian))
+    });
+    dwarf
+}
+
+pub(crate) fn demangle(symbol: &str) -> String {
+    format!("{:#}", rustc_demangle::demangle(symbol))
+}
+
 fn symbolize(binary: &Path, addresses: &[u64]) -> Option<Vec<Frame>> {
     // SAFETY: a replay binary is not written to while the run that built it holds the build's lock.
     #[allow(unsafe_code)]
     let bytes = unsafe { memmap2::Mmap::map(&std::fs::File::open(binary).ok()?) }.ok()?;
     let file = object::File::parse(&*bytes).ok()?;
-    let section = |id: gimli::SectionId| {
-        let data = file.section_by_name(id.name()).and_then(|section| section.data().ok());
-        Ok::<_, ()>(EndianSlice::new(data.unwrap_or_default(), LittleEndian))
-    };
-    let context = addr2line::Context::from_dwarf(Dwarf::load(section).ok()?).ok()?;
+    let context = addr2line::Context::from_dwarf(dwarf(&file)).ok()?;
     let (base, symbols) = (file.section_by_name(BASE)?.address(), file.symbol_map());
-    let demangle = |symbol: &str| format!("{:#}", rustc_demangle::demangle(symbol));
     let name = |address| symbols.before(address).map(|symbol| demangle(symbol.name()));
     let addresses = addresses.iter().map(|address| address.wrapping_add(base));
     let calls: Vec<_> = addresses.map(|address| (address, name(address))).collect();

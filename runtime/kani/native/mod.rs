@@ -2,8 +2,9 @@
 //!
 //! Standard input holds the harness's symbol, then one `scalar bits` line for each draw. What
 //! happens is written at once to the file that `REFUTE_REPLAY_LOG` names, so that it survives a
-//! crash. `witnesses/src/log.rs` reads it.
+//! crash. `witnesses/src/log.rs` reads it. A run under a debugger gets the same text from a file.
 
+mod debugged;
 mod frame;
 pub(crate) mod hooks;
 mod patch;
@@ -11,6 +12,7 @@ mod probe;
 mod stack;
 pub(crate) mod switches;
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::Write;
@@ -64,9 +66,31 @@ extern "C" fn start() {
     if let Ok(symbol) = std::env::var("REFUTE_PROBE") {
         on_own_thread(move || _exit(probe::serve(entry(&symbol)).is_err().into()));
     }
-    let Some(Ok(file)) = std::env::var_os("REFUTE_REPLAY_LOG").map(File::create) else { return };
+    let Some(Ok(file)) = std::env::var_os("REFUTE_REPLAY_LOG").map(File::create) else {
+        if let Some(script) = std::env::var_os("REFUTE_DEBUG_SCRIPT") {
+            debugged::run(script.as_ref());
+        }
+        return;
+    };
     LOG.get_or_init(|| file);
-    let script = std::io::read_to_string(std::io::stdin()).unwrap_or_default();
+    let entry = load(&std::io::read_to_string(std::io::stdin()).unwrap_or_default());
+
+    panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(place).unwrap_or_default();
+        log(&["panic", &place, message(panic.payload()), stack::Addresses::here().as_str()]);
+    }));
+    on_own_thread(move || {
+        stack::log_on_halt();
+        log(&["start"]);
+        match panic::catch_unwind(entry) {
+            Ok(()) => end(&["passed"]),
+            Err(payload) => end(&["panicked", message(&*payload)]),
+        }
+    })
+}
+
+/// Takes the draws from a script, and gives the harness that it names.
+fn load(script: &str) -> fn() {
     let mut lines = script.lines();
     let entry = entry(lines.next().unwrap_or_default());
     let draw = |line: &str| {
@@ -74,17 +98,12 @@ extern "C" fn start() {
         Some((scalar.to_owned(), bits.parse().ok()?))
     };
     *lock(&DRAWS) = lines.filter_map(draw).collect();
+    entry
+}
 
-    panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(place).unwrap_or_default();
-        let message = panic.payload_as_str().unwrap_or("a panic without a message");
-        log(&["panic", &place, message, stack::Addresses::here().as_str()]);
-    }));
-    on_own_thread(move || {
-        stack::log_on_halt();
-        log(&["start"]);
-        end(&[if panic::catch_unwind(entry).is_ok() { "passed" } else { "panicked" }])
-    })
+fn message(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref().copied().or(payload.downcast_ref().map(String::as_str));
+    text.unwrap_or("a panic without a message")
 }
 
 /// `body` ends the process.

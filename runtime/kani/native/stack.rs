@@ -29,10 +29,10 @@ unsafe extern "C" {
     fn _Unwind_GetIPInfo(frame: *mut c_void, is_exact: &mut c_int) -> usize;
     fn sigaction(signal: c_int, new: &SignalAction, old: *mut SignalAction) -> c_int;
     fn sigaltstack(new: &SignalStack, old: *mut SignalStack) -> c_int;
-    fn pthread_kill(thread: usize, signal: c_int) -> c_int;
-    safe fn pthread_self() -> usize;
+    pub(super) fn pthread_kill(thread: usize, signal: c_int) -> c_int;
+    pub(super) safe fn pthread_self() -> usize;
     safe fn raise(signal: c_int) -> c_int;
-    safe fn atexit(handler: extern "C" fn()) -> c_int;
+    pub(super) safe fn atexit(handler: extern "C" fn()) -> c_int;
 }
 
 /// Text on the stack, since a signal handler must not allocate.
@@ -72,7 +72,8 @@ impl Addresses {
 
 extern "C" fn log_halt() {
     if let Some(mut file) = LOG.get() {
-        for part in ["halted\t", Addresses::here().as_str(), "\n"] {
+        let state = if std::thread::panicking() { "\tpanicking\n" } else { "\tcalm\n" };
+        for part in ["halted\t", Addresses::here().as_str(), state] {
             let _ = file.write_all(part.as_bytes());
         }
     }
