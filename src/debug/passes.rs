@@ -10,6 +10,17 @@ pub struct LastPass {
 }
 
 impl LastPass {
+    /// An operation such as `transmute` has no machine code. The nearest in its function that has
+    /// stands in for it, best one that follows it on its line. Also gives the line of that.
+    pub fn near(place: &Frame, visits: &[Visit], code: &Code) -> Option<(Self, u32)> {
+        let at = visits.iter().rposition(|visit| visit.place == *place).unwrap_or(visits.len());
+        let around = visits[at..].iter().chain(visits[..at].iter().rev()).map(|visit| &visit.place);
+        let mut around = Vec::from_iter(around.filter(|other| other.function == place.function));
+        around.sort_by_key(|other| other.line != place.line);
+        let found = |other: &Frame| Some((Self::through(other, visits, code)?, other.line));
+        [place].into_iter().chain(around).find_map(found)
+    }
+
     /// None if the place has no machine code.
     pub fn through(place: &Frame, visits: &[Visit], code: &Code) -> Option<Self> {
         let copies = || code.functions().filter(|function| function.name == place.function);

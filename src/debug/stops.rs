@@ -55,7 +55,11 @@ pub fn plan(project: &Project, code: &Code, case: &Case, at_entry: bool) -> Resu
             );
             plan.patience = Some(PATIENCE);
         }
-        Failure::Hidden(message) => plan.stops.push(before_hidden(message, project, code, case)?),
+        Failure::Hidden(message) => {
+            plan.stops.push(before_hidden(message, project, code, case)?);
+            let text = "Stopped where a native run cannot go on, as only the engine can do this";
+            plan.stops.push(stop(vec![Moment::Unsupported.stage(code, 1)], text));
+        }
         Failure::Return(how) if !at_entry => {
             let Entry { function, stages } = finder.obligation().with_context(lost)?;
             let text = format!("Stopped at the start of `{function}`, as no line fails: it {how}");
@@ -75,11 +79,15 @@ fn before_hidden(message: &str, project: &Project, code: &Code, case: &Case) -> 
                 || file.starts_with("/rust")
                 || file.contains("/lib/rustlib/"))
     };
-    let mut frames = case.stack.iter().filter(|frame| frame.line > 0 && is_visible(&frame.file));
-    let LastPass { stage, is_certain } = frames
-        .find_map(|frame| LastPass::through(frame, visits, code))
-        .with_context(|| format!("the program has no line to stop on for this: {message}"))?;
-    let mut text = format!("Stopped just before the failure: {message}");
+    let lost = || format!("the program has no line to stop on for this: {message}");
+    let place = case.stack.iter().find(|frame| frame.line > 0 && is_visible(&frame.file));
+    let place = place.with_context(lost)?;
+    let (LastPass { stage, is_certain }, line) =
+        LastPass::near(place, visits, code).with_context(lost)?;
+    let mut text = format!("Stopped at the failure: {message}");
+    if line != place.line {
+        text += &format!("\nIt is on line {}, which has no machine code.", place.line);
+    }
     if !is_certain {
         text += "\nThe pass that fails could not be told from the others, so this may be an earlier one.";
     } else if stage.pass > 1 {

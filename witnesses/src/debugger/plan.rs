@@ -44,6 +44,8 @@ pub enum Moment {
     Prepared,
     Panic,
     Exit,
+    /// The run is about to end at an operation that only the engine can perform.
+    Unsupported,
 }
 
 impl Moment {
@@ -53,6 +55,7 @@ impl Moment {
             Self::Prepared => "__refute_prepared",
             Self::Panic => "__refute_debug_panic",
             Self::Exit => "__refute_debug_exit",
+            Self::Unsupported => "__refute_unsupported",
         })
     }
 
