@@ -186,6 +186,13 @@ impl Settings {
         self.options.timeout.map_or(DEFAULT_TIMEOUT, |seconds| seconds.0)
     }
 
+    /// For a run that only asks whether there is a failure, and may take this long to say.
+    pub fn hurried(&self, time: Duration) -> Self {
+        let timeout = Some(Seconds(time.min(self.timeout())));
+        let options = Options { timeout, keep_going: false, ..self.options.clone() };
+        Self { options, ..self.clone() }
+    }
+
     pub fn memory(&self) -> ByteSize {
         self.options.memory.unwrap_or(DEFAULT_MEMORY)
     }

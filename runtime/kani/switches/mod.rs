@@ -2,4 +2,6 @@
 
 #![doc(hidden)]
 
+pub mod mutants;
+
 pub use crate::native::switches::{__refute_has_switches as are_any_on, __refute_is_on as is_on};
