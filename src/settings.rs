@@ -187,9 +187,9 @@ impl Settings {
     }
 
     /// For a run that only asks whether there is a failure, and may take this long to say.
-    pub fn hurried(&self, time: Duration) -> Self {
-        let timeout = Some(Seconds(time.min(self.timeout())));
-        let options = Options { timeout, keep_going: false, ..self.options.clone() };
+    pub fn hurried(&self, time: Duration, engine: Engine) -> Self {
+        let (timeout, engine) = (Some(Seconds(time.min(self.timeout()))), Some(engine));
+        let options = Options { timeout, engine, keep_going: false, ..self.options.clone() };
         Self { options, ..self.clone() }
     }
 

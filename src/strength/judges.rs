@@ -11,6 +11,7 @@ use crate::console::{self, Progress};
 use crate::obligation::Obligation;
 use crate::own_code;
 use crate::project::Package;
+use crate::settings::Engine;
 
 pub struct Judge<'a> {
     pub obligation: &'a Obligation<'a>,
@@ -70,7 +71,7 @@ pub fn appoint<'a>(pool: Pool<'a>, obligations: &'a [Obligation<'a>]) -> Result<
 
     console::status("Checking", "the real code");
     let packages: Vec<_> = (candidates.iter())
-        .map(|(obligation, _)| hurried(obligation.package, Duration::MAX))
+        .map(|(real, _)| hurried(real.package, Duration::MAX, real.package.settings.engine()))
         .collect();
     let trials: Vec<_> = (candidates.iter().zip(&packages).enumerate())
         .map(|(job, (&(real, _), package))| (job, Obligation { package, ..real.clone() }))
@@ -92,12 +93,12 @@ pub fn appoint<'a>(pool: Pool<'a>, obligations: &'a [Obligation<'a>]) -> Result<
 }
 
 /// The same package, whose obligations stop at their first failure or after this time.
-pub fn hurried(package: &Package, time: Duration) -> Package {
+pub fn hurried(package: &Package, time: Duration, engine: Engine) -> Package {
     Package {
         id: package.id.clone(),
         name: package.name.clone(),
         folder: package.folder.clone(),
-        settings: package.settings.hurried(time),
+        settings: package.settings.hurried(time, engine),
         dependencies: package.dependencies.clone(),
     }
 }

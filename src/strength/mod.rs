@@ -3,6 +3,7 @@
 mod judges;
 mod memory;
 mod result;
+mod rounds;
 mod targets;
 mod text;
 mod trial;

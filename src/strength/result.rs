@@ -40,7 +40,7 @@ pub struct Mutant {
     pub source_line: String,
 }
 
-#[derive(Serialize)]
+#[derive(PartialEq, Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 pub enum Fate {
     /// By the obligation with this id.
@@ -63,7 +63,7 @@ impl Strength {
             id: obligation.id.clone(),
             name: obligation.name.clone(),
             verdict: outcome.verdict,
-            reason: outcome.reason.clone(),
+            reason: outcome.reason.as_deref().map(without_columns),
         };
         Self { obligations: judges.iter().map(standing).collect(), mutants }
     }
@@ -76,4 +76,17 @@ impl Mutant {
         let location = Place { file: project.own_file(&file).unwrap_or(file), line, column };
         Self { location, function, original, replacement, fate, source_line }
     }
+}
+
+/// The columns of the places in a reason are those of the patched source.
+pub fn without_columns(reason: &str) -> String {
+    let plain = |word: &str| {
+        let (place, rest) =
+            word.split_at(word.trim_end_matches(|c: char| !c.is_ascii_digit()).len());
+        match Place::try_from(place.to_owned()) {
+            Ok(place) => format!("{}:{}{rest}", place.file.display(), place.line),
+            Err(_) => word.to_owned(),
+        }
+    };
+    reason.split_inclusive(' ').map(plain).collect()
 }

@@ -41,7 +41,7 @@ impl Strength {
             by_function(&unjudged),
         );
         section(
-            "Obligations that judge nothing, as they do not hold on the real code:",
+            "Obligations that judge nothing, as they are not known to hold on the real code:",
             self.set_aside(),
         );
 
@@ -71,7 +71,7 @@ impl Strength {
     }
 }
 
-fn mutants(count: usize) -> String {
+pub fn mutants(count: usize) -> String {
     format!("{count} mutant{}", if count == 1 { "" } else { "s" })
 }
 
@@ -87,7 +87,7 @@ fn by_line(mutants: &[&Mutant]) -> String {
         let note = if of_line.iter().all(is_unreached) { ": no input gets here" } else { "" };
         let _ =
             writeln!(text, "\n{file}:{line}, in `{function}`{note}\n    {}", source_line.trim());
-        for mutant in of_line {
+        for (index, mutant) in of_line.iter().enumerate() {
             let before: String =
                 source_line.chars().take(mutant.location.column as usize - 1).collect();
             let indent = printable(before.trim_start()).chars().count();
@@ -99,7 +99,12 @@ fn by_line(mutants: &[&Mutant]) -> String {
             let _ = write!(text, "    {mark} `{original}` to `{replacement}`");
             let _ = match &mutant.fate {
                 Fate::Survived { bounded: true, .. } => writeln!(text, " (bounded)"),
-                Fate::Undecided { reason } => writeln!(text, "\n      {reason}"),
+                // Once for all the mutants that share it.
+                Fate::Undecided { reason }
+                    if of_line.get(index + 1).is_none_or(|next| next.fate != mutant.fate) =>
+                {
+                    writeln!(text, "\n  = {reason}")
+                }
                 _ => writeln!(text),
             };
         }

@@ -1,67 +1,72 @@
 //! Puts each mutant before the obligations that reach it, the cheapest way first.
 
-use std::time::Duration;
-
 use refute_engine::Draw;
 use refute_harnessgen::Switch;
 use refute_witnesses::{Ending, Kind, Probe, Symptom};
 
-use super::judges::{Judge, hurried};
+use super::judges::Judge;
 use super::memory::Memory;
-use super::result::{Fate, NO_JUDGE};
+use super::result::{Fate, NO_JUDGE, without_columns};
+use super::rounds::Round;
+use super::text::mutants;
 use crate::check::{Decider, NAMING_TIME, Outcome, Pool, Verdict};
 use crate::console::{self, Progress};
 use crate::obligation::Obligation;
 
-/// Most mutants fail on simple inputs, and their inputs then kill others before any long proof.
-const GLANCE: Duration = Duration::from_millis(400);
-/// A proof gets this many times as long as on the real code, and at least this part of the limit.
-const SLOWDOWN: u32 = 4;
-const PARTS_OF_LIMIT: u32 = 6;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Round {
-    Glance,
-    Proof,
+/// What one obligation has said of a mutant so far.
+#[derive(Clone, PartialEq)]
+enum Opinion {
+    Unasked,
+    Rejects,
+    Proved,
+    /// It is not final until the fuzzer has looked beyond the bounds.
+    Bounded {
+        is_final: bool,
+    },
+    Doubts(String),
 }
 
-impl Round {
-    fn time(self, judge: &Judge) -> Duration {
-        let share = judge.obligation.package.settings.timeout() / PARTS_OF_LIMIT;
-        match self {
-            Self::Glance => GLANCE,
-            Self::Proof => share.max(judge.outcome.time * SLOWDOWN).max(GLANCE),
-        }
-    }
-}
-
-/// What is known of one mutant. Judges are known by their places in the list.
+/// What is known of one mutant.
 #[derive(Clone)]
 struct Case {
     number: u32,
-    killer: Option<usize>,
-    /// Those that have yet to accept it, with why if they have been asked.
-    open: Vec<(usize, Option<String>)>,
-    is_bounded: bool,
+    /// Of the judges that reach it, by their places in the list.
+    opinions: Vec<(usize, Opinion)>,
+}
+
+impl Case {
+    fn killer(&self) -> Option<usize> {
+        self.opinions.iter().find(|(_, said)| *said == Opinion::Rejects).map(|&(judge, _)| judge)
+    }
+
+    /// The judges that are still to be asked.
+    fn open(&self) -> impl Iterator<Item = usize> {
+        let is_dead = self.killer().is_some();
+        let is_final =
+            |said: &Opinion| matches!(said, Opinion::Proved | Opinion::Bounded { is_final: true });
+        self.opinions
+            .iter()
+            .filter(move |(_, said)| !is_dead && !is_final(said))
+            .map(|&(judge, _)| judge)
+    }
+
+    fn opinion(&mut self, judge: usize) -> &mut Opinion {
+        let found = self.opinions.iter_mut().find(|(each, _)| *each == judge);
+        &mut found.expect("only the judges of a case are asked").1
+    }
 }
 
 /// The fate of each of these mutants.
 pub fn hold(pool: Pool, judges: &[Judge], numbers: &[u32]) -> Vec<Fate> {
     let case = |&number: &u32| {
         let sits =
-            |index: &usize| judges[*index].holds() && judges[*index].reaches.contains(&number);
-        let open = (0..judges.len()).filter(sits).map(|index| (index, None)).collect();
-        Case { number, killer: None, open, is_bounded: false }
+            |&index: &usize| judges[index].holds() && judges[index].reaches.contains(&number);
+        let opinions = (0..judges.len()).filter(sits).map(|index| (index, Opinion::Unasked));
+        Case { number, opinions: opinions.collect() }
     };
     let mut cases: Vec<Case> = numbers.iter().map(case).collect();
     let court = Court { judges, memory: Memory::default() };
-    for round in [Round::Glance, Round::Proof] {
-        let mut open: Vec<_> = cases.iter_mut().collect();
-        open.retain(|case| case.killer.is_none() && !case.open.is_empty());
-        if !open.is_empty() {
-            court.sit(pool, round, open);
-        }
-    }
+    Round::ALL.into_iter().for_each(|round| court.sit(pool, round, &mut cases));
     cases.iter().map(|case| court.fate(case)).collect()
 }
 
@@ -71,44 +76,43 @@ struct Court<'a> {
 }
 
 impl Court<'_> {
-    fn sit(&self, pool: Pool, round: Round, cases: Vec<&mut Case>) {
-        let manner = if round == Round::Glance { "briefly" } else { "at length" };
-        let plural = if cases.len() == 1 { "" } else { "s" };
-        console::status("Trying", &format!("{} mutant{plural} {manner}", cases.len()));
-        let packages: Vec<_> = (self.judges.iter())
-            .map(|judge| hurried(judge.obligation.package, round.time(judge)))
-            .collect();
+    fn sit(&self, pool: Pool, round: Round, cases: &mut [Case]) {
+        let packages: Vec<_> = self.judges.iter().map(|judge| round.package(judge)).collect();
         let variant = |number: u32, index: usize| {
             let mutated = self.judges[index].obligation.with([Switch::Variant(number)]);
             // The id names the fuzzer's corpus, and that of the real code should stay as it is.
             let id = format!("{} with mutants", mutated.id);
             (index, Obligation { id, package: &packages[index], ..mutated })
         };
-        let docket: Vec<(Case, Vec<_>)> = (cases.iter())
-            .map(|case| {
-                let variants = case.open.iter().map(|&(index, _)| variant(case.number, index));
-                (Case::clone(case), variants.collect())
-            })
-            .collect();
+        let variants = |(at, case): (usize, &Case)| {
+            let asked = case.open().filter(|&index| round.is_for(&self.judges[index]));
+            let variants: Vec<_> = asked.map(|index| variant(case.number, index)).collect();
+            (!variants.is_empty()).then_some((at, variants))
+        };
+        let docket: Vec<_> = cases.iter().enumerate().filter_map(variants).collect();
+        if docket.is_empty() {
+            return;
+        }
+        console::status(round.verb(), &mutants(docket.len()));
         let progress = Progress::new(docket.len());
-        let heard = pool.map(&docket, |decider, (case, variants)| {
-            let job = case.number as usize;
-            let announce = |variant: &Obligation| progress.running(job, variant.name.clone());
-            let case = self.hear(decider, round, case.clone(), variants, &announce);
-            progress.finished(job, None);
-            case
+        let heard = pool.map(&docket, |decider, (at, variants)| {
+            let mut case = cases[*at].clone();
+            let announce = |variant: &Obligation| progress.running(*at, variant.name.clone());
+            self.hear(decider, round, &mut case, variants, &announce);
+            progress.finished(*at, None);
+            (*at, case)
         });
-        cases.into_iter().zip(heard).for_each(|(case, heard)| *case = heard);
+        heard.into_iter().for_each(|(at, case)| cases[at] = case);
     }
 
     fn hear<'a>(
         &self,
         decider: &mut Decider<'a, '_>,
         round: Round,
-        mut case: Case,
+        case: &mut Case,
         variants: &'a [(usize, Obligation<'a>)],
         announce: &dyn Fn(&Obligation),
-    ) -> Case {
+    ) {
         let likeliest = self.memory.killer_of_neighbour(case.number);
         let mut variants = Vec::from_iter(variants);
         variants.sort_by_key(|(index, _)| {
@@ -117,35 +121,51 @@ impl Court<'_> {
 
         for (index, variant) in &variants {
             if let Some(input) = self.known_killer(decider, *index, variant) {
-                self.memory.note(case.number, *index, Some(input));
-                return Case { killer: Some(*index), ..case };
+                *case.opinion(*index) = Opinion::Rejects;
+                return self.memory.note(case.number, *index, Some(input));
             }
         }
-        case.open.clear();
         for &(index, ref variant) in variants {
             announce(variant);
             let outcome = decider.decide(variant, &|_| ());
-            let witness = outcome.findings.first().map(|finding| &finding.witness);
-            let doubt = match outcome.verdict {
-                Verdict::Refuted
-                    if witness.is_some_and(|it| self.fails_anyway(decider, index, &it.draws)) =>
-                {
-                    Some("it fails on the real code too, beyond its bounds".to_owned())
-                }
-                Verdict::Refuted | Verdict::Vacuous => {
-                    let repeatable =
-                        witness.filter(|it| matches!(it.kind, Kind::Panic | Kind::Contract));
-                    self.memory.note(case.number, index, repeatable.map(|it| it.draws.clone()));
-                    return Case { killer: Some(index), ..case };
-                }
-                _ => doubt(round, &outcome),
-            };
-            match doubt {
-                Some(doubt) => case.open.push((index, Some(doubt))),
-                None => case.is_bounded |= outcome.verdict == Verdict::Bounded,
+            let said =
+                self.opinion(decider, round, (index, variant), &outcome, case.opinion(index));
+            *case.opinion(index) = said;
+            if case.killer().is_some() {
+                let witness = outcome.findings.into_iter().next().map(|finding| finding.witness);
+                let panic = witness.filter(|it| matches!(it.kind, Kind::Panic | Kind::Contract));
+                return self.memory.note(case.number, index, panic.map(|it| it.draws));
             }
         }
-        case
+    }
+
+    fn opinion(
+        &self,
+        decider: &mut Decider,
+        round: Round,
+        (index, variant): (usize, &Obligation),
+        outcome: &Outcome,
+        earlier: &Opinion,
+    ) -> Opinion {
+        if let Some(witness) = outcome.findings.first().map(|finding| &finding.witness) {
+            // The fuzzer alone takes a run that is merely long for a hang.
+            return if witness.kind == Kind::Hang && round == Round::Search {
+                Opinion::Doubts(format!("on some input {}", witness.message))
+            } else if self.fails_anyway(decider, index, &witness.draws) {
+                Opinion::Doubts("it fails on the real code too, beyond its bounds".to_owned())
+            } else {
+                Opinion::Rejects
+            };
+        }
+        let is_symbolic = !Round::Search.is_for(&self.judges[index]);
+        let had_time = round == Round::Glance && outcome.time < variant.package.settings.timeout();
+        match (outcome.verdict, round) {
+            (_, Round::Search) => earlier.clone(),
+            (Verdict::Vacuous, _) => Opinion::Rejects,
+            (Verdict::Proved, _) => Opinion::Proved,
+            (Verdict::Bounded, _) => Opinion::Bounded { is_final: is_symbolic || had_time },
+            _ => Opinion::Doubts(without_columns(outcome.reason.as_deref().unwrap_or_default())),
+        }
     }
 
     /// An input that killed an earlier mutant, if it makes this one panic in a native run.
@@ -159,9 +179,8 @@ impl Court<'_> {
         if inputs.is_empty() || variant.harness.should_panic {
             return None;
         }
-        let memory = variant.package.settings.memory().as_u64();
-        let mut probe =
-            Probe::start(variant.replay_command().ok()?, &variant.harness.entry(), memory).ok()?;
+        let (binary, memory) = (variant.replay_command().ok()?, variant.package.settings.memory());
+        let mut probe = Probe::start(binary, &variant.harness.entry(), memory.as_u64()).ok()?;
         let mut attempts = inputs.iter().map_while(|input| probe.attempt(input));
         let failing = attempts.find(|attempt| attempt.symptom != Symptom::Harmless)?;
         let Symptom::Panic(_) = failing.symptom else { return None };
@@ -182,27 +201,22 @@ impl Court<'_> {
     }
 
     fn fate(&self, case: &Case) -> Fate {
-        let reaching = || self.judges.iter().filter(|judge| judge.reaches.contains(&case.number));
-        let doubts = case.open.iter().map(|(index, doubt)| (&self.judges[*index], doubt));
-        let barred = reaching().filter(|judge| judge.is_barred());
-        let mut doubts = doubts.chain(barred.map(|judge| (judge, &judge.outcome.reason)));
-        if let Some(killer) = case.killer {
+        let doubts = case.opinions.iter().filter_map(|(index, said)| match said {
+            Opinion::Doubts(why) => Some((&self.judges[*index], why)),
+            _ => None,
+        });
+        let barred = (self.judges.iter())
+            .filter(|judge| judge.is_barred() && judge.reaches.contains(&case.number))
+            .filter_map(|judge| Some((judge, judge.outcome.reason.as_ref()?)));
+        if let Some(killer) = case.killer() {
             Fate::Killed { killed_by: self.judges[killer].obligation.id.clone() }
-        } else if let Some((judge, doubt)) = doubts.next() {
-            let doubt = doubt.as_deref().unwrap_or_default();
-            Fate::Undecided { reason: format!("{}: {doubt}", judge.obligation.name) }
-        } else if reaching().any(Judge::holds) {
-            Fate::Survived { bounded: case.is_bounded, unreached: false }
-        } else {
+        } else if let Some((judge, why)) = doubts.chain(barred).next() {
+            Fate::Undecided { reason: format!("{}: {why}", judge.obligation.name) }
+        } else if case.opinions.is_empty() {
             Fate::Undecided { reason: NO_JUDGE.to_owned() }
+        } else {
+            let bounded = case.opinions.iter().any(|(_, said)| *said != Opinion::Proved);
+            Fate::Survived { bounded, unreached: false }
         }
     }
-}
-
-/// Why an outcome that is no failure does not accept the mutant, if it does not.
-fn doubt(round: Round, outcome: &Outcome) -> Option<String> {
-    // What lies beyond the bounds is left to the fuzzer, which must have had its time.
-    let was_cut_short =
-        outcome.verdict == Verdict::Bounded && round == Round::Glance && outcome.time >= GLANCE;
-    (!outcome.verdict.holds() || was_cut_short).then(|| outcome.reason.clone().unwrap_or_default())
 }
