@@ -84,7 +84,7 @@ pub struct CheckArguments {
     #[command(flatten)]
     pub cargo: CargoArguments,
     #[command(flatten)]
-    pub display: DisplayArguments,
+    pub display: DisplayArguments<VerdictFormat>,
 }
 
 #[derive(Args)]
@@ -188,10 +188,10 @@ impl CargoArguments {
 
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Output")]
-pub struct DisplayArguments {
+pub struct DisplayArguments<F: ValueEnum + Send + Sync + 'static = Format> {
     /// What goes to standard output
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    #[arg(long, value_enum, default_value = "human")]
+    pub format: F,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value_t)]
     pub color: ColorChoice,
@@ -208,4 +208,22 @@ pub enum Format {
     #[default]
     Human,
     Json,
+}
+
+/// Verdicts can also be written for CI servers.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum VerdictFormat {
+    Human,
+    Json,
+    Junit,
+    Sarif,
+}
+
+impl DisplayArguments<VerdictFormat> {
+    /// For the steps that only need to know whether standard output is for a reader.
+    pub fn general(self) -> DisplayArguments {
+        let Self { format, color, quiet, verbose } = self;
+        let format = if format == VerdictFormat::Human { Format::Human } else { Format::Json };
+        DisplayArguments { format, color, quiet, verbose }
+    }
 }

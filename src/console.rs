@@ -10,6 +10,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::DisplayArguments;
+use crate::output::escape::{printable, printable_json, printable_line};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
@@ -27,28 +28,33 @@ pub fn configure(display: DisplayArguments) {
     choice.write_global();
 }
 
+/// The text may have colours, so whatever comes from the user must have been made [`printable`].
 /// A reader that has gone, as `head` does, does not change the exit status.
 pub fn print(text: &str) {
     let _ = writeln!(anstream::stdout(), "{text}");
 }
 
-/// Like [`print`], but nothing in the text is taken for a colour.
+/// Like [`print`], but nothing in the text is taken for a colour. JSON is made printable here.
 pub fn print_data(text: &str) {
+    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    let text = if is_json { &printable_json(text) } else { text };
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
 pub fn status(verb: &str, text: &str) {
     if !QUIET.load(Relaxed) {
+        let text = printable(text);
         let _ = writeln!(anstream::stderr(), "{GOOD}{verb:>12}{GOOD:#} {text}");
     }
 }
 
 pub fn warning(text: &str) {
-    let _ = writeln!(anstream::stderr(), "{DOUBTFUL}warning{DOUBTFUL:#}: {text}");
+    let _ = writeln!(anstream::stderr(), "{DOUBTFUL}warning{DOUBTFUL:#}: {}", printable(text));
 }
 
 pub fn error(error: &anyhow::Error) {
-    let _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {error:#}");
+    let text = printable(&format!("{error:#}"));
+    let _ = writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {text}");
 }
 
 /// A bar that names what is running. It is drawn only on a terminal.
@@ -73,7 +79,7 @@ impl Progress {
     }
 
     pub fn running(&self, job: usize, text: String) {
-        self.update(|running| running.insert(job, text));
+        self.update(|running| running.insert(job, printable_line(&text)));
     }
 
     pub fn finished(&self, job: usize, line: Option<String>) {

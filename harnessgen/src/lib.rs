@@ -7,6 +7,7 @@ mod binding;
 mod code;
 pub mod excerpt;
 mod expand;
+pub mod highlight;
 pub mod mutate;
 mod names;
 mod plan;

@@ -8,19 +8,34 @@ use anyhow::Result;
 pub use replay::{Judge, Judgement, Replayed, Status, replay};
 
 use crate::build::{Build, Toolchain};
-use crate::check::{Pool, SavedWitnesses, Schedule};
-use crate::cli::{CheckArguments, Format, ListArguments, SetupArguments};
+use crate::check::{Outcome, Pool, SavedWitnesses, Schedule};
+use crate::cli::{CheckArguments, Format, ListArguments, SetupArguments, VerdictFormat};
 use crate::console;
 use crate::exit::Exit;
 use crate::obligation::{self, Obligation};
-use crate::output::{human::Human, json};
+use crate::output::{human::Human, json, junit, sarif, summary::Summary};
 use crate::project::Project;
 use crate::solvers::{self, bitwuzla, z3};
 use crate::worker::Worker;
 
 pub fn check(arguments: &CheckArguments) -> Result<Exit> {
-    let CheckArguments { filters, options, cargo, display, .. } = arguments;
-    console::configure(*display);
+    Ok(check_then(arguments, |_, _| ())?.exit)
+}
+
+pub struct Checked<T> {
+    pub project: Project,
+    pub exit: Exit,
+    pub gathered: T,
+}
+
+/// Decides and prints the verdicts. `gather` then sees them, while their build still exists.
+pub fn check_then<T>(
+    arguments: &CheckArguments,
+    gather: impl FnOnce(Pool, &[(&Obligation, Outcome)]) -> T,
+) -> Result<Checked<T>> {
+    let CheckArguments { filters, options, cargo, .. } = arguments;
+    let (format, display) = (arguments.display.format, arguments.display.general());
+    console::configure(display);
     // Each of these waits for other programs, so they run side by side.
     let (project, toolchain) = std::thread::scope(|scope| {
         let project = scope.spawn(|| Project::find(cargo, options));
@@ -32,7 +47,7 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     let (mut worker, sysroot) = (Worker::early(&toolchain), toolchain.sysroot.clone());
     let build = std::thread::scope(|scope| {
         scope.spawn(|| refute_engine::load_llvm(&sysroot));
-        Build::run_with(toolchain, &project, cargo, *display, &[])
+        Build::run_with(toolchain, &project, cargo, display, &[])
     })?;
     if let [target] = &build.targets[..] {
         worker.expect(&target.sources);
@@ -42,10 +57,11 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
     let solvers = solvers::find(chosen_z3, cargo.offline);
 
     let is_human = display.format == Format::Human;
-    let human = Human::new(&project, *display, chosen.iter().map(|&index| &all[index]));
+    let human = Human::new(&project, display, chosen.iter().map(|&index| &all[index]));
     let saved = SavedWitnesses::load(&project);
+    let pool = Pool { project: &project, solvers: &solvers, jobs: cargo.jobs() };
     let schedule = Schedule {
-        pool: Pool { project: &project, solvers: &solvers, jobs: cargo.jobs() },
+        pool,
         all: &all,
         chosen: &chosen,
         saved: &saved,
@@ -54,20 +70,22 @@ pub fn check(arguments: &CheckArguments) -> Result<Exit> {
         },
     };
     let results = schedule.run(worker);
-    match display.format {
-        Format::Human => console::print(&human.conclusion(&results)),
-        Format::Json => console::print_data(&json::check(&results)?),
+    match format {
+        VerdictFormat::Human => console::print(&human.conclusion(&results)),
+        VerdictFormat::Json => console::print_data(&json::check(&results)?),
+        VerdictFormat::Junit => console::print_data(&junit::document(&Summary::all(&results))?),
+        VerdictFormat::Sarif => {
+            console::print_data(&sarif::document(&project.root, &Summary::all(&results))?)
+        }
     }
     if let unchecked @ 1.. = saved.count_unclaimed(&all) {
         console::warning(&format!(
             "{unchecked} of the saved witnesses belong to no obligation of this run: they need --auto, --tests or a feature, or are stale"
         ));
     }
-    Ok(results
-        .iter()
-        .map(|(obligation, outcome)| outcome.exit(obligation))
-        .max()
-        .unwrap_or(Exit::Success))
+    let exits = results.iter().map(|(obligation, outcome)| outcome.exit(obligation));
+    let (exit, gathered) = (exits.max().unwrap_or(Exit::Success), gather(pool, &results));
+    Ok(Checked { project, exit, gathered })
 }
 
 pub fn list(ListArguments { filters, options, cargo, display }: &ListArguments) -> Result<Exit> {

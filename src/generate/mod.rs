@@ -18,7 +18,7 @@ use crate::console::{self, BAD, DOUBTFUL, GOOD};
 use crate::exit::Exit;
 use crate::layout::{Layout, Manifests};
 use crate::obligation::{self, Obligation};
-use crate::output::{from_here, json};
+use crate::output::{escape::printable_line, from_here, json};
 use crate::project::{Package, Project};
 use crate::settings::Options;
 use crate::source_files;
@@ -253,5 +253,6 @@ fn print(Entry { status, path, obligations, reason }: &Entry) {
         String::new()
     };
     let reason = reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-    console::print(&format!("{style}{word:>9}{style:#}  {subject}{count}{reason}"));
+    let text = printable_line(&format!("{subject}{count}{reason}"));
+    console::print(&format!("{style}{word:>9}{style:#}  {text}"));
 }

@@ -1,8 +1,15 @@
 //! Results as text.
 
+mod diagnostic;
+pub mod escape;
 pub mod human;
 pub mod json;
+pub mod junit;
+pub mod sarif;
+pub mod source_line;
 mod stats;
+pub mod summary;
+mod wording;
 
 use std::path::Path;
 

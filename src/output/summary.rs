@@ -1,0 +1,158 @@
+//! A result as plain data, which needs neither the build nor the project.
+
+use refute_engine::CoverStatus;
+use refute_harnessgen::{Assumption, AssumptionOrigin, Subject};
+use refute_witnesses::{Input, Kind, Place};
+
+use super::escape::{printable, printable_line};
+use super::source_line::Columns;
+use super::{from_here, stats, wording};
+use crate::assumptions::NO_REASON;
+use crate::check::{Call, Cover, Finding, Outcome, Verdict};
+use crate::exit::Exit;
+use crate::obligation::Obligation;
+
+pub struct Summary {
+    pub id: String,
+    /// `package/target`
+    pub target: String,
+    pub name: String,
+    pub location: Option<Place>,
+    /// Whether it is a public function, of which nothing is claimed but that it does not fail.
+    pub is_function: bool,
+    pub verdict: Verdict,
+    pub exit: Exit,
+    pub seconds: f64,
+    pub reason: Option<String>,
+    /// Why it does not affect the exit status, though it would.
+    pub allowance: Option<String>,
+    pub suggestions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
+    pub covers: Vec<Cover>,
+    pub failures: Vec<Failure>,
+    /// The lines of `--stats`.
+    pub stats: Vec<String>,
+}
+
+pub struct Failure {
+    pub kind: Kind,
+    pub message: String,
+    pub location: Option<Place>,
+    pub inputs: Vec<Input>,
+    /// Innermost first.
+    pub calls: Vec<Call>,
+    pub replayed: bool,
+    /// The witness's file.
+    pub path: Option<String>,
+}
+
+impl Summary {
+    pub fn all(results: &[(&Obligation, Outcome)]) -> Vec<Self> {
+        results.iter().map(|(obligation, outcome)| Self::of(obligation, outcome)).collect()
+    }
+
+    pub fn of(obligation: &Obligation, outcome: &Outcome) -> Self {
+        Self {
+            id: obligation.id.clone(),
+            target: format!("{}/{}", obligation.package.name, obligation.target.label),
+            name: obligation.name.clone(),
+            location: format!("{}:1", obligation.location).try_into().ok(),
+            is_function: obligation.recipe.is_some_and(|each| each.subject == Subject::Function),
+            verdict: outcome.verdict,
+            exit: outcome.exit(obligation),
+            seconds: outcome.time.as_secs_f64(),
+            reason: outcome.reason.clone(),
+            allowance: outcome.allowance(obligation).map(str::to_owned),
+            suggestions: outcome.suggestions.clone(),
+            assumptions: outcome.assumptions.clone(),
+            covers: outcome.covers.clone(),
+            failures: outcome.findings.iter().map(Failure::of).collect(),
+            stats: outcome.stats_to_show(obligation).map(stats::lines).unwrap_or_default(),
+        }
+    }
+
+    /// What follows its name in a sentence about one of its failures.
+    pub fn predicate(&self, failure: &Failure) -> &'static str {
+        match failure.kind {
+            Kind::UndefinedBehavior => "has undefined behaviour",
+            Kind::Panic if self.is_function => "panics",
+            _ if self.is_function => "fails",
+            _ => "does not hold",
+        }
+    }
+
+    /// The first line of what most needs saying about the verdict.
+    pub fn gist(&self) -> Option<&str> {
+        let failure = self.failures.first().map(|failure| &failure.message);
+        failure.or(self.reason.as_ref())?.lines().next()
+    }
+
+    /// What there is to say of a failure besides its message and place. All of it is printable.
+    pub fn notes(&self, failure: &Failure) -> Vec<String> {
+        let Failure { inputs, calls, .. } = failure;
+        let mut notes = Vec::new();
+        notes.extend((!inputs.is_empty()).then(|| format!("input: {}", wording::inputs(inputs))));
+        notes.extend((calls.len() > 1).then(|| wording::call_chain(calls)));
+        // A limit or a model of the environment cannot make a real run fail.
+        let is_users = |each: &&Assumption| {
+            !matches!(each.origin, AssumptionOrigin::ToolLimit | AssumptionOrigin::Environment)
+        };
+        for Assumption { statement, reason, .. } in self.assumptions.iter().filter(is_users) {
+            let reason = if reason == NO_REASON { String::new() } else { format!(" ({reason})") };
+            notes.push(printable(&format!("assuming: {statement}{reason}")));
+        }
+        notes.push(failure.confirmation().to_owned());
+        let replay = failure.command("replay");
+        notes.extend(replay.map(|replay| format!("next: {replay} | cargo refute regress")));
+        notes
+    }
+}
+
+impl Failure {
+    fn of(Finding { witness, path, replayed, calls }: &Finding) -> Self {
+        Self {
+            kind: witness.kind,
+            message: witness.message.clone(),
+            location: witness.location.clone(),
+            inputs: witness.inputs.clone(),
+            calls: calls.clone(),
+            replayed: *replayed,
+            path: path.as_deref().map(from_here),
+        }
+    }
+
+    /// Its location is either that of one of its calls, or a panic's own.
+    pub fn columns(&self) -> Columns {
+        let is_call = self.calls.iter().any(|call| Some(&call.location) == self.location.as_ref());
+        if is_call { Columns::Bytes } else { Columns::Cells }
+    }
+
+    pub fn confirmation(&self) -> &'static str {
+        match (self.kind, self.replayed) {
+            (Kind::UndefinedBehavior, true) => {
+                "confirmed by the engine on this input; it fails natively too"
+            }
+            (Kind::UndefinedBehavior, false) => {
+                "confirmed by the engine on this input; a native run hides it"
+            }
+            (Kind::MissingPanic, _) => "replayed natively: does not panic",
+            _ => "replayed natively: fails",
+        }
+    }
+
+    /// A subcommand on the witness's file, to paste into a shell.
+    pub fn command(&self, subcommand: &str) -> Option<String> {
+        let path = printable_line(self.path.as_ref()?);
+        Some(format!("cargo refute {subcommand} {}", shlex::try_quote(&path).ok()?))
+    }
+}
+
+pub fn cover_line(Cover { message, location, status }: &Cover) -> String {
+    let status = match status {
+        CoverStatus::Met => "met",
+        CoverStatus::Unmet => "NOT met",
+        CoverStatus::Undecided => "undecided",
+    };
+    let place = location.as_ref().map(|place| format!(" at {place}"));
+    format!("cover {status}: {message}{}", place.unwrap_or_default())
+}
