@@ -84,9 +84,9 @@ pub fn in_code(
     written.chain(survey.premises.iter().map(|&premise| of_premise(premise, location))).collect()
 }
 
-fn of_call(
+pub fn of_call(
     project: &Project,
-    AssumeCall { place, label }: &AssumeCall,
+    AssumeCall { place, label, .. }: &AssumeCall,
     namer: &mut Namer,
 ) -> Assumption {
     let file = Path::new(&place.file);

@@ -151,7 +151,8 @@ impl<'a> Replayer<'a> {
         })
     }
 
-    fn pattern(&mut self, obligation: &Obligation, drawn: &Drawn) -> Option<Pattern> {
+    /// What the source calls a value.
+    pub fn pattern(&mut self, obligation: &Obligation, drawn: &Drawn) -> Option<Pattern> {
         match &drawn.origin {
             Origin::Label(label) => Some(Pattern::Name(label.clone())),
             Origin::Bare => None,

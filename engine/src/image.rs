@@ -12,7 +12,7 @@ use crate::memory::{Contents, Object};
 use crate::shims::{Shim, Start};
 use crate::symbols::{Symbols, Unit, demangle};
 use crate::term::{ObjectId, Region, Term};
-use crate::{Landmark, lower, survey};
+use crate::{Goal, Question, lower, survey};
 
 /// Enough that a reference to a static that cannot be read is not taken for a misaligned one.
 const FOREIGN_ALIGN: u64 = 4096;
@@ -40,6 +40,7 @@ pub struct Image<'a> {
     /// Landing pads are lowered. They keep more values live, so states merge less well.
     pub unwinds: bool,
     pub landmarks: Landmarks,
+    pub keeps_names: bool,
     raise: OnceCell<Option<Rc<Function>>>,
     by_value: RefCell<FxHashMap<llvm::Value, ObjectId>>,
     by_symbol: RefCell<FxHashMap<&'static str, ObjectId>>,
@@ -54,11 +55,12 @@ fn without_alias(mut value: llvm::Value) -> llvm::Value {
 }
 
 impl<'a> Image<'a> {
-    pub fn new(symbols: &'a Symbols, unwinds: bool, landmarks: &[Landmark]) -> Self {
+    pub fn new(symbols: &'a Symbols, unwinds: bool, goal: &Goal) -> Self {
         Self {
             symbols,
             unwinds,
-            landmarks: Landmarks::new(landmarks),
+            landmarks: Landmarks::new(goal.landmarks()),
+            keeps_names: matches!(goal, Goal::Near { question: Question::Trail, .. }),
             raise: OnceCell::new(),
             by_value: RefCell::default(),
             by_symbol: RefCell::default(),

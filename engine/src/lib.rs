@@ -9,6 +9,7 @@
 //! | `__refute_draw_below(count: usize) -> usize` | a `usize` draw that is less than `count` |
 //! | `__refute_draw_size(kind: u8) -> usize` | a `usize` draw up to the request's limit of that kind, counting [`Sizes`]' fields from 0 |
 //! | `__refute_preparing()`, `__refute_prepared()` | in between, a failure only drops the input; afterwards, reading a mutable static is a bound |
+//! | `__refute_excuse(is_excused: bool)` | while this constant is true, a failure only drops the input |
 //! | `__refute_assume(holds: bool)` | drops the inputs for which it is false |
 //! | `__refute_cover(met: bool, label: *const u8, len: usize)` | the label is a constant at the call |
 //! | `__refute_assume_labelled(holds: bool, label: *const u8, len: usize)` | `assume`, with a constant label for a [`Survey`] |
@@ -28,8 +29,10 @@
 //!
 //! Terms are walked recursively, so the engine needs a thread with a stack of hundreds of megabytes.
 
+mod anchor;
 mod exec;
 mod facts;
+mod formula;
 mod history;
 mod image;
 mod ir;
@@ -38,6 +41,7 @@ mod limits;
 mod llvm;
 mod lower;
 mod memory;
+mod near;
 mod report;
 mod request;
 mod search;
@@ -54,7 +58,9 @@ mod visits;
 
 use std::path::Path;
 
+pub use formula::Formula;
 pub use llvm::{instrument, load as load_llvm};
+pub use near::{Fate, Neighbour, Question, Reply, Trail};
 pub use report::{
     Bound, Candidate, Conclusion, Cover, CoverStatus, Draw, FailureKind, Frame, Gap, Premise,
     Report, Scalar,
@@ -65,6 +71,7 @@ pub use request::{
 pub use stats::{Spot, Work};
 pub use strategy::Strategy;
 pub use survey::{AssumeCall, CallGraph, DrawCall, Effect, Reference, Routine, Survey};
+pub use term::{Binary, Compare, Overflow, from_f64, mask, signed, to_f64};
 pub use visits::Visit;
 
 #[derive(Debug, thiserror::Error)]

@@ -51,6 +51,11 @@ impl Frame {
         ["/rustc/", "/rust/deps/"].iter().any(|root| self.file.starts_with(root))
             || self.file.contains("/lib/rustlib/src/")
     }
+
+    /// Whether it is in neither that nor the runtime, whose files the tool puts in this folder.
+    pub(crate) fn is_users(&self) -> bool {
+        !self.is_in_library() && !self.file.starts_with("/cargo-refute/")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -148,6 +153,8 @@ pub struct Report {
     pub covers: Vec<Cover>,
     /// For each landmark of the request's goal, whether an input gets there.
     pub landmarks: Vec<CoverStatus>,
+    /// To the question of the request's goal.
+    pub reply: Option<crate::Reply>,
     pub premises: Vec<Premise>,
     /// The deepest loop bound up to which every input was decided.
     pub deepest_bound: Option<u32>,

@@ -81,6 +81,8 @@ pub enum Goal {
     Visits,
     /// Which covers and which of these places some input gets to. A failure counts as an end.
     Reach(Vec<Landmark>),
+    /// The limits on sizes are raised to admit the witness. No observer is asked.
+    Near { witness: Vec<Draw>, question: crate::Question },
 }
 
 /// The code that starts within a stretch of a file.

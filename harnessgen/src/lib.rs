@@ -14,6 +14,7 @@ mod plan;
 mod recipe;
 mod record;
 pub mod regress;
+pub mod review;
 mod source;
 mod switch;
 pub mod trace;
@@ -27,7 +28,9 @@ pub use code::{Code, Imports};
 pub use expand::{Compilation, NEEDS_PLAN, Planning, serve};
 pub use names::{Namer, Pattern};
 pub use plan::{Generated, Planner};
-pub use recipe::{Argument, Catalog, Outline, Parameter, Recipe, Sizes, Subject};
+pub use recipe::{
+    Anatomy, Argument, Build, Catalog, Expression, Outline, Parameter, Recipe, Sizes, Subject,
+};
 pub use record::{Harness, RECORD_SECTION};
 pub use source::{Change, Edits, MovedLines, Patch, Placement, SourceTree};
 pub use switch::{CallSite, Switch};

@@ -11,6 +11,16 @@ pub enum Switch {
     Waive(CallSite),
     /// The assumption or precondition there is asserted.
     Demand(CallSite),
+    /// Generated values of the definition with this index may break its invariant.
+    WaiveInvariant(usize),
+    /// A length that an assumption limits goes a little past that limit.
+    WidenLengths,
+    /// The harness's own failures are excused, and its calls may turn aside into a probe.
+    WatchCalls,
+    /// A probe runs the whole obligation, not just its assumptions.
+    Rehearse,
+    /// A failure is excused unless the run has broken an assumption that is waived.
+    OnlyHidden,
 }
 
 impl Switch {
@@ -20,6 +30,11 @@ impl Switch {
             Self::Variant(number) => number.into(),
             Self::Waive(site) => 1 << 60 | site,
             Self::Demand(site) => 2 << 60 | site,
+            Self::WaiveInvariant(index) => 3 << 60 | index as u64,
+            Self::WidenLengths => 4 << 60,
+            Self::WatchCalls => 5 << 60,
+            Self::Rehearse => 6 << 60,
+            Self::OnlyHidden => 7 << 60,
         }
     }
 

@@ -3,16 +3,25 @@
 
 #![doc(hidden)]
 
-use crate::Arbitrary;
-use crate::native::hooks::{__refute_assume, __refute_draw_size, __refute_draw_u8};
-pub use crate::native::hooks::{
-    __refute_draw_below as choice, __refute_prepared as prepared, __refute_preparing as preparing,
+use crate::native::hooks::{
+    __refute_assume, __refute_draw_size, __refute_draw_u8, __refute_prepared,
 };
+pub use crate::native::hooks::{__refute_draw_below as choice, __refute_preparing as preparing};
+use crate::switches::is_on;
+use crate::{Arbitrary, Invariant, review};
 
 /// The kinds of size, each with a limit of its own.
 const SCALARS: u8 = 0;
 const ITEMS: u8 = 1;
 const CALLS: u8 = 2;
+
+/// How far past the obligation's own limit a length goes, once that limit is waived.
+const EXTRA_LENGTH: usize = 4;
+
+pub fn prepared() {
+    __refute_prepared();
+    review::go_on();
+}
 
 pub fn scalar<T: Arbitrary>() -> T {
     T::any()
@@ -48,6 +57,9 @@ pub fn items() -> usize {
 
 /// A length whose limits the obligation gives.
 pub fn between(least: usize, most: usize) -> usize {
+    if is_on(review::WIDEN_LENGTHS) {
+        return choice(most + EXTRA_LENGTH + 1);
+    }
     let length = choice(most + 1);
     __refute_assume(length >= least);
     length
@@ -80,4 +92,10 @@ pub fn text(length: usize) -> String {
 pub fn valid<T>(value: Option<T>) -> T {
     __refute_assume(value.is_some());
     value.expect("no run goes past an assumption that is false")
+}
+
+/// Drops the values that break their type's invariant. `definition` is the type's number.
+pub fn safe<T: Invariant>(value: T, definition: u64) -> T {
+    __refute_assume(review::invariant(value.is_safe(), definition));
+    value
 }

@@ -8,6 +8,7 @@
 
 pub mod arbitrary;
 pub mod bounded_arbitrary;
+pub mod callers;
 pub mod contracts;
 pub mod draw;
 pub mod float;
@@ -21,6 +22,7 @@ mod macros;
 pub mod mem;
 mod native;
 mod pointer_generator;
+pub mod review;
 pub mod shadow;
 pub mod slice;
 mod stubs;
@@ -49,7 +51,7 @@ pub fn any<T: Arbitrary>() -> T {
 #[track_caller]
 pub fn any_where<T: Arbitrary, F: FnOnce(&T) -> bool>(filter: F) -> T {
     let value = any();
-    hooks::__refute_assume(filter(&value));
+    hooks::__refute_assume(review::assumed(filter(&value)));
     value
 }
 
@@ -60,8 +62,9 @@ pub fn bounded_any<T: BoundedArbitrary, const N: usize>() -> T {
 }
 
 /// Leaves out the inputs for which `condition` is false.
+#[track_caller]
 pub fn assume(condition: bool) {
-    hooks::__refute_assume(condition);
+    hooks::__refute_assume(review::assumed(condition));
 }
 
 /// Fails with `message` unless `condition` holds.

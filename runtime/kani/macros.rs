@@ -39,7 +39,7 @@ macro_rules! assume {
         const LABEL: &str = ::core::concat!(
             $name, "\0", $(::core::stringify!($origin),)? "\0", ::core::stringify!($condition), "\0", $($reason)?
         );
-        $crate::internal::__refute_assume_labelled($condition, const { LABEL.as_ptr() }, const { LABEL.len() })
+        $crate::internal::__refute_assume_labelled($crate::review::assumed($condition), const { LABEL.as_ptr() }, const { LABEL.len() })
     }};
     ($name:ident: $($rest:tt)+) => {
         $crate::assume!(@ ::core::stringify!($name), $($rest)+)
@@ -110,7 +110,10 @@ macro_rules! __register {
     ($symbol:literal, $section:literal, $record:literal, $length:literal, $body:block) => {
         const _: () = {
             #[unsafe(export_name = $symbol)]
-            fn __refute_entry() $body
+            fn __refute_entry() {
+                $crate::review::begin();
+                $body
+            }
             #[used]
             #[unsafe(link_section = "refute_harnesses")]
             static __REFUTE_HARNESS: $crate::internal::Harness =

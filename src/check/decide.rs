@@ -253,7 +253,7 @@ fn at(project: &Project, stack: &[Frame]) -> String {
     users_line(project, stack).map(|place| format!(" at {place}")).unwrap_or_default()
 }
 
-fn describe_bound(project: &Project, bound: &Bound) -> String {
+pub(super) fn describe_bound(project: &Project, bound: &Bound) -> String {
     match bound {
         Bound::Unwind { limit, stack } => {
             format!("a loop or recursion{} was cut off after {limit} rounds", at(project, stack))
@@ -301,7 +301,7 @@ pub fn describe_gaps(
 }
 
 /// The first few distinct reasons.
-fn join(reasons: impl Iterator<Item = String>) -> String {
+pub(super) fn join(reasons: impl Iterator<Item = String>) -> String {
     const SHOWN: usize = 3;
     let mut seen = std::collections::HashSet::new();
     let mut reasons: Vec<_> = reasons.filter(|reason| seen.insert(reason.clone())).collect();

@@ -10,6 +10,7 @@ mod outcome;
 mod pool;
 mod race;
 mod reach;
+mod reproduce;
 mod saved;
 mod stats;
 
@@ -20,6 +21,7 @@ pub use decide::{Decider, describe_gaps, request};
 pub use outcome::{Call, Cover, Decided, Finding, Outcome, Verdict};
 pub use pool::Pool;
 pub use reach::{LineCoverage, line_coverage};
+pub use reproduce::{Reproduced, limits};
 pub use saved::SavedWitnesses;
 pub use stats::Stats;
 

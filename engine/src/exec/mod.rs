@@ -20,7 +20,7 @@ use crate::image::Image;
 use crate::ir::{Block, BlockId, Function, Instruction, Operation, Origin};
 use crate::shims::{Environment, Payload};
 use crate::solver::Solver;
-use crate::state::{Draws, Example, Group, Path, Role, Rounds, Stage, State};
+use crate::state::{Draws, Example, Group, Path, Role, Rounds, State};
 use crate::term::{ObjectId, Region, Term};
 use crate::value::Value;
 use crate::visits::Tally;
@@ -257,7 +257,7 @@ impl<'a> Executor<'a> {
         occurrence: Occurrence,
     ) {
         let occurrence = match occurrence {
-            Occurrence::Failure(..) if state.setup.stage == Stage::Preparing => return,
+            Occurrence::Failure(..) if state.setup.drops_failures() => return,
             Occurrence::Failure(..) if self.failure_is_end => Occurrence::End,
             other => other,
         };

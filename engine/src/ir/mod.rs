@@ -245,6 +245,9 @@ pub struct Function {
     /// By number, from the head of each to its one way back.
     pub loops: Vec<RangeInclusive<BlockId>>,
     pub blocks: Vec<Block>,
+    /// The registers that hold variables of the source. Only if the function is the user's, and the
+    /// image keeps names.
+    pub variables: Option<Vec<(Register, &'static str)>>,
 }
 
 impl Function {
@@ -258,7 +261,16 @@ impl Function {
     ) -> Self {
         let (blocks, loops) = order::arrange(blocks);
         let number = FxBuildHasher.hash_one(&name);
-        let mut function = Self { name, number, parameters, convention, registers, loops, blocks };
+        let mut function = Self {
+            name,
+            number,
+            parameters,
+            convention,
+            registers,
+            loops,
+            blocks,
+            variables: None,
+        };
         liveness::analyse(&mut function);
         function
     }

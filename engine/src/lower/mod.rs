@@ -11,6 +11,7 @@ mod memory;
 mod promise;
 mod scalar;
 mod unwinding;
+mod variables;
 mod wide;
 
 #[cfg(test)]
@@ -121,7 +122,12 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
         }
     }
     let convention = control::convention(source, source.result_type(), source.parameters());
-    Function::new(name, parameters, convention, lowering.registers as usize, lowering.blocks)
+    let is_users = || source.source_frames().first().is_some_and(crate::Frame::is_users);
+    let variables = (image.keeps_names && is_users()).then(|| lowering.variables());
+    Function {
+        variables,
+        ..Function::new(name, parameters, convention, lowering.registers as usize, lowering.blocks)
+    }
 }
 
 struct Lowering<'a> {

@@ -19,6 +19,13 @@ const HEAD_START: Duration = Duration::from_millis(80);
 /// question is often hard for all.
 const SMT_DISCOUNT: u32 = 4;
 
+/// Shares of the time. A pass without merging that will finish is the surest way to a verdict, and
+/// one that will not is the least useful.
+const WEIGHT_ON_COURSE: f64 = 4.0;
+const WEIGHT_OFF_COURSE: f64 = 0.2;
+const WEIGHT_OF_LEADER: f64 = 2.0;
+const WEIGHT_OF_RIVAL: f64 = 0.75;
+
 struct Contender {
     pass: Exploration,
     /// It has won the latest pass, or is expected to win the first.
@@ -36,10 +43,12 @@ impl Contender {
         let (then, done_then) = self.milestones[0];
         let pace = (self.pass.done - done_then) / (self.spent - then).as_secs_f64();
         match self.pass.rules.merging {
-            Merging::Never if 1.0 - self.pass.done < pace * time_left.as_secs_f64() => 4.0,
-            Merging::Never => 0.2,
-            _ if self.leads => 2.0,
-            _ => 0.75,
+            Merging::Never if 1.0 - self.pass.done < pace * time_left.as_secs_f64() => {
+                WEIGHT_ON_COURSE
+            }
+            Merging::Never => WEIGHT_OFF_COURSE,
+            _ if self.leads => WEIGHT_OF_LEADER,
+            _ => WEIGHT_OF_RIVAL,
         }
     }
 
@@ -64,7 +73,7 @@ impl Search<'_> {
             (if is_concrete { cap } else { FIRST_BOUND.min(cap) }, kinds[0]);
         loop {
             let enter = |&merging: &Merging| Contender {
-                pass: Exploration::new(self.entry.clone(), Rules { unwind, merging }),
+                pass: Exploration::new(self.first_world(), Rules { unwind, merging }),
                 leads: merging == leader,
                 spent: Duration::ZERO,
                 milestones: Default::default(),
@@ -110,7 +119,7 @@ impl Search<'_> {
                         continue;
                     }
                     contender.pass = Exploration::new(
-                        self.entry.clone(),
+                        self.first_world(),
                         Rules { unwind: self.deeper(unwind), merging },
                     );
                     (contender.spent, contender.milestones) = Default::default();

@@ -1,13 +1,11 @@
 //! One pass over every input, up to a loop bound.
 
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::Search;
 use super::findings::{Reach, Stop, frames};
 use super::world::{Offspring, Rules, World};
 use crate::exec::Occurrence;
-use crate::ir::Function;
 use crate::solver::Answer;
 use crate::{Bound, Frame, Gap};
 
@@ -37,10 +35,10 @@ pub struct Exploration {
 }
 
 impl Exploration {
-    pub fn new(entry: Rc<Function>, rules: Rules) -> Self {
+    pub fn new(first: World, rules: Rules) -> Self {
         Self {
             rules,
-            worlds: vec![World::new(entry)],
+            worlds: vec![first],
             open: Vec::new(),
             cut: None,
             done: 0.0,

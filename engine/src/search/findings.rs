@@ -5,6 +5,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::Search;
+use super::near::Quest;
 use super::profile::Whereabouts;
 use super::world::World;
 use crate::exec::{Event, Occurrence};
@@ -71,6 +72,8 @@ pub struct Findings {
     ignores_panics: bool,
     /// Covers and ends that were reached, but perhaps only under made-up hashes.
     pub doubtful: Vec<Occurrence>,
+    /// It takes the place of the search for failures.
+    pub quest: Option<Quest>,
 }
 
 fn key(reach: &Reach) -> (Occurrence, Vec<Origin>) {
@@ -83,6 +86,9 @@ fn key(reach: &Reach) -> (Occurrence, Vec<Origin>) {
 
 impl Findings {
     pub fn wants(&self, reach: &Reach) -> bool {
+        if let Some(is_wanted) = self.quest.as_ref().and_then(|quest| quest.wants(reach)) {
+            return is_wanted;
+        }
         let is_panic = matches!(reach.event.occurrence, Occurrence::Failure(FailureKind::Panic, _));
         !(is_panic && self.ignores_panics) && self.chances.get(&key(reach)) != Some(&0)
     }
@@ -98,6 +104,9 @@ impl Findings {
 impl Search<'_> {
     /// The event's example must take its path.
     pub(super) fn record(&mut self, reach: Reach) -> Result<(), Stop> {
+        if let Some(fate) = self.findings.quest.as_ref().and_then(|quest| quest.fate(&reach)) {
+            return Err(self.end_quest(fate, &reach.event));
+        }
         let chances = self.findings.chances.insert(key(&reach), 0).unwrap_or(MOST_ATTEMPTS);
         match &reach.event.occurrence {
             Occurrence::Failure(kind, message) => {

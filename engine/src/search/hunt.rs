@@ -5,7 +5,6 @@
 //! a hunt that finds nothing.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
@@ -14,7 +13,6 @@ use super::Search;
 use super::findings::{Reach, Stop};
 use super::world::{Offspring, Place, Rules, World};
 use crate::exec::Occurrence;
-use crate::ir::Function;
 use crate::solver::Answer;
 use crate::strategy::Merging;
 use crate::term::Model;
@@ -28,7 +26,7 @@ const LONGEST_RUN: u32 = 2_000_000;
 const STALE_AFTER: Duration = Duration::from_millis(500);
 /// So is one that has had this long, by when most bugs have shown.
 const EARLY_DAYS: Duration = Duration::from_secs(2);
-const BLOCKS_PER_POLL: u32 = 16;
+const BLOCKS_PER_GLANCE_AT_CLOCK: u32 = 16;
 const PATIENCE: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -58,10 +56,10 @@ pub struct Hunt {
 }
 
 impl Hunt {
-    pub fn new(entry: Rc<Function>, unwind: u32, seed: u64) -> Self {
+    pub fn new(first: World, unwind: u32, seed: u64) -> Self {
         Self {
             rules: Rules { unwind, merging: Merging::Never },
-            running: vec![World::new(entry)],
+            running: vec![first],
             steps: 0,
             spots: FxHashMap::default(),
             queue: BTreeSet::new(),
@@ -95,7 +93,9 @@ impl Hunt {
         {
             outcome = self.step(search, self.spent + spent);
             // The clock costs as much as a block.
-            while matches!(outcome, Ok(true)) && !self.steps.is_multiple_of(BLOCKS_PER_POLL) {
+            while matches!(outcome, Ok(true))
+                && !self.steps.is_multiple_of(BLOCKS_PER_GLANCE_AT_CLOCK)
+            {
                 outcome = self.step(search, self.spent + spent);
             }
         }
@@ -124,7 +124,7 @@ impl Hunt {
         let is_alive = world.step(&mut search.executor, self.rules, &mut offspring);
         let reaches: Vec<Reach> =
             search.executor.events.drain(..).map(|event| Reach::new(event, world)).collect();
-        if is_alive && self.steps.is_multiple_of(BLOCKS_PER_POLL) {
+        if is_alive && self.steps.is_multiple_of(BLOCKS_PER_GLANCE_AT_CLOCK) {
             search.sample(Instant::now(), |origin| world.whereabouts(origin));
         }
         if !offspring.postponed.is_empty()
@@ -141,16 +141,17 @@ impl Hunt {
         self.running.append(&mut offspring.doomed);
         offspring.postponed.into_iter().for_each(|lead| self.keep(lead));
         for reach in reaches {
-            match reach.event.occurrence {
-                Occurrence::Failure(..) if !search.findings.wants(&reach) => {}
-                Occurrence::Failure(..) if reach.event.example.takes_path => {
-                    search.record(reach)?
-                }
-                Occurrence::Failure(..) => {
-                    let place = reach.place.stack.clone();
-                    self.suspects.entry(place).or_default().1 = Some(reach);
-                }
-                _ => {}
+            let is_quarry = match reach.event.occurrence {
+                Occurrence::Failure(..) => true,
+                Occurrence::End => search.findings.quest.is_some(),
+                _ => false,
+            };
+            if !is_quarry || !search.findings.wants(&reach) {
+            } else if reach.event.example.takes_path {
+                search.record(reach)?;
+            } else {
+                let place = reach.place.stack.clone();
+                self.suspects.entry(place).or_default().1 = Some(reach);
             }
         }
         Ok(true)

@@ -6,7 +6,9 @@ mod exploration;
 mod findings;
 mod hashes;
 mod hunt;
+mod near;
 mod profile;
+mod trail;
 mod world;
 
 use std::rc::Rc;
@@ -18,24 +20,29 @@ use crate::ir::{Function, Origin};
 use crate::limits::Limits;
 use crate::shims::{Environment, Hashes};
 use crate::solver::Solver;
+use crate::state::State;
 use crate::symbols::Symbols;
 use crate::{
-    Bound, Candidate, CoverStatus, Credulous, Draw, Gap, Goal, Observer, Report, Request,
+    Bound, Candidate, Cover, CoverStatus, Credulous, Draw, Gap, Goal, Observer, Report, Request,
     landmarks, survey,
 };
+use crate::visits::Tally;
 use exploration::Exploration;
 use findings::{Findings, Stop};
 use hunt::Hunt;
 use profile::{Profile, Whereabouts};
+use world::World;
 
 /// Most proofs are over before the hunt starts.
 const HUNT_DELAY: Duration = Duration::from_millis(100);
-const TURN: Duration = Duration::from_millis(60);
+const TIME_BETWEEN_HUNTS: Duration = Duration::from_millis(60);
 
 struct Search<'a> {
     request: &'a Request,
     observer: &'a mut dyn Observer,
     entry: Rc<Function>,
+    /// The state before the entry is called.
+    start: State,
     executor: Executor<'a>,
     findings: Findings,
     limits: Limits,
@@ -49,11 +56,19 @@ struct Search<'a> {
 pub fn run(symbols: &Symbols, request: &Request, observer: &mut dyn Observer) -> Report {
     let deadline = Instant::now() + request.time_limit;
     let time_left = || deadline.saturating_duration_since(Instant::now());
-    let mut image = Image::new(symbols, request.expects_panic, request.goal.landmarks());
-    let (report, hashes) = run_on(&image, request, Hashes::Fixed, observer).unwrap_or_else(|| {
-        image = Image::new(symbols, true, request.goal.landmarks());
+    let attempt = |image: &Image<'_>, observer: &mut dyn Observer| {
         let request = Request { time_limit: time_left(), ..request.clone() };
-        run_on(&image, &request, Hashes::Fixed, observer).expect("the image has landing pads")
+        match &request.goal {
+            Goal::Near { witness, question } => {
+                Some((near::answer(image, &request, witness, question)?, 0))
+            }
+            _ => run_on(image, &request, Hashes::Fixed, observer),
+        }
+    };
+    let mut image = Image::new(symbols, request.expects_panic, &request.goal);
+    let (report, hashes) = attempt(&image, observer).unwrap_or_else(|| {
+        image = Image::new(symbols, true, &request.goal);
+        attempt(&image, observer).expect("the image has landing pads")
     });
     let mut report = match request.goal {
         Goal::Failure => hashes::try_every(
@@ -75,64 +90,88 @@ fn run_on(
     hashes: Hashes,
     observer: &mut dyn Observer,
 ) -> Option<(Report, usize)> {
-    let limits =
-        Limits { deadline: Instant::now() + request.time_limit, memory: request.memory_limit };
-    let entry = match image.exported(&request.entry).and_then(|id| image.callee(id)) {
-        Some(Callee::Body(entry)) if entry.parameters.is_empty() => entry,
-        _ => {
-            let what = format!("a harness whose entry `{}` is not in the bitcode", request.entry);
-            let gaps = vec![Gap::Unsupported { what, stack: Vec::new() }];
-            return Some((Report { gaps, ..Report::default() }, 0));
-        }
-    };
-    let solver = Solver::new(request.solvers.clone(), request.seed, request.strategy, limits);
-    let environment = Environment::new(request, hashes);
-    let mut executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
-    executor.expects_panic = request.expects_panic;
-    executor.failure_is_end = matches!(request.goal, Goal::Reach(_));
-    executor.tally = matches!(request.goal, Goal::Visits).then(Default::default);
-    let hunt = (request.draws.is_none() && !request.strategy.is_plain)
-        .then(|| Hunt::new(entry.clone(), request.unwind, request.seed));
-    let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
-    let mut search = Search {
-        request,
-        observer,
-        entry,
-        executor,
-        findings,
-        limits,
-        hunt,
-        hunted,
-        profile: Profile::start(),
+    let mut search = match Search::new(image, request, hashes, observer) {
+        Ok(search) => search,
+        Err(gap) => return Some((Report { gaps: vec![gap], ..Report::default() }, 0)),
     };
     for label in survey::cover_labels(image.symbols, &request.entry) {
         search.findings.set_cover(&label, CoverStatus::Undecided);
     }
-
     let unvisited =
-        |index| crate::Cover { label: landmarks::label(index), status: CoverStatus::Undecided };
+        |index| Cover { label: landmarks::label(index), status: CoverStatus::Undecided };
     search.findings.report.covers.extend((0..request.goal.landmarks().len()).map(unvisited));
-
-    let outcome = search.hold_contest().map(|last_pass| search.conclude(last_pass));
-
-    let Search { findings: Findings { mut report, .. }, executor, profile, .. } = search;
-    report.spots = profile.into_spots(executor.solver.work);
-    report.visits = executor.tally.map(|tally| tally.into_visits()).unwrap_or_default();
-    match outcome {
-        Err(Stop::Exhausted(gap)) => report.gaps.push(gap),
-        Err(Stop::MustUnwind) => return None,
-        Err(Stop::Failed) | Ok(()) => {}
+    let mut report = search.finish()?;
+    report.visits = search.executor.tally.take().map(Tally::into_visits).unwrap_or_default();
+    if matches!(request.goal, Goal::Failure) && request.draws.is_none() {
+        report.spots = search.profile.into_spots(search.executor.solver.work);
     }
-    if executor.solver.has_limited_integers {
-        report
-            .bounds
-            .push(Bound::Choice("each drawn `Int` is within the range of `i128`".to_owned()));
-    }
-    report.premises = executor.premises.into_iter().collect();
-    Some((report, executor.environment.hasher.hashes()))
+    Some((report, search.executor.environment.hasher.hashes()))
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(
+        image: &'a Image<'a>,
+        request: &'a Request,
+        hashes: Hashes,
+        observer: &'a mut dyn Observer,
+    ) -> Result<Self, Gap> {
+        let limits =
+            Limits { deadline: Instant::now() + request.time_limit, memory: request.memory_limit };
+        let entry = match image.exported(&request.entry).and_then(|id| image.callee(id)) {
+            Some(Callee::Body(entry)) if entry.parameters.is_empty() => entry,
+            _ => {
+                let what =
+                    format!("a harness whose entry `{}` is not in the bitcode", request.entry);
+                return Err(Gap::Unsupported { what, stack: Vec::new() });
+            }
+        };
+        let solver = Solver::new(request.solvers.clone(), request.seed, request.strategy, limits);
+        let environment = Environment::new(request, hashes);
+        let mut executor = Executor::new(image, solver, environment, entry.blocks[0].exit_origin);
+        executor.expects_panic = request.expects_panic;
+        executor.failure_is_end = matches!(request.goal, Goal::Reach(_));
+        executor.tally = matches!(request.goal, Goal::Visits).then(Default::default);
+        let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
+        let (start, profile) = (State::new(), Profile::start());
+        Ok(Self {
+            request,
+            observer,
+            entry,
+            start,
+            executor,
+            findings,
+            limits,
+            hunt: None,
+            hunted,
+            profile,
+        })
+    }
+
+    fn first_world(&self) -> World {
+        World::new(self.entry.clone(), self.start.clone())
+    }
+
+    /// Runs the search. None if a panic is caught, and the image has no landing pads.
+    fn finish(&mut self) -> Option<Report> {
+        let Request { draws, strategy, unwind, seed, .. } = self.request;
+        self.hunt = (draws.is_none() && !strategy.is_plain)
+            .then(|| Hunt::new(self.first_world(), *unwind, *seed));
+        let outcome = self.hold_contest().map(|last_pass| self.conclude(last_pass));
+        let mut report = std::mem::take(&mut self.findings.report);
+        match outcome {
+            Err(Stop::Exhausted(gap)) => report.gaps.push(gap),
+            Err(Stop::MustUnwind) => return None,
+            Err(Stop::Failed) | Ok(()) => {}
+        }
+        if self.executor.solver.has_limited_integers {
+            report
+                .bounds
+                .push(Bound::Choice("each drawn `Int` is within the range of `i128`".to_owned()));
+        }
+        report.premises = self.executor.premises.iter().copied().collect();
+        Some(report)
+    }
+
     /// `place` is given the instruction that ran last.
     fn sample(&mut self, now: Instant, place: impl FnOnce(Origin) -> Whereabouts) {
         self.profile.sample(self.executor.solver.work, now, || place(self.executor.origin));
@@ -141,7 +180,9 @@ impl Search<'_> {
     /// Gives the hunt its share of the time, if the exhaustive search has had a turn's worth.
     fn share_time(&mut self, now: Instant) -> Result<(), Stop> {
         let waited = now - self.hunted;
-        let Some(mut hunt) = self.hunt.take_if(|_| waited >= TURN) else { return Ok(()) };
+        let Some(mut hunt) = self.hunt.take_if(|_| waited >= TIME_BETWEEN_HUNTS) else {
+            return Ok(());
+        };
         let left = self.limits.deadline.saturating_duration_since(Instant::now());
         hunt.advance(self, hunt.share_of(waited).min(left))?;
         (self.hunt, self.hunted) = (Some(hunt), Instant::now());
@@ -193,6 +234,11 @@ impl Search<'_> {
             draws: Some(draws),
             time_limit: self.limits.deadline.saturating_duration_since(Instant::now()),
             keep_going: true,
+            goal: if let Goal::Near { .. } = self.request.goal {
+                Goal::Failure
+            } else {
+                self.request.goal.clone()
+            },
             ..self.request.clone()
         };
         run_on(self.executor.image, &request, Hashes::Fixed, &mut Credulous).unwrap_or_default().0

@@ -17,7 +17,7 @@ use crate::exec::{Executor, Occurrence, Route};
 use crate::ir::{BlockId, Exit, Function, Origin};
 use crate::shims::Payload;
 use crate::solver::Answer;
-use crate::state::{Example, Group, Stage, State, WayOut, merge_similar};
+use crate::state::{Example, Group, State, WayOut, merge_similar};
 use crate::strategy::Merging;
 use crate::{FailureKind, Premise};
 
@@ -64,8 +64,8 @@ pub struct Offspring {
 }
 
 impl World {
-    pub fn new(entry: Rc<Function>) -> Self {
-        let mut state = Box::new(State::new());
+    pub fn new(entry: Rc<Function>, start: State) -> Self {
+        let mut state = Box::new(start);
         state.enter(&entry, &[]);
         let mut activation = Activation::new(entry, 0);
         activation.advance(0, state, 0);
@@ -110,6 +110,27 @@ impl World {
             Place { rounds: rounds.unwrap_or(0), call_chain: top.call_chain, block: waiting.block },
             state,
         ))
+    }
+
+    /// The function that is to run next, and the states that wait in it.
+    pub fn next_states(&mut self) -> Option<(&Function, impl Iterator<Item = &State>)> {
+        self.resume();
+        let top = self.activations.last()?;
+        Some((
+            &top.function,
+            top.waiting.iter().flat_map(|waiting| &waiting.states).map(|state| &**state),
+        ))
+    }
+
+    pub fn retain(&mut self, mut is_kept: impl FnMut(&State) -> bool) {
+        for activation in &mut self.activations {
+            let mut has_any = |states: &mut Group| {
+                states.retain(|state| is_kept(state));
+                !states.is_empty()
+            };
+            activation.waiting.retain_mut(|waiting| has_any(&mut waiting.states));
+            activation.calls.retain_mut(|(_, states)| has_any(states));
+        }
     }
 
     /// A world with the same call stack, and only these states.
@@ -216,7 +237,7 @@ impl World {
     ) -> Option<Rc<Function>> {
         if !self.activations.iter().any(|each| each.function.name.starts_with("__rust_try")) {
             executor.fail(state, FailureKind::Panic, "a panic");
-            if !executor.expects_panic || state.setup.stage == Stage::Preparing {
+            if !executor.expects_panic || state.setup.drops_failures() {
                 return None;
             }
             Rc::make_mut(&mut state.setup).write_frames.clear();

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Model, Outcome, Shim, give, nothing};
+use crate::anchor::Anchor;
 use crate::exec::{Access, Executor, Occurrence, Step, Stop};
 use crate::state::{Span, Stage, State, WriteFrame};
 use crate::term::{ObjectId, Term};
@@ -19,6 +20,10 @@ pub fn named(name: &str) -> Option<Shim> {
         "prepared" => (0, |executor, state, _| {
             executor.environment.generated.extend(state.memory.ids());
             enter_stage(state, Stage::Prepared)
+        }),
+        "excuse" => (1, |_, state, arguments| {
+            Rc::make_mut(&mut state.setup).is_excused = !arguments[0].bits.is_zero();
+            nothing()
         }),
         "has_switches" => {
             (0, |executor, _, _| give(Term::truth(!executor.environment.switches.is_empty())))
@@ -46,7 +51,9 @@ pub fn named(name: &str) -> Option<Shim> {
 impl Executor<'_> {
     pub(super) fn draw(&mut self, state: &mut State, scalar: Scalar) -> Step<Term> {
         let (position, width) = (state.draws.count, scalar.width());
+        let anchored = self.anchored(state, scalar);
         let value = match self.environment.given_draws.as_ref().map(|given| given.get(position)) {
+            _ if let Some(value) = anchored => value,
             Some(Some(draw)) if draw.scalar == scalar => Term::constant(width, draw.bits),
             Some(_) => {
                 return Err(self.unsupported(state, "a draw that the given input does not have"));
@@ -60,6 +67,21 @@ impl Executor<'_> {
         }
         state.draws.push(scalar, value);
         Ok(value)
+    }
+
+    /// The value that a question about a witness gives the next draw, if it does.
+    fn anchored(&mut self, state: &mut State, scalar: Scalar) -> Option<Term> {
+        let anchor = self.environment.anchor.as_mut()?;
+        let id = state.tally.count((self.call_chain, scalar));
+        match anchor {
+            Anchor::Learning(ids, _) => {
+                ids.extend((ids.len() == state.draws.count).then_some(id));
+                None
+            }
+            Anchor::Set { values, others_are_zero } => {
+                values.get(&id).copied().or(others_are_zero.then(|| Term::zero(scalar.width())))
+            }
+        }
     }
 
     fn text(&mut self, state: &mut State, start: Value, len: Value) -> Step<Rc<str>> {
@@ -110,6 +132,9 @@ fn draw_size(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]
         return Err(executor.unsupported(state, "a size of an unknown kind"));
     };
     let size = executor.draw(state, Scalar::Usize)?;
+    if let Some(Anchor::Learning(_, largest)) = &mut executor.environment.anchor {
+        largest[kind] = largest[kind].max(size.as_u64().unwrap_or_default() as u32);
+    }
     if executor.environment.given_draws.is_none() {
         executor.assume(state, size.ule(Term::word(most.into())))?;
     }

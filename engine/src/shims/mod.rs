@@ -16,6 +16,7 @@ use smallvec::smallvec;
 pub use hashing::Hashes;
 pub use system::{NO_FEATURES, Start};
 
+use crate::anchor::Anchor;
 use crate::exec::{Executor, Step, Values};
 use crate::ir::{MathFunction, Origin, Register};
 use crate::lower::math_function;
@@ -128,6 +129,7 @@ pub struct Environment {
     pub given_draws: Option<Vec<Draw>>,
     sizes: Sizes,
     switches: Vec<u64>,
+    pub anchor: Option<Anchor>,
     pub hasher: hashing::Hasher,
     /// The objects that hold a generated harness's inputs. A caller could have passed one twice.
     pub generated: FxHashSet<ObjectId>,
@@ -146,6 +148,7 @@ impl Environment {
         Self {
             given_draws: request.draws.clone(),
             sizes: request.sizes,
+            anchor: None,
             switches: request.switches.clone(),
             hasher: hashing::Hasher::new(hashes),
             generated,

@@ -59,7 +59,7 @@ impl Scalar {
         all.into_iter().find(|scalar| format!("{scalar:?}").to_lowercase() == name)
     }
 
-    pub(crate) fn width(self) -> Width {
+    pub fn width(self) -> Width {
         use Scalar::*;
         match self {
             Bool => 1,
@@ -71,7 +71,11 @@ impl Scalar {
         }
     }
 
-    pub(crate) fn is_signed(self) -> bool {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    pub fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64 | Self::I128 | Self::Isize)
     }
 }

@@ -207,6 +207,7 @@ impl State {
         }
         self.frame.absorb(&other.frame, &live[live.len() - 1], &mut choose);
         self.draws.merge(&other.draws, condition);
+        self.tally.merge(&other.tally);
         if !Rc::ptr_eq(&self.allocations, &other.allocations) {
             for (&site, &count) in other.allocations.iter() {
                 let ours = Rc::make_mut(&mut self.allocations).entry(site).or_default();

@@ -15,6 +15,7 @@ pub use merge::{LiveRegisters, merge_similar};
 pub use path::{Path, Role};
 pub use rounds::{Rounds, WayOut};
 
+use crate::anchor::Tally;
 use crate::facts::Facts;
 use crate::ir::{Function, Operand};
 use crate::memory::Memory;
@@ -70,6 +71,13 @@ pub struct Setup {
     pub redirects: Vec<(ObjectId, ObjectId)>,
     pub write_frames: Vec<WriteFrame>,
     pub allowed_next: Vec<Span>,
+    pub is_excused: bool,
+}
+
+impl Setup {
+    pub fn drops_failures(&self) -> bool {
+        self.is_excused || self.stage == Stage::Preparing
+    }
 }
 
 /// An input that takes a path, or the nearest to one that is known.
@@ -88,6 +96,8 @@ pub struct State {
     pub facts: Facts,
     pub example: Example,
     pub draws: Draws,
+    /// Kept only for a question about a witness.
+    pub tally: Tally,
     pub setup: Rc<Setup>,
     /// How many objects each chain of calls has allocated.
     pub allocations: Rc<FxHashMap<u64, u32>>,
@@ -103,6 +113,7 @@ impl State {
             facts: Facts::default(),
             example: Example { model: Model::default(), takes_path: true },
             draws: Draws::default(),
+            tally: Tally::default(),
             setup: Rc::default(),
             allocations: Rc::default(),
         }

@@ -1,5 +1,6 @@
 //! The operations, and their meaning on constants. Each is total and means what it does in SMT-LIB.
 
+use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
 use super::{FloatOp, IntegerOp, ObjectId, Term, Width};
@@ -15,7 +16,7 @@ pub const fn signed(value: u128, width: Width) -> i128 {
     ((value << (128 - width)) as i128) >> (128 - width)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binary {
     Add,
     Sub,
@@ -59,7 +60,7 @@ impl Binary {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Compare {
     Eq,
     Ult,
@@ -78,7 +79,7 @@ impl Compare {
 }
 
 /// Whether the exact result of an operation lies outside its type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Overflow {
     UAdd,
     SAdd,

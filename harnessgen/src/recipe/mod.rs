@@ -1,5 +1,6 @@
 //! How a generated harness makes its inputs and what it calls with them.
 
+mod anatomy;
 pub(crate) mod narrow;
 mod outline;
 pub(crate) mod shape;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use anatomy::{Anatomy, Build, Expression};
 pub use outline::Outline;
 pub use shape::Part as Parameter;
 
@@ -47,7 +49,7 @@ pub struct Recipe {
     pub method: Option<String>,
     pub has_result: bool,
     /// Another crate could call the function, unless it is an obligation, and name its parameters' types.
-    pub(crate) is_public: bool,
+    pub is_public: bool,
     /// Its documentation has a `# Panics` section.
     pub documents_panics: bool,
     /// Those that are not part of a parameter's shape.
@@ -75,4 +77,28 @@ pub struct Argument {
     /// `{ let mut stack = Stack::new(); stack.push(0); stack }`. It is `None` if a part of it came
     /// from a generator that the user wrote.
     pub value: Option<Code>,
+}
+
+impl Catalog {
+    /// Whether the obligation's own assumptions have set the range of some length.
+    pub fn has_assumed_lengths(&self, recipe: &Recipe) -> bool {
+        use shape::{Length::Between, Shape};
+        let (parts, _) = shape::reachable(&recipe.parameters, &self.definitions);
+        parts.iter().any(|part| {
+            matches!(part.shape, Shape::Text(Between(..)) | Shape::List(_, Between(..)))
+        })
+    }
+
+    /// The switch that waives an assumption, if it is that of a type's `kani::Invariant`.
+    pub fn invariant_waiver(&self, assumption: &Assumption) -> Option<crate::Switch> {
+        let is_it = |own: &Assumption| {
+            own.origin == crate::AssumptionOrigin::TypeInvariant
+                && (&own.statement, &own.location) == (&assumption.statement, &assumption.location)
+        };
+        let index = self
+            .definitions
+            .iter()
+            .position(|each| each.has_invariant && each.assumptions.iter().any(is_it));
+        index.map(crate::Switch::WaiveInvariant)
+    }
 }

@@ -17,6 +17,7 @@ use syn::{Attribute, Item};
 pub use bodies::MovedLines;
 pub use patch::{Change, Patch};
 pub use placement::Placement;
+pub(crate) use placement::words;
 pub use stub::Edits;
 
 use crate::Located;

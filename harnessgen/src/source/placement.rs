@@ -23,7 +23,7 @@ impl Placement {
     }
 }
 
-pub(super) fn words(tokens: TokenStream, found: &mut BTreeSet<String>) {
+pub(crate) fn words(tokens: TokenStream, found: &mut BTreeSet<String>) {
     for token in tokens {
         match token {
             TokenTree::Ident(word) => _ = found.insert(word.to_string()),

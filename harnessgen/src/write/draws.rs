@@ -18,6 +18,10 @@ pub trait Dialect {
     }
     /// What is in an `Option`. The input is dropped if there is nothing.
     fn valid(&self, option: &Code) -> Code;
+    /// The input is dropped if the value breaks the invariant of this definition.
+    fn safe(&self, value: &Code, _definition: usize) -> Code {
+        self.valid(&code!("Some({value}).filter(kani::Invariant::is_safe)"))
+    }
     /// A value from the type's `kani::Arbitrary`.
     fn generated(&self, ty: &Code) -> Code {
         code!("kani::any::<{ty}>()")
@@ -72,6 +76,10 @@ impl Dialect for Own {
 
     fn valid(&self, option: &Code) -> Code {
         code!("kani::draw::valid({option})")
+    }
+
+    fn safe(&self, value: &Code, definition: usize) -> Code {
+        code!("kani::draw::safe({value}, {definition})")
     }
 }
 
@@ -199,7 +207,7 @@ impl Draws<'_> {
             result = Code::new(noun);
         }
         if *has_invariant {
-            result = self.dialect.valid(&code!("Some({result}).filter(kani::Invariant::is_safe)"));
+            result = self.dialect.safe(&result, index);
         }
         let depth = if *is_recursive { "depth: u32" } else { "" };
         self.dialect.function(

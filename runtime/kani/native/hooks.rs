@@ -90,6 +90,11 @@ pub fn __refute_prepared() {
 }
 
 #[unsafe(no_mangle)]
+pub fn __refute_excuse(is_excused: bool) {
+    if is_excused { __refute_preparing() } else { __refute_prepared() }
+}
+
+#[unsafe(no_mangle)]
 pub fn __refute_cover(_met: bool, _label: *const u8, _len: usize) {}
 
 #[unsafe(no_mangle)]

@@ -1,10 +1,16 @@
 //! The workspace's own code, as it is written and as it is compiled.
 
+mod index;
+mod script;
+
 use std::path::Path;
 
 use anyhow::Result;
 use refute_engine::{CallGraph, Program};
 use refute_harnessgen::SourceTree;
+
+pub use index::Index;
+pub use script::Script;
 
 use crate::build::{Target, Unit, obligation_files};
 use crate::project::Project;

@@ -1,0 +1,44 @@
+//! What `explain` and `audit` need to know of the source, and to put into it.
+
+mod assertions;
+mod functions;
+mod precondition;
+mod probe;
+
+use proc_macro2::{LineColumn, Span};
+use syn::parse::{ParseStream, Parser};
+use syn::{Expr, Token};
+
+pub use assertions::Assertion;
+pub use functions::Function;
+pub use probe::{Conduct, Probe, Relation};
+
+/// A line and a column, as debug information counts them.
+pub type Position = (u32, u32);
+
+/// In every edition, without `std`, and beside a module named `kani`.
+const FACADE: &str = "extern crate kani as __refute_kani;";
+
+fn position(at: LineColumn) -> Position {
+    (at.line as u32, at.column as u32 + 1)
+}
+
+fn positions(span: Span) -> std::ops::Range<Position> {
+    position(span.start())..position(span.end())
+}
+
+/// The expressions that a macro's arguments start with.
+fn arguments(call: &syn::Macro) -> Vec<Expr> {
+    let leading = |input: ParseStream| {
+        let mut found = Vec::new();
+        while let Ok(argument) = input.fork().parse::<Expr>() {
+            input.parse::<Expr>()?;
+            found.push(argument);
+            if input.parse::<Token![,]>().is_err() {
+                break;
+            }
+        }
+        input.parse::<proc_macro2::TokenStream>().map(|_| found)
+    };
+    leading.parse2(call.tokens.clone()).unwrap_or_default()
+}

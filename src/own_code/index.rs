@@ -1,0 +1,97 @@
+//! Joins a target's compiled code to its source.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use refute_engine::{CallGraph, Frame};
+use refute_harnessgen::SourceTree;
+use refute_harnessgen::review::Function;
+
+use crate::obligation::Obligation;
+use crate::project::Project;
+
+pub struct Index<'a> {
+    pub graph: CallGraph,
+    project: &'a Project,
+    /// By the file's path from the workspace's root.
+    functions: HashMap<PathBuf, Vec<Function<'a>>>,
+    own_files: RefCell<HashMap<String, Option<PathBuf>>>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(project: &'a Project, graph: CallGraph, trees: &'a [SourceTree]) -> Self {
+        let mut functions: HashMap<_, Vec<_>> = HashMap::new();
+        let all: Vec<_> = trees.iter().flat_map(SourceTree::all_functions).collect();
+        for of_file in all.chunk_by(|a, b| a.file == b.file) {
+            if let Some(file) = project.own_file(of_file[0].file) {
+                functions.entry(file).or_default().extend_from_slice(of_file);
+            }
+        }
+        Self { graph, project, functions, own_files: RefCell::default() }
+    }
+
+    /// From the workspace's root, if it is in the workspace.
+    pub fn own_file(&self, place: &Frame) -> Option<PathBuf> {
+        let mut known = self.own_files.borrow_mut();
+        known
+            .entry(place.file.clone())
+            .or_insert_with(|| self.project.own_file(place.file.as_ref()))
+            .clone()
+    }
+
+    /// `file:line`
+    pub fn location(&self, place: &Frame) -> String {
+        format!(
+            "{}:{}",
+            self.own_file(place).unwrap_or_else(|| place.file.clone().into()).display(),
+            place.line
+        )
+    }
+
+    /// The innermost function around a routine: itself, unless it is a closure.
+    pub fn function(&self, routine: usize) -> Option<Function<'a>> {
+        let routine = &self.graph.routines[routine];
+        let place = routine.definition.as_ref()?;
+        let is_around = |function: &&Function| {
+            let extent = function.extent();
+            (extent.start.0..=extent.end.0).contains(&place.line)
+                && routine.name.contains(&function.name())
+        };
+        self.functions
+            .get(&self.own_file(place)?)?
+            .iter()
+            .filter(is_around)
+            .max_by_key(|function| function.extent().start)
+            .copied()
+    }
+
+    /// Whether it is the workspace's, and not there just to check the rest.
+    pub fn is_product(&self, routine: usize) -> bool {
+        let is_own = self.graph.routines[routine]
+            .definition
+            .as_ref()
+            .is_some_and(|place| self.own_file(place).is_some());
+        let is_generated = ["refute_harness.", "__refute_", "as kani::"]
+            .iter()
+            .any(|mark| self.graph.routines[routine].name.contains(mark));
+        is_own
+            && !is_generated
+            && self.function(routine).is_none_or(|function| !function.is_for_checking)
+    }
+
+    /// The instances of the function that an obligation is written as, or is generated for.
+    pub fn routines_of(&self, obligation: &Obligation) -> Vec<usize> {
+        let file = self.project.own_file(&obligation.harness.file);
+        let is_it = |&index: &usize| {
+            let routine = &self.graph.routines[index];
+            let is_function =
+                !routine.name.contains("{closure") && !routine.name.starts_with("refute_harness.");
+            is_function
+                && routine.definition.as_ref().is_some_and(|place| {
+                    place.line == obligation.harness.line && self.own_file(place) == file
+                })
+        };
+        self.graph.reachable(obligation.routine(&self.graph)).into_iter().filter(is_it).collect()
+    }
+}
