@@ -62,6 +62,12 @@ pub fn of_premise(premise: Premise, location: &str) -> Assumption {
     Assumption { name, statement, location, reason, origin: AssumptionOrigin::Environment }
 }
 
+/// Whether [`of_premise`] made it.
+pub fn is_premise(assumption: &Assumption) -> bool {
+    let all = [Premise::AllocationSucceeds, Premise::PrintingSucceeds, Premise::LocalMaths];
+    all.into_iter().any(|premise| of_premise(premise, "").statement == assumption.statement)
+}
+
 /// A limit that only the search can find that it needs.
 pub fn of_bound(statement: String, location: &str) -> Assumption {
     let (name, location, reason) =
@@ -84,9 +90,9 @@ pub fn in_code(
     written.chain(survey.premises.iter().map(|&premise| of_premise(premise, location))).collect()
 }
 
-pub fn of_call(
+fn of_call(
     project: &Project,
-    AssumeCall { place, label, .. }: &AssumeCall,
+    AssumeCall { place, label }: &AssumeCall,
     namer: &mut Namer,
 ) -> Assumption {
     let file = Path::new(&place.file);

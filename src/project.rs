@@ -146,6 +146,23 @@ impl Project {
         })
     }
 
+    /// The chosen packages and the members that depend on them, with a harness for every public function.
+    pub fn with_dependents(&self, arguments: &CargoArguments, options: &Options) -> Result<Self> {
+        let everything = CargoArguments { workspace: true, ..arguments.clone() };
+        let mut whole = Self::find(&everything, options)?;
+        let mut names: Vec<String> =
+            self.packages.iter().map(|package| package.name.clone()).collect();
+        while let Some(dependent) = whole.packages.iter().find(|each| {
+            !names.contains(&each.name) && names.iter().any(|name| each.depends_on(name))
+        }) {
+            names.push(dependent.name.clone());
+        }
+        whole.packages.retain(|package| names.contains(&package.name));
+        // No declared obligation has this id.
+        whole.wanted.push(String::new());
+        Ok(whole)
+    }
+
     /// For temporary files. It is emptied at the start of each run.
     pub fn scratch(&self) -> PathBuf {
         self.work.join("scratch")

@@ -137,6 +137,7 @@ impl Call {
                 }
             }
             _ => {
+                let holds = review::assumed(holds);
                 if !holds {
                     mem::hooks::blame_any_refusal();
                 }

@@ -1,15 +1,37 @@
 //! `cargo refute audit`
 
+mod callers;
+mod consistency;
+mod handles;
+mod local;
+mod need;
+mod review;
+mod sites;
+mod subject;
+mod text;
+mod upstream;
+mod watch;
+
+use std::time::Duration;
+
 use anyhow::Result;
 use clap::Args;
+use refute_harnessgen::Subject;
+use serde::Serialize;
 
+use crate::build::Build;
 use crate::check::Pool;
 use crate::cli::{CargoArguments, DisplayArguments, Filters, Format};
+use crate::console;
 use crate::exit::Exit;
+use crate::obligation::{self, Obligation};
 use crate::project::Project;
 use crate::settings::Options;
 use crate::solvers::{self, z3};
-use crate::{console, strength};
+use crate::strength::{self, Strength};
+use callers::Question;
+use local::Findings;
+use review::{Labelled, Need, Review};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -26,18 +48,109 @@ pub struct Arguments {
     display: DisplayArguments,
 }
 
-pub fn run(Arguments { filters, strength, options, cargo, display }: &Arguments) -> Result<Exit> {
+/// A question about callers, and where its answer goes.
+struct Pending {
+    review: usize,
+    slot: Slot,
+    question: Question,
+}
+
+/// With the index of an assumption or of a saved witness.
+#[derive(Clone, Copy)]
+enum Slot {
+    Callers(usize),
+    Hidden(usize),
+    Saved(usize),
+}
+
+impl Slot {
+    fn witness(self, review: &mut Review) -> Option<&mut Labelled> {
+        match self {
+            Self::Hidden(index)
+                if let Some(Need::Needed { witness }) = &mut review.assumptions[index].need =>
+            {
+                Some(witness)
+            }
+            Self::Saved(index) => review.witnesses.get_mut(index),
+            _ => None,
+        }
+    }
+}
+
+/// An audit asks many, and should not take many times as long as a check.
+fn time_for_one_question(obligation: &Obligation) -> Duration {
+    obligation.package.settings.timeout() / 3
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    format: u32,
+    results: &'a [Review],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    strength: Option<Strength>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let Arguments { filters, options, cargo, display, .. } = arguments;
     console::configure(*display);
-    anyhow::ensure!(*strength, "`audit` is not written yet");
     let project = Project::find(cargo, options)?;
     let solvers = solvers::find(z3::chosen()?, cargo.offline);
     let pool = Pool { project: &project, solvers: &solvers, jobs: cargo.jobs() };
-    let strength = strength::measure(pool, filters, cargo, *display)?;
-    match display.format == Format::Json {
-        true => console::print_data(&serde_json::to_string_pretty(
-            &serde_json::json!({ "format": 1, "results": [], "strength": strength }),
-        )?),
-        false => console::print(&strength.text()),
+    let reviews = review(arguments, pool)?;
+    if display.format == Format::Human {
+        console::print(&text::of(&reviews, display.quiet));
     }
-    Ok(Exit::Success)
+    let strength = arguments
+        .strength
+        .then(|| strength::measure(pool, filters, cargo, *display))
+        .transpose()?;
+    match display.format {
+        Format::Human => {
+            strength.iter().for_each(|strength| console::print(&format!("\n{}", strength.text())))
+        }
+        Format::Json => console::print_data(&serde_json::to_string_pretty(&Document {
+            format: 1,
+            results: &reviews,
+            strength,
+        })?),
+    }
+    Ok(if reviews.iter().any(Review::fails) { Exit::Failure } else { Exit::Success })
+}
+
+fn review(
+    Arguments { filters, options, cargo, display, .. }: &Arguments,
+    chosen: Pool,
+) -> Result<Vec<Review>> {
+    let project = chosen.project.with_dependents(cargo, options)?;
+    let (pool, build) =
+        (Pool { project: &project, ..chosen }, Build::run(&project, cargo, *display)?);
+    let mut all = Obligation::all(&project, &build)?;
+    // Every public function has a harness here, but is reviewed only if `check` would check it.
+    let is_chosen = |each: &Obligation| {
+        chosen.project.packages.iter().any(|package| package.id == each.package.id)
+    };
+    let is_declared =
+        |each: &Obligation| each.recipe.is_none_or(|recipe| recipe.subject != Subject::Function);
+    let has_declared = all.iter().any(|each| is_chosen(each) && is_declared(each));
+    let is_offered = |each: &Obligation| {
+        is_chosen(each) && (is_declared(each) || !has_declared || each.package.settings.is_auto())
+    };
+    all.sort_by_key(|each| !is_offered(each));
+    let selected = obligation::select(&all[..all.partition_point(is_offered)], filters)?;
+
+    let Findings { mut reviews, pending, patches } = local::review(pool, &build, &all, &selected)?;
+    drop(all);
+    let build = if patches.is_empty() {
+        build
+    } else {
+        drop(build);
+        Build::patched(
+            &project,
+            cargo,
+            DisplayArguments { quiet: !display.verbose, ..*display },
+            &patches,
+        )?
+    };
+    upstream::answer(pool, &build, &pending, &mut reviews)?;
+    Ok(reviews)
 }

@@ -25,6 +25,10 @@ use crate::worker::Worker;
 const CHECKED: char = '\u{1}';
 const REPLACED: char = '\u{2}';
 
+pub fn is_runtimes(cover: &refute_engine::Cover) -> bool {
+    cover.label.starts_with([CHECKED, REPLACED])
+}
+
 /// What one thread decides obligations with.
 pub struct Decider<'a, 'b> {
     pub project: &'a Project,
@@ -225,8 +229,7 @@ fn conclude(mut report: Report, confirmer: &mut Confirmer) -> Outcome {
         .bounds
         .iter()
         .map(|bound| of_bound(describe_bound(project, bound), &obligation.location));
-    let (marks, covers): (Vec<_>, _) =
-        report.covers.into_iter().partition(|c| c.label.starts_with([CHECKED, REPLACED]));
+    let (marks, covers): (Vec<_>, _) = report.covers.into_iter().partition(is_runtimes);
     let marked = |mark: char, counts: fn(CoverStatus) -> bool| {
         let counted = marks.iter().filter(|cover| counts(cover.status));
         counted.filter_map(|cover| cover.label.strip_prefix(mark).map(str::to_owned)).collect()

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use refute_engine::CoverStatus;
 use refute_harnessgen::{Assumption, AssumptionOrigin};
-use refute_witnesses::{Kind, Place, Witness};
+use refute_witnesses::{Input, Kind, Place, Witness};
 use serde::Serialize;
 
 use super::Stats;
@@ -110,6 +110,22 @@ impl Finding {
     pub fn route(&self) -> String {
         let foreign = self.calls.iter().take_while(|call| call.location.file.is_absolute());
         foreign.map(|call| format!("{}:{} ", call.function, call.location.line)).collect()
+    }
+}
+
+/// What a witness means, without what it takes to run it.
+#[derive(Clone, Serialize)]
+pub struct Failure {
+    pub kind: Kind,
+    pub message: String,
+    pub location: Option<Place>,
+    pub inputs: Vec<Input>,
+}
+
+impl Failure {
+    pub fn of(witness: &Witness) -> Self {
+        let Witness { kind, message, location, inputs, .. } = witness.clone();
+        Self { kind, message, location, inputs }
     }
 }
 

@@ -36,7 +36,7 @@ impl SavedWitnesses {
         self.0.iter().filter(|(_, witness)| !is_claimed(witness)).count()
     }
 
-    fn of(&self, obligation: &Obligation) -> impl Iterator<Item = &(PathBuf, Witness)> {
+    pub fn of(&self, obligation: &Obligation) -> impl Iterator<Item = &(PathBuf, Witness)> {
         self.0.iter().filter(|(_, witness)| witness.obligation == obligation.id)
     }
 

@@ -1,9 +1,9 @@
 //! What `explain` has found. It is the JSON too, so fields may be added but never changed.
 
-use refute_witnesses::{Input, Kind, Place, Witness};
+use refute_witnesses::Input;
 use serde::Serialize;
 
-use crate::check::Verdict;
+use crate::check::{Failure, Verdict};
 
 #[derive(Serialize)]
 pub struct Explanation {
@@ -20,21 +20,6 @@ pub struct Explanation {
     pub precondition: Option<Precondition>,
     /// Why one of the last three is missing.
     pub notes: Vec<String>,
-}
-
-#[derive(Clone, Serialize)]
-pub struct Failure {
-    pub kind: Kind,
-    pub message: String,
-    pub location: Option<Place>,
-    pub inputs: Vec<Input>,
-}
-
-impl Failure {
-    pub fn of(witness: &Witness) -> Self {
-        let Witness { kind, message, location, inputs, .. } = witness.clone();
-        Self { kind, message, location, inputs }
-    }
 }
 
 #[derive(Serialize)]

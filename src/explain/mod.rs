@@ -23,10 +23,8 @@ use clap::Args;
 use refute_harnessgen::Patch;
 use refute_witnesses::Witness;
 
-pub use explanation::Failure;
-
 use crate::build::Build;
-use crate::check::{Pool, Reproduced};
+use crate::check::{Failure, Pool, Reproduced};
 use crate::cli::{CargoArguments, DisplayArguments, Format};
 use crate::commands::saved::Saved;
 use crate::console;

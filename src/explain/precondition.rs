@@ -5,10 +5,10 @@ use refute_engine::{Fate, Formula, Frame, Question};
 use refute_harnessgen::{Patch, Switch};
 use refute_witnesses::Witness;
 
-use super::explanation::{Failure, Pasted, Precondition};
+use super::explanation::{Pasted, Precondition};
 use super::oracle::{Oracle, Search};
 use super::wording::Wording;
-use crate::check::Decider;
+use crate::check::{Decider, Failure};
 use crate::obligation::Obligation;
 use crate::own_code::{Index, Script};
 

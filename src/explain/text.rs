@@ -2,8 +2,8 @@
 
 use anstyle::Style;
 
-use super::explanation::{Explanation, Failure, Free, Passing, Precondition, Sufficient};
-use crate::check::Verdict;
+use super::explanation::{Explanation, Free, Passing, Precondition, Sufficient};
+use crate::check::{Failure, Verdict};
 use crate::output::human::{inputs, printable};
 
 const HEADING: Style = Style::new().bold();

@@ -11,6 +11,9 @@ use refute_harnessgen::review::Function;
 use crate::obligation::Obligation;
 use crate::project::Project;
 
+/// A file, from the workspace's root, and the line of a function's name.
+pub type FunctionKey = (PathBuf, u32);
+
 pub struct Index<'a> {
     pub graph: CallGraph,
     project: &'a Project,
@@ -66,6 +69,22 @@ impl<'a> Index<'a> {
             .copied()
     }
 
+    /// What all instances of a function of the workspace, and its closures, have in common.
+    pub fn key(&self, routine: usize) -> Option<FunctionKey> {
+        let place = self.graph.routines[routine].definition.as_ref()?;
+        Some((
+            self.own_file(place)?,
+            self.function(routine).map_or(place.line, |function| function.line()),
+        ))
+    }
+
+    pub fn is_closure(&self, routine: usize) -> bool {
+        self.graph.routines[routine]
+            .name
+            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '}')
+            .ends_with("{closure#")
+    }
+
     /// Whether it is the workspace's, and not there just to check the rest.
     pub fn is_product(&self, routine: usize) -> bool {
         let is_own = self.graph.routines[routine]
@@ -86,7 +105,7 @@ impl<'a> Index<'a> {
         let is_it = |&index: &usize| {
             let routine = &self.graph.routines[index];
             let is_function =
-                !routine.name.contains("{closure") && !routine.name.starts_with("refute_harness.");
+                !self.is_closure(index) && !routine.name.starts_with("refute_harness.");
             is_function
                 && routine.definition.as_ref().is_some_and(|place| {
                     place.line == obligation.harness.line && self.own_file(place) == file

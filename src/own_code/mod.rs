@@ -9,8 +9,8 @@ use anyhow::Result;
 use refute_engine::{CallGraph, Program};
 use refute_harnessgen::SourceTree;
 
-pub use index::Index;
-pub use script::Script;
+pub use index::{FunctionKey, Index};
+pub use script::{Script, is_assumption};
 
 use crate::build::{Target, Unit, obligation_files};
 use crate::project::Project;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use refute_engine::{Frame, Reference};
+use refute_engine::{Frame, Reference, Routine};
 use refute_harnessgen::Subject;
 use refute_harnessgen::review::{Conduct, Function, Position};
 
@@ -70,10 +70,7 @@ impl<'a> Statement<'a> {
             if let Some(name) = routine.name.strip_prefix("kani::") {
                 draws |=
                     ["any", "bounded_any", "vec::"].iter().any(|start| name.starts_with(start));
-                let assumes = ["assume", "review::assumed", "any_where"]
-                    .iter()
-                    .any(|start| name.starts_with(start));
-                assumptions.extend(reference.place.as_ref().filter(|_| assumes));
+                assumptions.extend(reference.place.as_ref().filter(|_| is_assumption(routine)));
             } else if routine.name.contains("Arbitrary>::") {
                 draws = true;
             } else if !index.is_product(reference.to) && seen.insert(reference.to) {
@@ -87,4 +84,12 @@ impl<'a> Statement<'a> {
             calls,
         }
     }
+}
+
+/// Whether a call of it is an assumption.
+pub fn is_assumption(Routine { name, .. }: &Routine) -> bool {
+    ["kani::assume", "kani::review::assumed"].contains(&name.as_str())
+        || ["kani::any_where::<", "kani::callers::such_that::<"]
+            .iter()
+            .any(|start| name.starts_with(start))
 }

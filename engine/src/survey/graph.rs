@@ -136,7 +136,7 @@ impl Walk<'_> {
 
 /// A `Location` that is passed last holds a pointer to its file's name, and then these numbers. The
 /// result is what `site` in `runtime/kani/review.rs` gives.
-pub(super) fn site(call: llvm::Value) -> Option<u64> {
+fn site(call: llvm::Value) -> Option<u64> {
     let location = call.arguments().pop().filter(|last| last.kind() == ValueKind::Variable)?;
     let fields = location.initializer().filter(|fields| fields.kind() == ValueKind::Aggregate)?;
     let numbers = (fields.operand_count() == 2).then(|| fields.operand(1).bytes())??;

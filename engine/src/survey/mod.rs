@@ -36,8 +36,6 @@ pub struct Survey {
 pub struct AssumeCall {
     pub place: Frame,
     pub label: Option<String>,
-    /// As in [`Reference`]. A switch can waive the assumption by it.
-    pub site: Option<u64>,
 }
 
 /// A call, from outside the runtime and outside any generator, of `kani::any` or the like.
@@ -147,29 +145,12 @@ fn note_call(call: llvm::Value, is_from_runtime: bool, survey: &mut Survey) {
     match symbol {
         COVER_HOOK => survey.cover_labels.extend(label()),
         LABELLED_ASSUME_HOOK => {
-            // The condition has just been through the runtime, which was told the place.
-            let is_call = |value: &llvm::Value| {
-                value.kind() == ValueKind::Local
-                    && matches!(value.opcode(), Opcode::Call | Opcode::Invoke)
-            };
-            let site = Some(call.operand(0)).filter(is_call).and_then(graph::site);
-            survey.assume_calls.extend(place().map(|place| AssumeCall {
-                place,
-                label: label(),
-                site,
-            }))
+            survey.assume_calls.extend(place().map(|place| AssumeCall { place, label: label() }))
         }
         _ if !is_from_runtime && symbol.contains("kani") => {
             let name = demangle(symbol);
-            if name == "kani::assume"
-                || name.starts_with("kani::any_where::<")
-                || name.starts_with("kani::callers::such_that::<")
-            {
-                survey.assume_calls.extend(place().map(|place| AssumeCall {
-                    place,
-                    label: None,
-                    site: graph::site(call),
-                }));
+            if name == "kani::assume" || name.starts_with("kani::any_where::<") {
+                survey.assume_calls.extend(place().map(|place| AssumeCall { place, label: None }));
             }
             let outside_generators =
                 || place().filter(|place| !place.function.contains("Arbitrary>::"));

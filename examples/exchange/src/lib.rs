@@ -6,8 +6,11 @@
 
 use std::fmt;
 
+mod book;
 #[cfg(test)]
 mod tests;
+
+pub use book::{Room, cross_offer};
 
 /// `n / d` sheep for one wheat. The fraction need not be reduced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +105,8 @@ pub fn adjust_offer(
         max_sheep_send: i64::MAX,
         max_sheep_receive,
     };
-    Ok(exchange(price, limits, Mode::Normal)?.wheat_received)
+    let trade = raw_amounts(price, limits, Mode::Normal)?;
+    Ok(apply_price_threshold(price, trade, Mode::Normal)?.wheat_received)
 }
 
 /// The largest trade within the limits, however far rounding takes it from the price.

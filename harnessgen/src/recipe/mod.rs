@@ -49,7 +49,7 @@ pub struct Recipe {
     pub method: Option<String>,
     pub has_result: bool,
     /// Another crate could call the function, unless it is an obligation, and name its parameters' types.
-    pub is_public: bool,
+    pub(crate) is_public: bool,
     /// Its documentation has a `# Panics` section.
     pub documents_panics: bool,
     /// Those that are not part of a parameter's shape.
@@ -80,6 +80,18 @@ pub struct Argument {
 }
 
 impl Catalog {
+    /// Whether another crate could make the call.
+    pub fn is_entry_point(&self, recipe: &Recipe) -> bool {
+        recipe.subject != Subject::Obligation && recipe.is_public
+    }
+
+    /// Whether another crate could make the inputs in the same ways.
+    pub fn has_public_inputs(&self, recipe: &Recipe) -> bool {
+        let (_, needed) = shape::reachable(&recipe.parameters, &self.definitions);
+        recipe.subject == Subject::Function
+            || needed.iter().all(|&index| self.definitions[index].is_public)
+    }
+
     /// Whether the obligation's own assumptions have set the range of some length.
     pub fn has_assumed_lengths(&self, recipe: &Recipe) -> bool {
         use shape::{Length::Between, Shape};

@@ -1,0 +1,141 @@
+//! Runs a public function on every input, and watches for one kind of failure.
+
+use std::time::Duration;
+
+use refute_engine::{Candidate, FailureKind, Frame, Observer, Request};
+use refute_witnesses::Input;
+
+use super::review::Entrance;
+use super::sites;
+use crate::check::{self, Decider, NAMING_TIME};
+use crate::native::Replayer;
+use crate::obligation::Obligation;
+use crate::project::Project;
+
+#[derive(Clone)]
+pub enum Quarry {
+    /// A call of the function with this name that breaks the assumption which is demanded.
+    Objection(String),
+    /// A failure like this one.
+    Failure(Candidate),
+}
+
+/// An input on which the quarry was seen.
+pub struct Sighting {
+    /// The caller's name and `file:line`, for an objection.
+    pub site: Option<(String, String)>,
+    pub entrance: Entrance,
+}
+
+pub struct Watched {
+    pub sightings: Vec<Sighting>,
+    /// The limits within which there is no other, or why that is not known.
+    pub rest: Result<Option<String>, String>,
+}
+
+/// A failure's kind, and its lines as far as the user's innermost. Patches move columns.
+fn symptom<'a>(failure: &'a Candidate, project: &Project) -> (FailureKind, Vec<(&'a str, u32)>) {
+    let length = failure
+        .stack
+        .iter()
+        .position(|frame| frame.line > 0 && project.own_file(frame.file.as_ref()).is_some());
+    let frames = failure.stack.iter().take(length.map_or(0, |last| last + 1));
+    // Whether a contract's own frames are there depends on the part that it plays.
+    let frames = frames.filter(|frame| !frame.file.starts_with(crate::build::RUNTIME_SOURCE));
+    (
+        failure.kind,
+        frames
+            .map(|frame| (frame.file.rsplit('/').next().unwrap_or_default(), frame.line))
+            .collect(),
+    )
+}
+
+/// The innermost line of the workspace from which the run came to the callee, before it turned aside.
+fn call_site(stack: &[Frame], callee: &str, project: &Project) -> Option<(String, String)> {
+    let aside = stack.iter().rposition(|frame| {
+        ["kani::callers::probe", "kani::callers::object"].contains(&frame.function.as_str())
+    })?;
+    let inside = stack[aside..].iter().position(|frame| {
+        !frame.function.contains("{closure")
+            && sites::name(&frame.function).split('<').next() == callee.split('<').next()
+            && !frame.file.starts_with(crate::build::RUNTIME_SOURCE)
+    })?;
+    stack[aside + inside + 1..].iter().find_map(|frame| {
+        Some((
+            sites::name(&frame.function),
+            format!("{}:{}", project.own_file(frame.file.as_ref())?.display(), frame.line),
+        ))
+    })
+}
+
+struct Watcher<'a, 'b> {
+    entry: &'a Obligation<'a>,
+    quarry: &'a Quarry,
+    project: &'a Project,
+    replayer: &'a mut Replayer<'b>,
+    sightings: Vec<Sighting>,
+}
+
+impl Observer for Watcher<'_, '_> {
+    /// What is not the quarry needs no run.
+    fn confirm(&mut self, candidate: &Candidate) -> bool {
+        let site = match self.quarry {
+            Quarry::Objection(callee) => call_site(&candidate.stack, callee, self.project),
+            Quarry::Failure(failure)
+                if symptom(failure, self.project) == symptom(candidate, self.project) =>
+            {
+                None
+            }
+            Quarry::Failure(_) => return true,
+        };
+        if self.sightings.iter().any(|known| known.site == site) {
+            return true;
+        }
+        let Ok(replay) = self.replayer.run(self.entry, &candidate.draws, NAMING_TIME) else {
+            return false;
+        };
+        if replay.failure().is_none() && candidate.kind != FailureKind::UndefinedBehavior {
+            return false;
+        }
+        // The run has also drawn where to turn aside.
+        let is_argument = |input: &Input| {
+            replay
+                .arguments
+                .iter()
+                .any(|argument| input.name.split('.').next() == Some(&argument.name))
+        };
+        let inputs = replay.inputs.iter().filter(|input| is_argument(input)).cloned().collect();
+        self.sightings.push(Sighting {
+            site,
+            entrance: Entrance { entry_point: self.entry.name.clone(), inputs },
+        });
+        true
+    }
+}
+
+/// `entry` has the switches that bring the quarry about.
+pub fn watch(
+    entry: &Obligation,
+    quarry: &Quarry,
+    time_limit: Duration,
+    decider: &mut Decider,
+) -> Watched {
+    let Decider { project, solvers, worker, replayer, .. } = decider;
+    let mut watcher = Watcher { entry, quarry, project, replayer, sightings: Vec::new() };
+    let request = Request {
+        solvers: (*solvers).clone(),
+        time_limit,
+        keep_going: true,
+        expects_panic: false,
+        ..check::request(entry)
+    };
+    let rest = match worker.check(&entry.target.sources, &request, &mut watcher) {
+        Ok(report) if report.gaps.is_empty() => Ok(check::limits(&report, project, entry)),
+        Ok(report) => Err(check::describe_gaps(&report, project, entry, None)),
+        Err(error) => Err(format!("{error:#}")),
+    };
+    Watched {
+        sightings: watcher.sightings,
+        rest: rest.map_err(|why| format!("from `{}`, {why}", entry.name)),
+    }
+}
