@@ -12,7 +12,7 @@ use crate::memory::{Contents, Object};
 use crate::shims::{Shim, Start};
 use crate::symbols::{Symbols, Unit, demangle};
 use crate::term::{ObjectId, Region, Term};
-use crate::{Goal, Question, lower, survey};
+use crate::{Goal, lower, survey};
 
 /// Enough that a reference to a static that cannot be read is not taken for a misaligned one.
 const FOREIGN_ALIGN: u64 = 4096;
@@ -60,7 +60,7 @@ impl<'a> Image<'a> {
             symbols,
             unwinds,
             landmarks: Landmarks::new(goal.landmarks()),
-            keeps_names: matches!(goal, Goal::Near { question: Question::Trail, .. }),
+            keeps_names: goal.needs_names(),
             raise: OnceCell::new(),
             by_value: RefCell::default(),
             by_symbol: RefCell::default(),

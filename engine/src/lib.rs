@@ -121,9 +121,9 @@ impl Program {
     }
 
     pub fn check(&self, request: &Request, observer: &mut dyn Observer) -> Report {
-        let report = search::run(&self.symbols, request, observer);
+        let named = request.goal.needs_names().then(|| self.symbols.with_names().ok()).flatten();
+        let report = search::run(named.as_ref().unwrap_or(&self.symbols), request, observer);
         term::reset();
-
         report
     }
 }

@@ -77,8 +77,10 @@ pub struct Request {
 pub enum Goal {
     #[default]
     Failure,
-    /// The same for a concrete run, and how often it passed each instruction on the way.
+    /// A failure of a concrete run, and how often it passed each instruction on the way.
     Visits,
+    /// A failure with this line in its stack, in a file whose path ends so. Others only drop their inputs.
+    FailureAt(String, u32),
     /// Which covers and which of these places some input gets to. A failure counts as an end.
     Reach(Vec<Landmark>),
     /// The limits on sizes are raised to admit the witness. No observer is asked.
@@ -102,6 +104,10 @@ impl Landmark {
 }
 
 impl Goal {
+    pub(crate) fn needs_names(&self) -> bool {
+        matches!(self, Self::Near { question: crate::Question::Trail, .. })
+    }
+
     pub(crate) fn landmarks(&self) -> &[Landmark] {
         match self {
             Self::Reach(landmarks) => landmarks,

@@ -38,7 +38,7 @@ impl Member {
             let data = &self.archive[..];
             let member = ArchiveFile::parse(data).ok()?.member(self.offset).ok()?;
             let file = object::File::parse(member.data(data).ok()?).ok()?;
-            Module::parse(file.section_by_name(".llvmbc")?.data().ok()?)
+            Module::parse(file.section_by_name(".llvmbc")?.data().ok()?, false)
         })
     }
 }
@@ -104,24 +104,42 @@ impl Library {
 
 pub struct Symbols {
     crates: Vec<Unit>,
+    paths: Vec<PathBuf>,
     library: Rc<Library>,
 }
 
 impl Symbols {
     pub fn open(library: Rc<Library>, crates: &[PathBuf]) -> Result<Self, LoadError> {
+        Self::read(library, crates, false)
+    }
+
+    /// The same, with the names of local values, which are slow to read and seldom needed.
+    pub fn with_names(&self) -> Result<Self, LoadError> {
+        Self::read(self.library.clone(), &self.paths, true)
+    }
+
+    fn read(
+        library: Rc<Library>,
+        crates: &[PathBuf],
+        keeps_names: bool,
+    ) -> Result<Self, LoadError> {
         let read = |path: &PathBuf| {
             let bitcode = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
-            let module = Module::parse(&bitcode)
+            let module = Module::parse(&bitcode, keeps_names)
                 .ok_or_else(|| unreadable(path, &"it is not bitcode of this toolchain"))?;
             Ok(Unit { module, is_optimised: false })
         };
-        Ok(Self { crates: crates.iter().map(read).collect::<Result<_, _>>()?, library })
+        Ok(Self {
+            crates: crates.iter().map(read).collect::<Result<_, _>>()?,
+            paths: crates.to_vec(),
+            library,
+        })
     }
 
     /// A program without a standard library.
     #[cfg(test)]
     pub fn of(unit: Unit) -> Self {
-        Self { crates: vec![unit], library: Rc::default() }
+        Self { crates: vec![unit], paths: Vec::new(), library: Rc::default() }
     }
 
     pub fn crates(&self) -> impl Iterator<Item = Unit> {

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
 use crate::internal::unsupported;
 use crate::native::hooks::{__refute_assume, __refute_draw_bool, __refute_excuse};
-use crate::review::{REHEARSE, WATCH_CALLS, has_inputs};
+use crate::review::{ONLY_HIDDEN, REHEARSE, WATCH_CALLS, has_inputs};
 use crate::switches::is_on;
 
 static IS_PROBING: AtomicBool = AtomicBool::new(false);
@@ -62,7 +62,7 @@ pub fn probe(arguments: &[Option<Argument>], obligation: fn()) -> ! {
     }
     ARGUMENTS.store((&raw const arguments).cast_mut().cast(), Relaxed);
     IS_PROBING.store(true, Relaxed);
-    if is_on(REHEARSE) {
+    if is_on(REHEARSE) && !is_on(ONLY_HIDDEN) {
         __refute_excuse(false);
     }
     without_unwinding(obligation);

@@ -16,7 +16,7 @@ const WAIVE_INVARIANT: u64 = 3 << 60;
 pub(crate) const WIDEN_LENGTHS: u64 = 4 << 60;
 pub(crate) const WATCH_CALLS: u64 = 5 << 60;
 pub(crate) const REHEARSE: u64 = 6 << 60;
-const ONLY_HIDDEN: u64 = 7 << 60;
+pub(crate) const ONLY_HIDDEN: u64 = 7 << 60;
 
 static HAS_INPUTS: AtomicBool = AtomicBool::new(false);
 static HAS_BROKEN_WAIVED: AtomicBool = AtomicBool::new(false);

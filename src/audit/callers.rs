@@ -80,7 +80,7 @@ impl Question {
         let (callee, probe) = match (routine.filter(|&routine| index.is_product(routine)).and_then(|routine| Callee::of(routine, index)), subject) {
             (Some(callee), _) => (callee, None),
             (None, Some(subject)) if subject.can_rehearse => (subject.callee.clone(), Some(subject.number)),
-            (None, _) => return Err("the obligation does not pass its inputs on as they are, so a real call cannot be held against it".to_owned()),
+            (None, _) => return Err("it is the obligation's own, and that passes its inputs to no function of the workspace as they are".to_owned()),
         };
         Ok(Self {
             calls: workspace.calls(&callee.key),
@@ -99,6 +99,24 @@ impl Question {
         self.calls.sites.values().flat_map(|site| &site.entries).chain(own).collect()
     }
 
+    /// How many sightings leave nothing to learn from this entry.
+    pub fn enough(&self, entry: &String) -> usize {
+        match self.demanded {
+            Some(_) => {
+                self.calls.sites.values().filter(|site| site.entries.contains(entry)).count()
+            }
+            None => 1,
+        }
+    }
+
+    /// Whether the entry need not run if the function's own has seen the failure. For what an
+    /// assumption hides, the question about its callers already tells of the others.
+    pub fn is_fallback(&self, entry: &String) -> bool {
+        self.demanded.is_none()
+            && !self.waived.is_empty()
+            && matches!(&self.calls.own_entry, Some(Ok(own)) if own != entry)
+    }
+
     /// `handles` are those of the build that will run.
     pub fn switches(&self, handles: &[Handle]) -> Vec<Switch> {
         let mut switches: Vec<_> = self
@@ -112,8 +130,10 @@ impl Question {
         switches.extend(
             (self.demanded.is_some() || self.probe.is_some()).then_some(Switch::WatchCalls),
         );
-        switches
-            .extend((self.demanded.is_none() && self.probe.is_some()).then_some(Switch::Rehearse));
+        if self.demanded.is_none() && self.probe.is_some() {
+            switches.push(Switch::Rehearse);
+            switches.extend((!self.waived.is_empty()).then_some(Switch::OnlyHidden));
+        }
         switches
     }
 
@@ -130,7 +150,6 @@ impl Question {
 
     /// `runs` has one for each of the entries.
     pub fn keeping(&self, runs: &BTreeMap<&String, Watched>) -> Callers {
-        let name = |id: &String| id.splitn(3, '/').last().unwrap_or_default().to_owned();
         let mut sites = BTreeMap::new();
         for (location, site) in &self.calls.sites {
             let rests = || site.entries.iter().map(|id| &runs[id].rest);
@@ -142,7 +161,7 @@ impl Question {
                 (Keeping::Guaranteed, join(rests().flatten().flatten()))
             };
             let (caller, entry_points) =
-                (site.caller.clone(), site.entries.iter().map(name).collect());
+                (site.caller.clone(), site.entries.iter().map(|id| name(id)).collect());
             sites.insert(
                 location.clone(),
                 CallSite {
@@ -205,6 +224,13 @@ impl Question {
             .flat_map(|run| &run.sightings)
             .map(|sighting| sighting.entrance.clone())
             .collect();
+        let missed = |is_sure: bool| {
+            runs.iter()
+                .filter(move |(_, run)| run.sightings.is_empty() && run.rest.is_ok() == is_sure)
+                .map(|(id, _)| name(id))
+                .collect()
+        };
+        (witness.not_reached_by, witness.undecided_for) = (missed(true), missed(false));
         let unchecked = self
             .calls
             .sites
@@ -212,14 +238,23 @@ impl Question {
             .filter_map(|site| site.unchecked.clone())
             .chain(self.calls.own_entry.clone().and_then(Result::err));
         let doubt = unchecked.chain(runs.values().filter_map(|run| run.rest.clone().err())).next();
-        (witness.label, witness.reason, witness.limits) = match doubt {
-            _ if !witness.reached_by.is_empty() => (Label::PublicApi, None, None),
-            Some(doubt) => (Label::Unknown, Some(doubt), None),
-            None => {
-                (Label::LocalOnly, None, join(runs.values().flat_map(|run| &run.rest).flatten()))
-            }
+        (witness.label, witness.reason) = match doubt {
+            _ if !witness.reached_by.is_empty() => (Label::PublicApi, None),
+            Some(doubt) => (Label::Unknown, Some(doubt)),
+            None => (Label::LocalOnly, None),
         };
+        witness.limits = join(
+            runs.values()
+                .filter(|run| run.sightings.is_empty())
+                .flat_map(|run| &run.rest)
+                .flatten(),
+        );
     }
+}
+
+/// That of the obligation with this id.
+fn name(id: &str) -> String {
+    id.splitn(3, '/').last().unwrap_or_default().to_owned()
 }
 
 fn join<'a>(limits: impl Iterator<Item = &'a String>) -> Option<String> {

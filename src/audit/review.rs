@@ -139,9 +139,12 @@ pub struct Labelled {
     pub label: Label,
     /// The calls that fail in the same way.
     pub reached_by: Vec<Entrance>,
+    /// The public functions that were shown not to, and those for which that is not known.
+    pub not_reached_by: Vec<String>,
+    pub undecided_for: Vec<String>,
     /// Why the label is unknown.
     pub reason: Option<String>,
-    /// Within which it is local only.
+    /// Within which it is not reached.
     pub limits: Option<String>,
 }
 
@@ -155,6 +158,15 @@ pub enum Label {
 
 impl Labelled {
     pub fn unknown(path: Option<String>, failure: Failure, reason: Option<String>) -> Self {
-        Self { path, failure, label: Label::Unknown, reached_by: Vec::new(), reason, limits: None }
+        Self {
+            path,
+            failure,
+            label: Label::Unknown,
+            reached_by: Vec::new(),
+            not_reached_by: Vec::new(),
+            undecided_for: Vec::new(),
+            reason,
+            limits: None,
+        }
     }
 }

@@ -58,6 +58,13 @@ impl Text {
                 witness.reason.as_deref().unwrap_or_default()
             ),
         });
+        for (entries, words) in
+            [(&witness.not_reached_by, "not through"), (&witness.undecided_for, "perhaps through")]
+        {
+            if !entries.is_empty() && witness.label == Label::PublicApi {
+                self.more(&format!("{words} {}", entries.join(", ")));
+            }
+        }
         self.limits(witness.limits.as_ref());
         let is_news = |each: &&Entrance| shows_calls && each.inputs != witness.failure.inputs;
         witness.reached_by.iter().filter(is_news).for_each(|entrance| self.entrance(entrance));

@@ -63,22 +63,32 @@ pub fn answer(
             }
         }
     }
-    let progress = Progress::new(jobs.len());
-    let watched = pool.map(&jobs, |decider, &(job, at, _, ref entry)| {
-        progress.running(
-            job,
-            format!("calls of {} from {}", pending[at].question.callee.name, entry.name),
-        );
-        let watched =
-            watch(entry, &pending[at].question.quarry, time_for_one_question(entry), decider);
-        progress.finished(job, None);
-        watched
-    });
     let mut runs: Vec<BTreeMap<&String, Watched>> =
         pending.iter().map(|_| BTreeMap::new()).collect();
-    jobs.iter()
-        .zip(watched)
-        .for_each(|(&(_, at, id, _), watched)| _ = runs[at].insert(id, watched));
+    let progress = Progress::new(jobs.len());
+    for fallbacks in [false, true] {
+        let is_due = |(_, at, id, _): &&(usize, usize, &String, Obligation)| {
+            pending[*at].question.is_fallback(id) == fallbacks
+                && runs[*at].values().all(|run| run.sightings.is_empty())
+        };
+        let due = Vec::from_iter(jobs.iter().filter(is_due));
+        let watched = pool.map(&due, |decider, &&(job, at, id, ref entry)| {
+            let question = &pending[at].question;
+            progress.running(job, format!("calls of {} from {}", question.callee.name, entry.name));
+            let watched = watch(
+                entry,
+                &question.quarry,
+                question.enough(id),
+                time_for_one_question(entry),
+                decider,
+            );
+            progress.finished(job, None);
+            watched
+        });
+        due.iter()
+            .zip(watched)
+            .for_each(|(&&(_, at, id, _), watched)| _ = runs[at].insert(id, watched));
+    }
     for ((Pending { review, slot, question }, runs), problem) in
         pending.iter().zip(runs).zip(problems)
     {

@@ -1,8 +1,8 @@
 //! Runs a public function on every input, and watches for one kind of failure.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use refute_engine::{Candidate, FailureKind, Frame, Observer, Request};
+use refute_engine::{Candidate, FailureKind, Frame, Goal, Observer, Request};
 use refute_witnesses::Input;
 
 use super::review::Entrance;
@@ -11,6 +11,10 @@ use crate::check::{self, Decider, NAMING_TIME};
 use crate::native::Replayer;
 use crate::obligation::Obligation;
 use crate::project::Project;
+use crate::worker::Rival;
+
+/// An engine that is stopped must be started again, so one with nothing more to find gets this long.
+const TIME_TO_END: Duration = Duration::from_millis(150);
 
 #[derive(Clone)]
 pub enum Quarry {
@@ -74,6 +78,15 @@ struct Watcher<'a, 'b> {
     project: &'a Project,
     replayer: &'a mut Replayer<'b>,
     sightings: Vec<Sighting>,
+    enough: usize,
+    /// When the latest was made.
+    latest: Instant,
+}
+
+impl Rival for Watcher<'_, '_> {
+    fn has_won(&mut self) -> bool {
+        self.sightings.len() >= self.enough && self.latest.elapsed() > TIME_TO_END
+    }
 }
 
 impl Observer for Watcher<'_, '_> {
@@ -109,6 +122,8 @@ impl Observer for Watcher<'_, '_> {
             site,
             entrance: Entrance { entry_point: self.entry.name.clone(), inputs },
         });
+        self.latest = Instant::now();
+
         true
     }
 }
@@ -117,19 +132,37 @@ impl Observer for Watcher<'_, '_> {
 pub fn watch(
     entry: &Obligation,
     quarry: &Quarry,
+    enough: usize,
     time_limit: Duration,
     decider: &mut Decider,
 ) -> Watched {
     let Decider { project, solvers, worker, replayer, .. } = decider;
-    let mut watcher = Watcher { entry, quarry, project, replayer, sightings: Vec::new() };
+    let mut watcher = Watcher {
+        entry,
+        quarry,
+        project,
+        replayer,
+        sightings: Vec::new(),
+        enough,
+        latest: Instant::now(),
+    };
+    let goal = match quarry {
+        Quarry::Failure(failure)
+            if let Some(&(file, line)) = symptom(failure, project).1.last() =>
+        {
+            Goal::FailureAt(file.to_owned(), line)
+        }
+        _ => Goal::Failure,
+    };
     let request = Request {
         solvers: (*solvers).clone(),
         time_limit,
+        goal,
         keep_going: true,
         expects_panic: false,
         ..check::request(entry)
     };
-    let rest = match worker.check(&entry.target.sources, &request, &mut watcher) {
+    let rest = match worker.race(&entry.target.sources, &request, &mut watcher) {
         Ok(report) if report.gaps.is_empty() => Ok(check::limits(&report, project, entry)),
         Ok(report) => Err(check::describe_gaps(&report, project, entry, None)),
         Err(error) => Err(format!("{error:#}")),

@@ -30,9 +30,29 @@ pub fn all(leaves: &Leaves, trail: &Trail, is_free: &[bool]) -> Vec<Clue> {
 
     let mut facts: Vec<Formula> = trail.conditions.iter().filter(is_readable).cloned().collect();
     order.iter().for_each(|&leaf| of_leaf(leaves, leaf, &mut facts));
-    let variables =
-        trail.values.iter().filter(is_readable).filter(|value| !matches!(value, Formula::Draw(..)));
-    let variables: Vec<Formula> = variables.take(MOST_COMPARED / 2).cloned().collect();
+    let named =
+        trail.values.iter().filter(is_readable).filter(|value| matches!(value, Formula::Named(..)));
+    let mut variables: Vec<Formula> = named.take(MOST_COMPARED / 3).cloned().collect();
+    // An input is compared with a variable in the width that the code has cast it to.
+    let is_cast = |part: &&Formula| {
+        matches!(part, Formula::Resize { .. })
+            && part
+                .parts()
+                .iter()
+                .all(|each| each.operands().len() < 2 && !matches!(each, Formula::Named(..)))
+    };
+    for cast in trail
+        .values
+        .iter()
+        .chain(&trail.conditions)
+        .filter(is_readable)
+        .flat_map(Formula::parts)
+        .filter(is_cast)
+    {
+        if !variables.contains(cast) && variables.len() < MOST_COMPARED * 2 / 3 {
+            variables.push(cast.clone());
+        }
+    }
     facts.extend(variables.iter().map(|value| value.clone().is(0)));
     let numbers = order.iter().filter(|&&leaf| !is_variant(leaf)).map(|&leaf| leaves.formula(leaf));
     let compared: Vec<_> = variables

@@ -224,6 +224,23 @@ impl Writer<'_> {
                 let is_empty = Expression::atom(format!("{whole}.is_empty()"));
                 if ["==", "<="].contains(&operator) { is_empty } else { is_empty.not() }
             }
+            (Formula::Draw(leaf, _), &Formula::Constant(_, bits @ 32..127))
+                if self.leaves.all[*leaf].label.contains(".as_bytes()") && !ty.is_signed =>
+            {
+                self.value(left, ty).infix(
+                    operator,
+                    Binding::Comparison,
+                    Expression::atom(format!("b{:?}", bits as u8 as char)),
+                )
+            }
+            // The engine has no `<=`, but the source most likely had the round number.
+            (_, &Formula::Constant(_, bits @ 11..))
+                if [">=", "<"].contains(&operator)
+                    && bits % 10 == 1
+                    && bits >> (ty.width - 1) == 0 =>
+            {
+                self.comparison(op, &[left.constant_like(bits - 1), left.clone()], !holds)
+            }
             _ => self.value(left, ty).infix(operator, Binding::Comparison, self.value(right, ty)),
         }
     }

@@ -36,10 +36,7 @@ impl Type {
 
     /// The type in which a formula needs the fewest casts.
     pub fn of(formula: &Formula) -> Self {
-        let is_signed = formula
-            .parts()
-            .iter()
-            .any(|part| matches!(part, Formula::Resize { is_signed: true, .. }));
+        let is_signed = extends_sign(formula);
         Self::preferred(formula).unwrap_or(Self {
             width: formula.width(),
             is_signed,
@@ -104,6 +101,15 @@ impl Type {
             _ if self.is_signed => signed(bits, self.width).to_string(),
             _ => bits.to_string(),
         }
+    }
+}
+
+/// Whether the outermost cast in some operand does.
+fn extends_sign(formula: &Formula) -> bool {
+    match formula {
+        Formula::Resize { width, is_signed, value } => *is_signed && *width > value.width(),
+        Formula::Choice(three) => three[1..].iter().any(extends_sign),
+        other => other.operands().iter().any(extends_sign),
     }
 }
 

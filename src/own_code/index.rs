@@ -101,15 +101,18 @@ impl<'a> Index<'a> {
 
     /// The instances of the function that an obligation is written as, or is generated for.
     pub fn routines_of(&self, obligation: &Obligation) -> Vec<usize> {
-        let file = self.project.own_file(&obligation.harness.file);
-        let is_it = |&index: &usize| {
-            let routine = &self.graph.routines[index];
-            let is_function =
-                !self.is_closure(index) && !routine.name.starts_with("refute_harness.");
-            is_function
-                && routine.definition.as_ref().is_some_and(|place| {
-                    place.line == obligation.harness.line && self.own_file(place) == file
-                })
+        let Some(key) = self
+            .project
+            .own_file(&obligation.harness.file)
+            .map(|file| (file, obligation.harness.line))
+        else {
+            return Vec::new();
+        };
+        let is_it = |&routine: &usize| {
+            let name = &self.graph.routines[routine].name;
+            !self.is_closure(routine)
+                && !name.starts_with("refute_harness.")
+                && self.key(routine).as_ref() == Some(&key)
         };
         self.graph.reachable(obligation.routine(&self.graph)).into_iter().filter(is_it).collect()
     }

@@ -74,11 +74,10 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    /// Changes the plan after a failed compilation. False if the errors are the user's own.
+    /// Changes the plan after a failed compilation. False if no error points at a binding.
     pub fn recover(&mut self, diagnostics: &str) -> bool {
         let mut located: BTreeMap<BindingKey, Vec<Located>> = BTreeMap::new();
         let mut blamed = BTreeMap::new();
-        let mut first_error = None;
         let had_panic_handler = self.has_panic_handler;
         for line in diagnostics.lines() {
             let error = serde_json::from_str::<Diagnostic>(line).ok();
@@ -94,7 +93,6 @@ impl<'a> Bindings<'a> {
             for key in BindingKey::mentioned_in(line) {
                 blamed.entry(key).or_insert_with(|| error.message.clone());
             }
-            first_error.get_or_insert(error.message);
         }
         let before = self.plan.clone();
         for (key, complaint) in blamed {
@@ -104,13 +102,15 @@ impl<'a> Bindings<'a> {
             self.plan.insert(key, self.choose(key, &located));
             self.located.insert(key, located);
         }
-        if self.plan == before && self.has_panic_handler == had_panic_handler {
-            // Nothing says whose error it is. If it stays without the edits, it is the user's.
-            for key in self.switched() {
-                self.plan.insert(key, Approach::Refused(first_error.clone().unwrap_or_default()));
-            }
-        }
         self.plan != before || self.has_panic_handler != had_panic_handler
+    }
+
+    /// For an error that points at nothing of the tool's. If it stays without the edits, it is the user's.
+    pub fn give_up(&mut self, diagnostics: &str) -> bool {
+        let (switched, error) = (self.switched(), super::generation::errors(diagnostics).next());
+        let refusal = Approach::Refused(error.map(|error| error.message).unwrap_or_default());
+        self.plan.extend(switched.iter().map(|key| (*key, refusal.clone())));
+        !switched.is_empty()
     }
 
     fn advance(&mut self, key: BindingKey, complaint: String) {

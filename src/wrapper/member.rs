@@ -128,6 +128,7 @@ impl<'a> Member<'a> {
                     }
                     || bindings.recover(&diagnostics)
                     || patches.recover(&diagnostics)
+                    || bindings.give_up(&diagnostics)
             };
             if !try_again {
                 if let Some(error) = failure.filter(|_| output.status.success()) {

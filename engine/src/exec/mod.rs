@@ -88,6 +88,7 @@ pub struct Executor<'a> {
     pub has_allocated: bool,
     pub routes: Vec<(Route, Box<State>)>,
     pub events: Vec<Event>,
+    pub names: Vec<(Term, &'static str)>,
     /// A hash of the calls that led to the current function.
     pub call_chain: u64,
     pub origin: Origin,
@@ -117,6 +118,7 @@ impl<'a> Executor<'a> {
             has_allocated: false,
             routes: Vec::new(),
             events: Vec::new(),
+            names: Vec::new(),
             call_chain: 0,
             follows_example: false,
             expects_panic: false,
@@ -224,6 +226,10 @@ impl<'a> Executor<'a> {
             }
             Operation::Choice(why) => {
                 self.note(state, Occurrence::Choice(why.into()));
+                return Ok(());
+            }
+            Operation::Name(name) => {
+                self.names.extend((!a.bits.is_constant()).then_some((a.bits, name)));
                 return Ok(());
             }
             Operation::Visit(ref label) => {

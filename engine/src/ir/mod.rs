@@ -139,6 +139,8 @@ pub enum Operation {
     Unsupported(Rc<str>),
     /// Meets the cover with this label.
     Visit(Rc<str>),
+    /// The operand is the value of this variable of the source.
+    Name(&'static str),
 }
 
 /// The LLVM instruction or function that something was lowered from.
@@ -245,9 +247,8 @@ pub struct Function {
     /// By number, from the head of each to its one way back.
     pub loops: Vec<RangeInclusive<BlockId>>,
     pub blocks: Vec<Block>,
-    /// The registers that hold variables of the source. Only if the function is the user's, and the
-    /// image keeps names.
-    pub variables: Option<Vec<(Register, &'static str)>>,
+    /// It is the user's, and the image keeps the names of its variables.
+    pub is_named: bool,
 }
 
 impl Function {
@@ -269,7 +270,7 @@ impl Function {
             registers,
             loops,
             blocks,
-            variables: None,
+            is_named: false,
         };
         liveness::analyse(&mut function);
         function

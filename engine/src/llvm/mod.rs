@@ -49,10 +49,10 @@ extern "C" fn ignore_diagnostic(_info: Ref, _context: Ref) {}
 
 impl Module {
     /// Reads the declarations. Function bodies wait for [`Self::read_body`].
-    pub fn parse(bitcode: &[u8]) -> Option<Self> {
+    pub fn parse(bitcode: &[u8], keeps_names: bool) -> Option<Self> {
         let context = call!(ContextCreate());
         call!(ContextSetDiagnosticHandler(context, ignore_diagnostic, ptr::null_mut()));
-        call!(ContextSetDiscardValueNames(context, 1));
+        call!(ContextSetDiscardValueNames(context, (!keeps_names).into()));
         let (start, len) = (bitcode.as_ptr(), bitcode.len());
         let buffer = call!(CreateMemoryBufferWithMemoryRangeCopy(start, len, c"".as_ptr()));
         let mut raw = ptr::null_mut();

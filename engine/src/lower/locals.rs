@@ -26,14 +26,6 @@ impl Locals {
         self.pointers.contains_key(&pointer)
     }
 
-    /// The promoted variables that are one scalar each.
-    pub fn scalars(&self) -> impl Iterator<Item = (llvm::Value, Register)> {
-        self.fields
-            .iter()
-            .filter(|(_, fields)| fields.len() == 1)
-            .map(|(alloca, fields)| (*alloca, fields[0].1))
-    }
-
     pub fn field(&self, pointer: llvm::Value, leaf: Leaf) -> Option<Register> {
         let (alloca, start) = self.pointers.get(&pointer)?;
         let wanted = Leaf { offset: start + leaf.offset, ..leaf };

@@ -96,6 +96,8 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
         registers: 0,
         way_out: None,
     };
+    let is_named =
+        image.keeps_names && source.source_frames().first().is_some_and(crate::Frame::is_users);
     let mut parameters = Vec::new();
     lowering.attempt(|this| this.enter(&mut parameters));
     lowering.attempt(|this| match order.first() {
@@ -118,14 +120,15 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
                     lowering.effect(Operation::Visit(label), &[]);
                 }
             }
+            if is_named {
+                lowering.name_operands(instruction);
+            }
             lowering.attempt(|this| this.instruction(block, instruction));
         }
     }
     let convention = control::convention(source, source.result_type(), source.parameters());
-    let is_users = || source.source_frames().first().is_some_and(crate::Frame::is_users);
-    let variables = (image.keeps_names && is_users()).then(|| lowering.variables());
     Function {
-        variables,
+        is_named,
         ..Function::new(name, parameters, convention, lowering.registers as usize, lowering.blocks)
     }
 }

@@ -74,6 +74,8 @@ pub struct Findings {
     pub doubtful: Vec<Occurrence>,
     /// It takes the place of the search for failures.
     pub quest: Option<Quest>,
+    /// As in [`crate::Goal::FailureAt`].
+    pub only_at: Option<(String, u32)>,
 }
 
 fn key(reach: &Reach) -> (Occurrence, Vec<Origin>) {
@@ -88,6 +90,12 @@ impl Findings {
     pub fn wants(&self, reach: &Reach) -> bool {
         if let Some(is_wanted) = self.quest.as_ref().and_then(|quest| quest.wants(reach)) {
             return is_wanted;
+        }
+        if let (Some((file, line)), Occurrence::Failure(..)) =
+            (&self.only_at, &reach.event.occurrence)
+            && !reach.frames().iter().any(|frame| frame.line == *line && frame.file.ends_with(file))
+        {
+            return false;
         }
         let is_panic = matches!(reach.event.occurrence, Occurrence::Failure(FailureKind::Panic, _));
         !(is_panic && self.ignores_panics) && self.chances.get(&key(reach)) != Some(&0)

@@ -71,7 +71,7 @@ pub fn run(symbols: &Symbols, request: &Request, observer: &mut dyn Observer) ->
         attempt(&image, observer).expect("the image has landing pads")
     });
     let mut report = match request.goal {
-        Goal::Failure => hashes::try_every(
+        Goal::Failure | Goal::FailureAt(..) => hashes::try_every(
             report,
             hashes,
             &image,
@@ -131,7 +131,10 @@ impl<'a> Search<'a> {
         executor.expects_panic = request.expects_panic;
         executor.failure_is_end = matches!(request.goal, Goal::Reach(_));
         executor.tally = matches!(request.goal, Goal::Visits).then(Default::default);
-        let (findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
+        let (mut findings, hunted) = (Findings::default(), Instant::now() + HUNT_DELAY);
+        if let Goal::FailureAt(file, line) = &request.goal {
+            findings.only_at = Some((file.clone(), *line));
+        }
         let (start, profile) = (State::new(), Profile::start());
         Ok(Self {
             request,

@@ -9,7 +9,7 @@ use super::Search;
 use super::world::{Offspring, Rules};
 use crate::exec::Occurrence;
 use crate::formula::Exporter;
-use crate::state::{Path, State};
+use crate::state::Path;
 use crate::strategy::Merging;
 use crate::term::{Binary, Evaluator, Node, Term};
 use crate::{Draw, Formula, Trail};
@@ -42,30 +42,29 @@ impl Search<'_> {
         let rules = Rules { unwind: u32::MAX, merging: Merging::Careful };
         while let Some(world) = worlds.last_mut().filter(|_| Instant::now() < self.limits.deadline)
         {
-            let next = world
-                .next_states()
-                .map(|(function, states)| (function.variables.is_some(), states.count()));
+            let next =
+                world.next_states().map(|(function, states)| (function.is_named, states.count()));
             detour = if next.is_some_and(|(is_users, _)| is_users) { 0 } else { detour + 1 };
             if next.is_some_and(|(_, count)| count > 1) && (detour == 0 || detour > LONGEST_DETOUR)
             {
                 world.retain(|state| is_followed(&state.path));
             }
-            if let Some((function, mut states)) = world.next_states()
-                && let Some((variables, State { frame, path: so_far, .. })) =
-                    function.variables.as_ref().zip(states.next())
+            if let Some(state) = world
+                .next_states()
+                .and_then(|(_, mut states)| states.next())
+                .filter(|_| detour == 0)
             {
-                path = so_far.clone();
-                for &(register, name) in variables {
-                    let term = frame.registers[register.0 as usize].bits;
-                    if !term.is_constant() && !exporter.names.contains_key(&term) {
-                        exporter.names.insert(term, name.to_owned());
-                        named.push(term);
-                    }
-                }
+                path = state.path.clone();
             }
             let mut offspring = Offspring::default();
             if !world.step(&mut self.executor, rules, &mut offspring) {
                 worlds.pop();
+            }
+            for (term, name) in self.executor.names.drain(..) {
+                exporter.names.entry(term).or_insert_with(|| {
+                    named.push(term);
+                    name.to_owned()
+                });
             }
             for mut other in offspring.postponed.into_iter().chain(offspring.doomed) {
                 other.retain(|state| is_followed(&state.path));

@@ -20,6 +20,7 @@ pub struct Function<'a> {
     /// It is no part of the product: it is in `refute/`, or compiled only for proofs or tests.
     pub is_for_checking: bool,
     pub(super) file_text: &'a str,
+    pub(super) attributes: &'a [Attribute],
     pub(super) signature: &'a Signature,
     pub(super) block: &'a Block,
 }
@@ -34,9 +35,14 @@ impl Function<'_> {
         position(self.signature.ident.span().start()).0
     }
 
-    /// From its signature to the end of its body.
+    /// From its attributes, where debug information puts a function that a macro rewrites.
     pub fn extent(&self) -> Range<Position> {
-        position(self.signature.span().start())..positions(self.block.span()).end
+        let outer = self
+            .attributes
+            .iter()
+            .find(|attribute| matches!(attribute.style, syn::AttrStyle::Outer));
+        position(outer.map_or(self.signature.span(), Spanned::span).start())
+            ..positions(self.block.span()).end
     }
 
     /// Those of its body that are not within another.
@@ -55,14 +61,19 @@ impl Function<'_> {
         self.file_text.contains(word)
     }
 
-    /// The offset of a statement, or of the end of the body. Inner attributes stay in front of it.
-    pub(super) fn offset_of(&self, statement: usize) -> usize {
-        let span = self
-            .block
-            .stmts
-            .get(statement)
-            .map_or(self.block.brace_token.span.close(), Spanned::span);
-        span.byte_range().start
+    /// Where code can go before a statement, moving as few of its columns as possible.
+    pub(super) fn offset_before(&self, statement: usize) -> usize {
+        let (braces, statements) = (self.block.brace_token.span, &self.block.stmts);
+        let has_inner_attribute = self
+            .attributes
+            .iter()
+            .any(|attribute| !matches!(attribute.style, syn::AttrStyle::Outer));
+        match statements[..statement].last() {
+            None if has_inner_attribute => {
+                statements.first().map_or(braces.close(), Spanned::span).byte_range().start
+            }
+            previous => previous.map_or(braces.open(), Spanned::span).byte_range().end,
+        }
     }
 }
 
@@ -96,7 +107,7 @@ struct Finder<'a> {
 impl<'a> Finder<'a> {
     fn within(
         &mut self,
-        attributes: &[Attribute],
+        attributes: &'a [Attribute],
         function: Option<(&'a Signature, &'a Block)>,
         visit: impl FnOnce(&mut Self),
     ) {
@@ -107,6 +118,7 @@ impl<'a> Finder<'a> {
             file,
             is_for_checking,
             file_text,
+            attributes,
             signature,
             block,
         }));

@@ -18,7 +18,7 @@ impl Function<'_> {
         let code = format!("if {} {{ {FACADE} __refute_kani::{call}; }}", switch.test());
         Patch {
             file: self.file.to_owned(),
-            changes: vec![Change::insert(self.offset_of(statement), self.at_run_time(&code))],
+            changes: vec![Change::insert(self.offset_before(statement), self.at_run_time(&code))],
         }
     }
 

@@ -289,9 +289,11 @@ impl Function<'_> {
                 }],
             });
         }
-        changes.push(Change { rank: -2, ..Change::insert(self.offset_of(0), FACADE) });
-        changes
-            .push(Change::insert(self.offset_of(before.len()), format!("{CALLERS}::arrive(); ")));
+        changes.push(Change { rank: -2, ..Change::insert(self.offset_before(0), FACADE) });
+        changes.push(Change::insert(
+            self.offset_before(before.len()),
+            format!("{CALLERS}::arrive(); "),
+        ));
         changes.push(Change::insert(
             self.block.span().byte_range().end,
             self.starter(&flow, &given, number),
@@ -362,7 +364,7 @@ impl Function<'_> {
         );
         Patch {
             file: self.file.to_owned(),
-            changes: vec![Change::insert(self.offset_of(0), self.at_run_time(&code))],
+            changes: vec![Change::insert(self.offset_before(0), self.at_run_time(&code))],
         }
     }
 }
