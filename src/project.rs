@@ -24,6 +24,8 @@ pub struct Project {
     pub packages: Vec<Package>,
     /// The ids of obligations that the build should have, even if that takes `--auto`.
     pub wanted: Vec<String>,
+    /// Whether it should have them for all public functions, whatever is declared.
+    pub needs_auto: bool,
     /// Whether the build leaves out the files that `gen` wrote.
     pub hides_generated: bool,
 }
@@ -140,6 +142,7 @@ impl Project {
             members: members.iter().map(|package| folder(package)).collect(),
             root_files: members.iter().filter_map(root_file).collect(),
             wanted: Vec::new(),
+            needs_auto: false,
             hides_generated: false,
             packages: chosen.into_iter().map(package).collect::<Result<_>>()?,
             root: metadata.workspace_root.clone().into(),
@@ -158,8 +161,7 @@ impl Project {
             names.push(dependent.name.clone());
         }
         whole.packages.retain(|package| names.contains(&package.name));
-        // No declared obligation has this id.
-        whole.wanted.push(String::new());
+        whole.needs_auto = true;
         Ok(whole)
     }
 

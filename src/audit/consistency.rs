@@ -109,7 +109,13 @@ impl Inquiry<'_, '_, '_> {
                 ),
             },
             _ => Consistency::Unknown {
-                reason: check::describe_gaps(&report, project, obligation, None),
+                reason: check::describe_gaps_after(
+                    self.time_limit,
+                    &report,
+                    project,
+                    obligation,
+                    None,
+                ),
             },
         };
 

@@ -164,7 +164,7 @@ pub fn watch(
     };
     let rest = match worker.race(&entry.target.sources, &request, &mut watcher) {
         Ok(report) if report.gaps.is_empty() => Ok(check::limits(&report, project, entry)),
-        Ok(report) => Err(check::describe_gaps(&report, project, entry, None)),
+        Ok(report) => Err(check::describe_gaps_after(time_limit, &report, project, entry, None)),
         Err(error) => Err(format!("{error:#}")),
     };
     Watched {

@@ -176,6 +176,7 @@ impl<'a> Build<'a> {
         };
         let is_needed =
             targets.iter().all(|target| target.declared().all(|harness| harness.is_copy))
+                || project.needs_auto
                 || !project.wanted.iter().all(is_found);
         let is_auto = |package: &Package| is_needed || package.settings.is_auto();
         if orders.set_auto(project, is_auto)? {

@@ -78,7 +78,9 @@ impl Orders {
             if let Some(Package { settings, .. }) =
                 project.packages.iter().find(|package| package.folder == *member)
             {
-                order.is_auto |= settings.is_auto() || project.packages.len() == 1 && is_bare();
+                order.is_auto |= settings.is_auto()
+                    || project.needs_auto
+                    || project.packages.len() == 1 && is_bare();
                 order.allows_effects = settings.allows_effects();
                 order.hides_generated = project.hides_generated;
             }

@@ -279,12 +279,23 @@ pub fn describe_gaps(
     obligation: &Obligation,
     doubt: Option<&str>,
 ) -> String {
+    describe_gaps_after(obligation.package.settings.timeout(), report, project, obligation, doubt)
+}
+
+/// For a search that had this time limit.
+pub fn describe_gaps_after(
+    time_limit: Duration,
+    report: &Report,
+    project: &Project,
+    obligation: &Obligation,
+    doubt: Option<&str>,
+) -> String {
     let settings = &obligation.package.settings;
     let describe = |gap: &Gap| match gap {
         Gap::Time => {
             format!(
                 "the time limit of {} s was reached{}",
-                settings.timeout().as_secs_f64(),
+                time_limit.as_millis() as f64 / 1e3,
                 at(project, &report.busy_at)
             )
         }

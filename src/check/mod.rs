@@ -17,7 +17,7 @@ mod stats;
 use std::collections::BTreeMap;
 
 pub use confirm::{NAMING_TIME, hang, hang_time, users_line};
-pub use decide::{Decider, describe_gaps, is_runtimes, request};
+pub use decide::{Decider, describe_gaps, describe_gaps_after, is_runtimes, request};
 pub use outcome::{Call, Cover, Decided, Failure, Finding, Outcome, Verdict};
 pub use pool::Pool;
 pub use reach::{LineCoverage, line_coverage};

@@ -70,21 +70,6 @@ pub fn study(
     oracle.allow(FOR_SAMPLES);
     let mut samples = Samples::gather(&leaves, &trail.conditions, &mut oracle);
     oracle.allow(FOR_CONDITION);
-    if std::env::var("DBG").is_ok() {
-        eprintln!("{} {}", samples.alike.len(), samples.escapes.len());
-        for c in clues::all(&leaves, trail, &freedom.is_free) {
-            let w =
-                Wording::new(&c.conjuncts, &leaves, Code::short, &mut |c| samples.some_meets(c));
-            eprintln!(
-                "{:.1} {} {} {:?} {}",
-                c.cost,
-                samples.alike.iter().filter(|s| c.holds(s)).count(),
-                samples.escapes.iter().filter(|s| c.holds(s)).count(),
-                w.conjuncts,
-                w.variables.len()
-            );
-        }
-    } //DBG
     let found =
         condition::find(&clues::all(&leaves, trail, &freedom.is_free), &mut samples, &mut oracle);
     oracle.allow(FOR_WORDING);

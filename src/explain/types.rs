@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use refute_engine::{Binary, Formula, Scalar, mask, signed, to_f64};
+use refute_engine::{Binary, Compare, Formula, Scalar, mask, signed, to_f64};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Type {
@@ -64,6 +64,14 @@ impl Type {
             }
             Formula::Binary(Binary::Shl, both) => first(&both[..1]),
             Formula::Binary(..) | Formula::Not(_) => first(formula.operands()),
+            // A minimum or maximum.
+            Formula::Choice(three)
+                if let Formula::Compare(op @ (Compare::Ult | Compare::Slt), both) = &three[0]
+                    && both.contains(&three[1])
+                    && both.contains(&three[2]) =>
+            {
+                Some(Self::of_both(both).with_sign(*op == Compare::Slt))
+            }
             Formula::Choice(three) => first(&three[1..]),
             _ => None,
         }

@@ -10,8 +10,8 @@ mod trial;
 
 use anyhow::Result;
 use refute_engine::CoverStatus;
+use refute_harnessgen::Patch;
 use refute_harnessgen::mutate::Mutation;
-use refute_harnessgen::{Approach, Patch};
 
 pub use result::Strength;
 
@@ -92,22 +92,7 @@ impl Plan {
         console::status("Mutating", &format!("with {} changes to try", self.mutations.len()));
         let numbered = (0..).zip(&self.mutations);
         let patches: Vec<Patch> = numbered.map(|(number, each)| each.patch(number)).collect();
-        let build = Build::patched(project, cargo, display, &patches)?;
-
-        // A stub may have been given up for an error that was a patch's.
-        let harnesses = build.targets.iter().flat_map(|target| &target.harnesses);
-        let mut bindings = harnesses.flat_map(|harness| &harness.bindings);
-        let has_refusal = bindings.any(|binding| matches!(binding.approach, Approach::Refused(_)));
-        let mut dropped = std::collections::BTreeMap::new();
-        for target in &build.targets {
-            dropped.append(&mut target.dropped_patches()?);
-        }
-        if !has_refusal || dropped.is_empty() {
-            return Ok(build);
-        }
-        drop(build);
-        let kept = patches.into_iter().enumerate().filter(|(at, _)| !dropped.contains_key(at));
-        Build::patched(project, cargo, display, &Vec::from_iter(kept.map(|(_, patch)| patch)))
+        Build::patched(project, cargo, display, &patches)
     }
 
     /// A survivor that no input gets to calls for other inputs, not for a stronger assertion.

@@ -15,7 +15,7 @@ fn a_broken_clause_is_a_contract_failure() {
     let witness = CHECKED.witness("refuted_plain_call_asserts_the_precondition");
     assert_eq!(witness["kind"], "contract");
     assert_eq!(witness["message"], "the precondition of `divide` does not hold");
-    assert_eq!(witness["location"], "src/lib.rs:7:1");
+    assert_eq!(witness["location"], "src/lib.rs:7:18");
 }
 
 #[test]

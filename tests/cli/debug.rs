@@ -88,7 +88,7 @@ fn gdb_stops_at_each_kind_of_failure() {
         assert_shows(&output, values);
     }
     let output = gdb("doubles", &["frame", "info locals"]);
-    assert_shows(&output, &["shop::double (amount=21)", "__refute_result = 42"]);
+    assert_shows(&output, &["shop::double (amount=21)", "// doubles\n", "__refute_result = 42"]);
     assert_contains(&gdb("hangs", &["frame"]), "spin (step=0)");
     assert_contains(&gdb("transmutes", &["frame"]), "shop::letter (code=1114112)");
     assert_contains(&gdb("is_never_nine", &["frame"]), "is_never_nine (number=9)");

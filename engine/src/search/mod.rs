@@ -22,11 +22,11 @@ use crate::shims::{Environment, Hashes};
 use crate::solver::Solver;
 use crate::state::State;
 use crate::symbols::Symbols;
+use crate::visits::Tally;
 use crate::{
     Bound, Candidate, Cover, CoverStatus, Credulous, Draw, Gap, Goal, Observer, Report, Request,
     landmarks, survey,
 };
-use crate::visits::Tally;
 use exploration::Exploration;
 use findings::{Findings, Stop};
 use hunt::Hunt;

@@ -4,7 +4,7 @@
 //! at run time, by `kani::contracts::Call`.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
@@ -41,9 +41,9 @@ pub(super) fn expand(
     let inductive = named("recursion").next().is_some();
 
     let requires = named("requires").map(|Clause { arguments, .. }| {
-        let requires = Ident::new("requires", start_of(arguments));
         let message = format!("the precondition of `{name}` does not hold");
-        quote!(__refute_call.#requires(__refute_call.clause(|| -> bool { #arguments }), #message);)
+        let holds = quote!(__refute_call.clause(|| -> bool { #arguments }));
+        enforce("requires", start_of(arguments), holds, &message)
     });
     let mut history = Vec::new();
     let mut ensures = Vec::new();
@@ -53,14 +53,14 @@ pub(super) fn expand(
         let condition = take_history(arguments.clone(), &mut history);
         speaks_of_self |= mentions(condition.clone(), "self");
         let old = history[known..].iter().map(|(variable, _)| variable);
-        let method = Ident::new("ensures", start_of(arguments));
         let message = format!("the postcondition of `{name}` does not hold");
+        let enforce = enforce("ensures", start_of(arguments), quote!(__refute_holds), &message);
         ensures.push(quote! {
             let __refute_holds = __refute_call.clause(|| {
                 #(let #old = #old.unwrap();)*
                 ::kani::contracts::holds_for(&__refute_result, #condition)
             });
-            __refute_call.#method(__refute_holds, #message);
+            #enforce
         });
     }
     let history = history
@@ -116,6 +116,12 @@ pub(super) fn expand(
     };
     declaration::contract(invocation, contract, &mut function)?;
     Ok(quote!(#function))
+}
+
+/// A call is placed at its clause only if all of it, from first token to last, has that span.
+fn enforce(method: &str, clause: Span, holds: TokenStream, message: &str) -> TokenStream {
+    let (call, method) = (quote!(__refute_call), Ident::new(method, clause));
+    quote_spanned!(clause=> (#call).#method(#holds, #message);)
 }
 
 /// Macros stay where they are, because their scope is textual.
