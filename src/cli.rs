@@ -219,6 +219,13 @@ pub enum VerdictFormat {
     Sarif,
 }
 
+impl DisplayArguments {
+    /// For a build that the user did not ask for, and need not watch.
+    pub fn quietly(self) -> Self {
+        Self { quiet: !self.verbose, ..self }
+    }
+}
+
 impl DisplayArguments<VerdictFormat> {
     /// For the steps that only need to know whether standard output is for a reader.
     pub fn general(self) -> DisplayArguments {

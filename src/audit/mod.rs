@@ -17,7 +17,6 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use refute_harnessgen::Subject;
-use serde::Serialize;
 
 use crate::build::Build;
 use crate::check::Pool;
@@ -25,10 +24,11 @@ use crate::cli::{CargoArguments, DisplayArguments, Filters, Format};
 use crate::console;
 use crate::exit::Exit;
 use crate::obligation::{self, Obligation};
+use crate::output::json;
 use crate::project::Project;
 use crate::settings::Options;
 use crate::solvers::{self, z3};
-use crate::strength::{self, Strength};
+use crate::strength;
 use callers::Question;
 use local::Findings;
 use review::{Labelled, Need, Review};
@@ -82,14 +82,6 @@ fn time_for_one_question(obligation: &Obligation) -> Duration {
     obligation.package.settings.timeout() / 3
 }
 
-#[derive(Serialize)]
-struct Document<'a> {
-    format: u32,
-    results: &'a [Review],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    strength: Option<Strength>,
-}
-
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let Arguments { filters, options, cargo, display, .. } = arguments;
     console::configure(*display);
@@ -108,11 +100,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         Format::Human => {
             strength.iter().for_each(|strength| console::print(&format!("\n{}", strength.text())))
         }
-        Format::Json => console::print_data(&serde_json::to_string_pretty(&Document {
-            format: 1,
-            results: &reviews,
-            strength,
-        })?),
+        Format::Json => {
+            let more = serde_json::Map::from_iter(
+                strength
+                    .map(serde_json::to_value)
+                    .transpose()?
+                    .map(|value| ("strength".to_owned(), value)),
+            );
+            console::print_data(&json::document_with(reviews.iter(), more)?);
+        }
     }
     Ok(if reviews.iter().any(Review::fails) { Exit::Failure } else { Exit::Success })
 }
@@ -144,12 +140,7 @@ fn review(
         build
     } else {
         drop(build);
-        Build::patched(
-            &project,
-            cargo,
-            DisplayArguments { quiet: !display.verbose, ..*display },
-            &patches,
-        )?
+        Build::patched(&project, cargo, display.quietly(), &patches)?
     };
     upstream::answer(pool, &build, &pending, &mut reviews)?;
     Ok(reviews)

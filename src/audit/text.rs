@@ -9,7 +9,8 @@ use super::review::{
 };
 use crate::check::Verdict;
 use crate::console::{BAD, DOUBTFUL, GOOD};
-use crate::output::human::{inputs, printable};
+use crate::output::escape::{printable, printable_line};
+use crate::output::human::inputs;
 
 const BOLD: Style = Style::new().bold();
 /// That of the column of statuses, and the gap after it.
@@ -150,8 +151,8 @@ impl Text {
     fn review(&mut self, review: &Review) {
         self.0.push(format!(
             "{BOLD}{}{BOLD:#}  {}  {}",
-            printable(&review.name),
-            printable(&review.location),
+            printable_line(&review.name),
+            printable_line(&review.location),
             review.verdict.word()
         ));
         review.allowed_because.iter().for_each(|reason| self.row(DOUBTFUL, "allowed", reason));
@@ -209,7 +210,7 @@ impl Text {
         }
         for Reviewed { assumption, need, callers } in reviewed {
             let (name, rest) = (
-                printable(&assumption.name),
+                printable_line(&assumption.name),
                 printable(&format!(
                     "{}  ({})",
                     one_line(&assumption.statement),

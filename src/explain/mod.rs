@@ -30,6 +30,7 @@ use crate::commands::saved::Saved;
 use crate::console;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
+use crate::output::escape::printable_line;
 use crate::output::{from_here, json};
 use crate::own_code::{self, Index};
 use crate::settings::{Options, Seconds};
@@ -72,8 +73,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         &mut patches,
     )?;
     if !patches.is_empty() {
-        let quietly = DisplayArguments { quiet: !arguments.display.verbose, ..arguments.display };
-        check_drafts(&mut cases, pool, &Build::patched(&project, &cargo, quietly, &patches)?)?;
+        check_drafts(
+            &mut cases,
+            pool,
+            &Build::patched(&project, &cargo, arguments.display.quietly(), &patches)?,
+        )?;
     }
     let explanations: Vec<_> = cases.into_iter().map(|case| case.explanation).collect();
     match arguments.display.format {
@@ -126,7 +130,7 @@ fn study_each<'w>(
             Reproduced::OnlyNatively(why) => (Vec::new(), Err(why)),
             Reproduced::Fails(now, candidate) => {
                 explanation.failure = Failure::of(&now);
-                console::status("Explaining", &crate::output::human::printable(&explanation.path));
+                console::status("Explaining", &printable_line(&explanation.path));
                 (
                     candidate.stack,
                     study::study(obligation, witness, decider, &mut explanation)

@@ -4,7 +4,8 @@ use anstyle::Style;
 
 use super::explanation::{Explanation, Free, Passing, Precondition, Sufficient};
 use crate::check::{Failure, Verdict};
-use crate::output::human::{inputs, printable};
+use crate::output::escape::{printable, printable_line};
+use crate::output::human::inputs;
 
 const HEADING: Style = Style::new().bold();
 const MOST_LISTED: usize = 12;
@@ -14,7 +15,7 @@ struct Text(Vec<String>);
 
 impl Text {
     fn heading(&mut self, words: &str) {
-        self.0.extend([String::new(), format!("{HEADING}{}{HEADING:#}", printable(words))]);
+        self.0.extend([String::new(), format!("{HEADING}{}{HEADING:#}", printable_line(words))]);
     }
 
     fn line(&mut self, depth: usize, text: &str) {

@@ -5,6 +5,7 @@ use refute_engine::CoverStatus;
 use refute_harnessgen::{Assumption, Outline, Subject};
 use refute_witnesses::{Input, Kind, Place};
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::{from_here, stats};
 use crate::check::{self, Call, Decided, Finding, Outcome, Verdict};
@@ -15,12 +16,26 @@ use crate::trace::Trace;
 const FORMAT: u32 = 1;
 
 pub fn document<T: Serialize>(results: impl Iterator<Item = T>) -> Result<String> {
+    document_with(results, Map::new())
+}
+
+/// With more fields beside the results.
+pub fn document_with<T: Serialize>(
+    results: impl Iterator<Item = T>,
+    more: Map<String, Value>,
+) -> Result<String> {
     #[derive(Serialize)]
     struct Document<T> {
         format: u32,
         results: Vec<T>,
+        #[serde(flatten)]
+        more: Map<String, Value>,
     }
-    Ok(serde_json::to_string_pretty(&Document { format: FORMAT, results: results.collect() })?)
+    Ok(serde_json::to_string_pretty(&Document {
+        format: FORMAT,
+        results: results.collect(),
+        more,
+    })?)
 }
 
 #[derive(Serialize)]

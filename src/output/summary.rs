@@ -102,8 +102,8 @@ impl Summary {
             notes.push(printable(&format!("assuming: {statement}{reason}")));
         }
         notes.push(failure.confirmation().to_owned());
-        let replay = failure.command("replay");
-        notes.extend(replay.map(|replay| format!("next: {replay} | cargo refute regress")));
+        let explain = failure.command("explain");
+        notes.extend(explain.map(|explain| format!("next: {explain} (or debug, replay, regress)")));
         notes
     }
 }

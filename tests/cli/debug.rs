@@ -1,20 +1,10 @@
 //! `debug`, with the real gdb and lldb.
 
-use std::io::Write;
 use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{Crate, Run, assert_contains, text};
-
-/// Cargo captures what `eprintln!` prints, but not this.
-fn is_installed(debugger: &str) -> bool {
-    let is_found = Command::new(debugger).arg("--version").output().is_ok();
-    if !is_found {
-        let _ = writeln!(std::io::stderr(), "SKIPPED: a test of `debug` needs {debugger}");
-    }
-    is_found
-}
+use crate::support::{Crate, Run, assert_contains, is_installed, text};
 
 /// The fixture, in a folder whose name means something to shells and debuggers.
 struct Shop(Crate);

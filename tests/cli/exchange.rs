@@ -34,8 +34,6 @@ fn rounding_the_other_way_is_refuted() {
 #[test]
 fn the_papers_input_replays() {
     let example = Crate::copy_of("examples/exchange");
-    let witness = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/witness-of-the-paper.json");
-    example.write("paper.json", &std::fs::read_to_string(witness).unwrap());
     let output = example.run("replay paper.json").exits(1).stdout;
     assert_contains(&output, "Price { n: 2, d: 4 }");
     assert_contains(&output, "Err(NoSheepSent)");

@@ -93,7 +93,7 @@ error: negates does not hold
   |
   = input: x = i64::MIN
   = replayed natively: fails
-  = next: cargo refute replay refute/witnesses/negates-",
+  = next: cargo refute explain refute/witnesses/negates-",
     );
 }
 

@@ -24,4 +24,5 @@ mod stubs;
 mod support;
 mod trace;
 mod verdicts;
+mod walkthrough;
 mod workspaces;

@@ -39,7 +39,6 @@ fn assert_story(steps: &[String], expected: &[&str]) {
 #[test]
 fn the_papers_input_shows_why_no_sheep_are_sent() {
     let exchange = Crate::copy_of("examples/exchange");
-    exchange.write("paper.json", include_str!("../fixtures/witness-of-the-paper.json"));
     let source = exchange.read("src/lib.rs");
     let traced = exchange.run("replay --trace paper.json").exits(1).stdout;
     for words in [

@@ -18,7 +18,8 @@ pub const MOST_FRAMES: usize = 64;
 
 /// Why a search ends early.
 pub enum Stop {
-    Failed,
+    /// It has all that it looked for.
+    Found,
     Exhausted(Gap),
     /// The search must start over on an image that has landing pads.
     MustUnwind,
@@ -160,6 +161,13 @@ impl Search<'_> {
             Occurrence::Catch => return Err(Stop::MustUnwind),
             Occurrence::Cut => unreachable!("a cut belongs to one exploration"),
         }
+        let Report { passing, covers, .. } = &self.findings.report;
+        if self.executor.failure_is_end
+            && passing.is_some()
+            && covers.iter().all(|cover| cover.status == CoverStatus::Met)
+        {
+            return Err(Stop::Found);
+        }
         Ok(())
     }
 
@@ -179,7 +187,7 @@ impl Search<'_> {
             report.gaps.push(Gap::Unconfirmed(failure.clone()));
         }
         report.failures.push(failure);
-        if is_expected || self.request.keep_going { Ok(()) } else { Err(Stop::Failed) }
+        if is_expected || self.request.keep_going { Ok(()) } else { Err(Stop::Found) }
     }
 
     fn confirm(&mut self, candidate: &Candidate) -> bool {

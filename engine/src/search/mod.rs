@@ -164,7 +164,7 @@ impl<'a> Search<'a> {
         match outcome {
             Err(Stop::Exhausted(gap)) => report.gaps.push(gap),
             Err(Stop::MustUnwind) => return None,
-            Err(Stop::Failed) | Ok(()) => {}
+            Err(Stop::Found) | Ok(()) => {}
         }
         if self.executor.solver.has_limited_integers {
             report

@@ -67,7 +67,7 @@ impl Search<'_> {
             .map(|&term| self.executor.solver.evaluator.value(&event.example.model, term))
             .collect();
         self.findings.report.reply = Some(Reply::Found(Some(Neighbour { fate, values, draws })));
-        Stop::Failed
+        Stop::Found
     }
 }
 

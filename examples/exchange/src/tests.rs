@@ -1,4 +1,4 @@
-use crate::{Error, Limits, Mode, Price, Trade, adjust_offer, exchange};
+use crate::{Error, Limits, Mode, Price, Room, Trade, adjust_offer, cross_offer, exchange};
 
 const MAX: i64 = i64::MAX;
 
@@ -69,4 +69,12 @@ fn the_offers_that_fail_adjust_to_nothing() {
     assert_eq!(adjust_offer(Price { n: 2, d: 4 }, 1, 1), Ok(0));
     assert_eq!(adjust_offer(Price { n: 3, d: 2 }, 1, 2), Ok(0));
     assert_eq!(adjust_offer(Price { n: 3, d: 2 }, 28, MAX), Ok(28));
+}
+
+#[test]
+fn an_offer_that_is_cut_down_to_nothing_is_still_crossed() {
+    let (price, room) =
+        (Price { n: 2, d: 4 }, Room { seller_sheep: 5, taker_wheat: 2, taker_sheep: 1 });
+    assert_eq!(cross_offer(price, 1, room, Mode::StrictSend), Err(Error::NoSheepSent));
+    assert_eq!(cross_offer(price, 3, room, Mode::StrictSend), trade(2, 1, false));
 }

@@ -403,3 +403,6 @@ fn arithmetic(op: Binary) -> (&'static str, &'static str, Binding) {
         Binary::LShr | Binary::AShr => (">>", "", Binding::Shift),
     }
 }
+
+#[cfg(test)]
+mod tests;
