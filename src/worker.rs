@@ -35,7 +35,7 @@ enum Order {
         target_libdir: PathBuf,
     },
     Open(Sources),
-    Check(Sources, Request),
+    Check(Sources, Box<Request>),
     Confirmed(bool),
     /// The only order of its process.
     Instrument {
@@ -49,7 +49,7 @@ enum Order {
 enum Notice {
     Confirm(Candidate),
     Deepening(u32),
-    Done(Report),
+    Done(Box<Report>),
     CannotLoad(String),
 }
 
@@ -196,7 +196,7 @@ impl Running {
         observer: &mut dyn Rival,
     ) -> Result<Report> {
         // If the worker has died, that shows below.
-        let _ = send(&mut self.orders, &Order::Check(sources.clone(), request.clone()));
+        let _ = send(&mut self.orders, &Order::Check(sources.clone(), request.clone().into()));
         let began = Instant::now();
         let mut deadline = began + request.time_limit + TIME_GRACE;
         let memory_limit = request.memory_limit.saturating_add(MEMORY_GRACE);
@@ -204,7 +204,7 @@ impl Running {
         loop {
             let interval = (began.elapsed() / 16).clamp(FIRST_WATCH_INTERVAL, WATCH_INTERVAL);
             match self.notices.recv_timeout(interval) {
-                Ok(Notice::Done(report)) => return Ok(report),
+                Ok(Notice::Done(report)) => return Ok(*report),
                 Ok(Notice::CannotLoad(reason)) => {
                     bail!("the engine cannot read the compiled code: {reason}")
                 }
@@ -271,7 +271,7 @@ fn take_orders() -> Result<()> {
             Order::Open(sources) => _ = loaded.program(sources),
             Order::Check(sources, request) => {
                 let notice = match loaded.program(sources) {
-                    Ok(program) => Notice::Done(program.check(&request, &mut scheduler)),
+                    Ok(program) => Notice::Done(program.check(&request, &mut scheduler).into()),
                     Err(error) => Notice::CannotLoad(error.to_string()),
                 };
                 send(&mut std::io::stdout(), &notice)?;

@@ -43,7 +43,7 @@ pub fn decide<'a>(
             let reproduced = decider
                 .reproduce(variant, &finding.witness)
                 .unwrap_or_else(|error| Reproduced::OnlyNatively(format!("{error:#}")));
-            return (Need::Needed { witness }, Some(reproduced));
+            return (Need::Needed { witness: witness.into() }, Some(reproduced));
         }
         // No input gets to the end, with it or without.
         (None, Verdict::Vacuous) => Need::Unneeded { verdict: own.verdict, limits: None },

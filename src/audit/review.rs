@@ -77,7 +77,7 @@ pub struct Reviewed {
 #[serde(tag = "status", rename_all = "kebab-case")]
 pub enum Need {
     Needed {
-        witness: Labelled,
+        witness: Box<Labelled>,
     },
     /// No input that breaks it fails. The verdict is the obligation's without it.
     Unneeded {
