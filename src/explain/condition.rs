@@ -9,8 +9,8 @@ use super::clues::Clue;
 use super::oracle::{Oracle, Search};
 use super::samples::Samples;
 
-const MOST_ROUNDS: usize = 60;
-const MOST_CLUES: usize = 6;
+const MOST_ROUNDS: usize = 300;
+const MOST_CLUES: usize = 12;
 const BEAM: usize = 24;
 /// What share of the failing samples a clue must win for each unit of its cost.
 const PRICE: f64 = 0.04;

@@ -61,12 +61,22 @@ impl Freedom {
     }
 
     /// The labels of the largest parts that are wholly free.
-    pub fn labels(&self, branches: &[Branch]) -> Vec<String> {
-        let of = |branch: &Branch| match &self.is_free[branch.draws.clone()] {
-            [] => Vec::new(),
-            own if !own.contains(&false) => vec![branch.label.clone()],
-            _ => self.labels(&branch.parts),
-        };
-        branches.iter().flat_map(of).collect()
+    pub fn labels(&self, mut branches: &[Branch], leaves: &Leaves) -> Vec<String> {
+        let mut labels = Vec::new();
+        while let Some(branch) = branches.first() {
+            let singles =
+                branches.iter().take_while(|each| self.is_free[each.draws.clone()] == [true]);
+            let run = leaves.run(&Vec::from_iter(singles.map(|each| each.draws.start)), |leaf| {
+                leaves.all[leaf].label.clone()
+            });
+            branches = &branches[run.as_ref().map_or(1, |(count, _)| *count)..];
+            match (run, &self.is_free[branch.draws.clone()]) {
+                (Some((_, slice)), _) => labels.push(slice),
+                (_, []) => {}
+                (_, own) if !own.contains(&false) => labels.push(branch.label.clone()),
+                _ => labels.append(&mut self.labels(&branch.parts, leaves)),
+            }
+        }
+        labels
     }
 }

@@ -5,6 +5,8 @@ use std::ops::Range;
 use refute_engine::{Compare, Draw, Formula, Scalar};
 use refute_harnessgen::{Anatomy, Build, Code, Expression};
 
+use super::types::Type;
+
 pub struct Leaf {
     pub label: String,
     pub rust: Option<Expression>,
@@ -67,6 +69,41 @@ impl Leaves {
 
     pub fn pins(&self, is_pinned: impl Fn(usize) -> bool) -> Vec<Formula> {
         (0..self.all.len()).filter(|&leaf| is_pinned(leaf)).map(|leaf| self.pin(leaf)).collect()
+    }
+
+    /// If the first few of these are items that follow each other: how many, and a slice of them.
+    pub fn run(&self, among: &[usize], name: impl Fn(usize) -> String) -> Option<(usize, String)> {
+        const SHORTEST: usize = 3;
+        let first = name(*among.first()?);
+        let (whole, start) = first.strip_suffix(']')?.rsplit_once('[')?;
+        let start: usize = start.parse().ok()?;
+        let follows = |&(offset, &leaf): &(usize, &usize)| {
+            matches!(self.all[leaf].role, Role::Value)
+                && name(leaf) == format!("{whole}[{}]", start + offset)
+        };
+        let count = among.iter().enumerate().take_while(follows).count();
+        (count >= SHORTEST).then(|| (count, format!("{whole}[{start}..{}]", start + count)))
+    }
+
+    /// An array of the witness's values for these.
+    pub fn literal(&self, run: &[usize]) -> String {
+        let bytes = run.iter().map(|&leaf| {
+            u8::try_from(self.witness[leaf])
+                .ok()
+                .filter(|byte| self.all[leaf].scalar == Scalar::U8 && (b' '..=b'~').contains(byte))
+        });
+        match bytes.collect::<Option<Vec<u8>>>() {
+            Some(text) => format!("*b\"{}\"", text.escape_ascii()),
+            None => {
+                format!(
+                    "[{}]",
+                    Vec::from_iter(run.iter().map(|&leaf| {
+                        Type::drawn(self.all[leaf].scalar).literal(self.witness[leaf])
+                    }))
+                    .join(", ")
+                )
+            }
+        }
     }
 
     /// Those that a formula rests on.

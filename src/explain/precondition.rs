@@ -1,7 +1,10 @@
 //! Compiles a precondition where the user would paste it, and checks what is said of it.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use refute_engine::{Fate, Formula, Frame, Question};
+use refute_harnessgen::review::Function;
 use refute_harnessgen::{Patch, Switch};
 use refute_witnesses::Witness;
 
@@ -20,6 +23,80 @@ pub struct Draft {
     first_patch: usize,
 }
 
+/// Where a precondition can go.
+struct Spot<'a> {
+    function: Function<'a>,
+    /// The one that it goes before. `None` for an attribute.
+    statement: Option<usize>,
+    file: PathBuf,
+}
+
+impl<'a> Spot<'a> {
+    /// `inputs` are the names that it must see, and `stack` is that of the failure.
+    fn find(
+        inputs: &[String],
+        obligation: &Obligation,
+        stack: &[Frame],
+        index: &'a Index<'a>,
+    ) -> Option<Self> {
+        let spot = |routine: usize, statement| {
+            Some(Self {
+                function: index.function(routine)?,
+                statement,
+                file: index.key(routine)?.0,
+            })
+        };
+        let sees_all = |spot: &Self| inputs.iter().all(|name| spot.function.binds(name));
+        let routine = *index.routines_of(obligation).first()?;
+        let Some(script) = Script::of(obligation, index) else { return spot(routine, None) };
+        let own =
+            stack.iter().rev().filter(|frame| frame.function.contains(&script.function.name()));
+        let mut failing = own.filter_map(|frame| {
+            script
+                .statements
+                .iter()
+                .position(|each| each.extent.contains(&(frame.line, frame.column)))
+        });
+        let statement = script.first_after_set_up(
+            failing.next().unwrap_or(script.statements.len().saturating_sub(1)),
+        );
+        // A draw that is passed on at once is named after the parameter.
+        let callees = stack.iter().rev().filter_map(|frame| {
+            index.graph.routines.iter().position(|each| each.name == frame.function)
+        });
+        let callees = callees
+            .filter(|&callee| callee != routine && !index.is_closure(callee))
+            .filter_map(|callee| spot(callee, Some(0)));
+        spot(routine, Some(statement))
+            .into_iter()
+            .chain(callees)
+            .find(sees_all)
+            .or_else(|| spot(routine, Some(statement)))
+    }
+
+    fn pasted(&self, condition: String, obligation: &Obligation) -> Pasted {
+        let statement =
+            self.statement.and_then(|at| Some(self.function.statements().get(at)?.start.0));
+        let rust = match (self.statement, obligation.recipe) {
+            (None, _) => format!("#[cfg_attr(refute, refute::requires({condition}))]"),
+            _ if !self.function.is_for_checking => {
+                format!("#[cfg(kani)]\nkani::assume({condition});")
+            }
+            (_, None) => format!("kani::assume({condition});"),
+            (_, Some(_)) => format!("refute::assume!({condition});"),
+        };
+        Pasted {
+            rust,
+            expression: condition,
+            before: format!(
+                "{}:{}",
+                self.file.display(),
+                statement.unwrap_or(self.function.line())
+            ),
+        }
+    }
+}
+
 /// Adds the patches of each wording. `stack` is that of the failure.
 pub fn draft(
     wordings: &[Wording],
@@ -28,53 +105,26 @@ pub fn draft(
     index: &Index,
     patches: &mut Vec<Patch>,
 ) -> Vec<Draft> {
-    let Some(function) =
-        index.routines_of(obligation).first().and_then(|&routine| index.function(routine))
-    else {
-        return Vec::new();
-    };
-    let script = Script::of(obligation, index);
-    let statement = script.as_ref().map(|script| {
-        let own = stack.iter().rev().filter(|frame| frame.function.contains(&function.name()));
-        let failing = own
-            .filter_map(|frame| {
-                script
-                    .statements
-                    .iter()
-                    .position(|each| each.extent.contains(&(frame.line, frame.column)))
-            })
-            .next();
-        script.first_after_set_up(failing.unwrap_or(script.statements.len().saturating_sub(1)))
-    });
-    let line = script
-        .zip(statement)
-        .and_then(|(script, at)| Some(script.statements.get(at)?.extent.start.0));
-    let file = obligation.location.rsplit_once(':').map_or("", |(file, _)| file);
-    let before = format!("{file}:{}", line.unwrap_or(function.line()));
     let draft = |wording: &Wording| {
-        let (negation, first_patch) = (wording.negation(), patches.len());
-        for condition in [wording.condition(), negation.clone()] {
-            let switch = Switch::Variant(patches.len() as u32);
-            patches.push(statement.map_or_else(
+        let spot = Spot::find(&wording.inputs, obligation, stack, index)?;
+        let first_patch = patches.len();
+        for condition in [wording.condition(), wording.negation()] {
+            let (switch, function) = (Switch::Variant(patches.len() as u32), spot.function);
+            patches.push(spot.statement.map_or_else(
                 || function.requiring(switch, &condition),
                 |at| function.assuming(at, switch, &condition),
             ));
         }
-        let rust = match (statement, obligation.recipe) {
-            (None, _) => format!("#[cfg_attr(refute, refute::requires({negation}))]"),
-            (_, None) => format!("kani::assume({negation});"),
-            (_, Some(_)) => format!("refute::assume!({negation});"),
-        };
-        Draft {
+        Some(Draft {
             wording: wording.clone(),
-            pasted: Pasted { rust, expression: negation, before: before.clone() },
+            pasted: spot.pasted(wording.negation(), obligation),
             first_patch,
-        }
+        })
     };
     wordings
         .iter()
         .filter(|wording| wording.is_rust && !wording.conjuncts.is_empty())
-        .map(draft)
+        .filter_map(draft)
         .collect()
 }
 

@@ -55,8 +55,8 @@ pub fn study(
     let freedom = Freedom::find(&leaves, &mut oracle);
     let fixed: Vec<usize> = (0..leaves.all.len()).filter(|&leaf| !freedom.is_free[leaf]).collect();
     explanation.free = Some(Free {
-        inputs: freedom.labels(&leaves.inputs),
-        fixed: fixed.iter().map(|&leaf| setting(&leaves, leaf, leaves.witness[leaf])).collect(),
+        inputs: freedom.labels(&leaves.inputs, &leaves),
+        fixed: settings(&leaves, &fixed),
         complete: freedom.is_complete,
         limits: freedom.limits.clone(),
     });
@@ -135,6 +135,21 @@ fn passing(
         changes: changed.map(|(leaf, &value)| setting(leaves, leaf, value)).collect(),
         minimal,
     })
+}
+
+/// Those of the witness.
+fn settings(leaves: &Leaves, mut fixed: &[usize]) -> Vec<String> {
+    let mut settings = Vec::new();
+    while let Some(&leaf) = fixed.first() {
+        let run = leaves.run(fixed, |leaf| leaves.all[leaf].label.clone());
+        let count = run.as_ref().map_or(1, |(count, _)| *count);
+        settings.push(run.map_or_else(
+            || setting(leaves, leaf, leaves.witness[leaf]),
+            |(_, slice)| format!("{slice} = {}", leaves.literal(&fixed[..count])),
+        ));
+        fixed = &fixed[count..];
+    }
+    settings
 }
 
 /// `label = value`

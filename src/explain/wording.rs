@@ -15,6 +15,8 @@ pub struct Wording {
     negation: String,
     /// Otherwise it speaks of something that only a person can name.
     pub is_rust: bool,
+    /// The names of those that it speaks of.
+    pub inputs: Vec<String>,
 }
 
 /// The length that it is about, and the least that it lets that be.
@@ -32,6 +34,13 @@ fn least_length(conjunct: &Formula) -> Option<(usize, u128)> {
         }
         _ => None,
     }
+}
+
+/// The integer that it says is as in the witness.
+fn pinned(conjunct: &Formula, leaves: &Leaves) -> Option<usize> {
+    Leaves::within(conjunct)
+        .next()
+        .filter(|&leaf| *conjunct == leaves.pin(leaf) && !leaves.all[leaf].scalar.is_float())
 }
 
 impl Wording {
@@ -61,7 +70,10 @@ impl Wording {
         let mut kept: Vec<Formula> = conjuncts.iter().filter(&mut is_needed).cloned().collect();
         // The shape of an input says what there is to speak of.
         kept.sort_by_key(|each| {
-            Leaves::within(each).map(|leaf| if is_shape(leaf) { leaf } else { usize::MAX }).max()
+            let last = Leaves::within(each)
+                .map(|leaf| if is_shape(leaf) { leaf } else { usize::MAX })
+                .max();
+            (last, pinned(each, leaves).unwrap_or(usize::MAX))
         });
 
         let mut writer =
@@ -71,7 +83,7 @@ impl Wording {
         let negation = match (&kept[..], &written[..]) {
             ([], _) => "false".to_owned(),
             ([only], _) => writer.condition(only, false).0,
-            (_, [only]) => format!("!{only}"),
+            (_, [only]) if only.starts_with("matches!") => format!("!{only}"),
             _ => format!("!({})", written.join(" && ")),
         };
         Self {
@@ -86,6 +98,14 @@ impl Wording {
                 .iter()
                 .flat_map(Leaves::within)
                 .all(|leaf| leaves.all[leaf].rust.is_some()),
+            inputs: leaves
+                .inputs
+                .iter()
+                .filter(|input| {
+                    kept.iter().flat_map(Leaves::within).any(|leaf| input.draws.contains(&leaf))
+                })
+                .map(|input| input.label.clone())
+                .collect(),
         }
     }
 
@@ -113,6 +133,13 @@ impl Wording {
 fn write(conjuncts: &[Formula], writer: &mut Writer) -> Vec<String> {
     let [first, rest @ ..] = conjuncts else { return Vec::new() };
     let leaves = writer.leaves;
+    let pins = Vec::from_iter(conjuncts.iter().map_while(|each| pinned(each, leaves)));
+    if let Some((count, slice)) = leaves.run(&pins, |leaf| writer.place(leaf)) {
+        return [format!("{slice} == {}", leaves.literal(&pins[..count]))]
+            .into_iter()
+            .chain(write(&conjuncts[count..], writer))
+            .collect();
+    }
     let is_field_of = |variant: usize, field: usize| {
         leaves.all[field].guards.contains(first)
             && leaves.all[field].label.starts_with(&leaves.all[variant].label)

@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, Block, Item, Signature};
 
-use super::{Position, position, positions};
+use super::{Bindings, Position, position, positions};
 use crate::plan::OBLIGATION_FILE;
 use crate::source::{Module, words};
 use crate::{SourceTree, compact};
@@ -55,6 +55,14 @@ impl Function<'_> {
         let mut found = BTreeSet::new();
         words(self.block.to_token_stream(), &mut found);
         found
+    }
+
+    /// Whether a parameter or a pattern in its body has this name.
+    pub fn binds(&self, name: &str) -> bool {
+        let mut found = Bindings::default();
+        found.visit_signature(self.signature);
+        found.visit_block(self.block);
+        found.0.iter().any(|(bound, _)| bound == name)
     }
 
     pub fn is_in_file_with(&self, word: &str) -> bool {

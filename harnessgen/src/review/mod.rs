@@ -42,3 +42,13 @@ fn arguments(call: &syn::Macro) -> Vec<Expr> {
     };
     leading.parse2(call.tokens.clone()).unwrap_or_default()
 }
+
+/// The names that some syntax binds, with whether each is `mut`.
+#[derive(Default)]
+struct Bindings(Vec<(String, bool)>);
+
+impl syn::visit::Visit<'_> for Bindings {
+    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
+        self.0.push((pattern.ident.to_string(), pattern.mutability.is_some()));
+    }
+}

@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, Pat, Stmt, UnOp};
 
-use super::{FACADE, Function, Position, arguments, position};
+use super::{Bindings, FACADE, Function, Position, arguments, position};
 use crate::source::words;
 use crate::{Change, Patch, Switch, compact};
 
@@ -57,16 +57,6 @@ struct Flow {
     scope: BTreeMap<String, usize>,
     /// The variables that each statement uses.
     uses: Vec<BTreeSet<usize>>,
-}
-
-/// The names that some syntax binds, with whether each is `mut`.
-#[derive(Default)]
-struct Bindings(Vec<(String, bool)>);
-
-impl Visit<'_> for Bindings {
-    fn visit_pat_ident(&mut self, pattern: &syn::PatIdent) {
-        self.0.push((pattern.ident.to_string(), pattern.mutability.is_some()));
-    }
 }
 
 fn bindings(pattern: &Pat) -> Vec<(String, bool)> {
