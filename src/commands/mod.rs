@@ -71,11 +71,13 @@ pub fn check_then<T>(
     };
     let results = schedule.run(worker);
     match format {
-        VerdictFormat::Human => console::print(&human.conclusion(&results)),
+        VerdictFormat::Human => console::print(&human.conclusion(&results, cargo)),
         VerdictFormat::Json => console::print_data(&json::check(&results)?),
-        VerdictFormat::Junit => console::print_data(&junit::document(&Summary::all(&results))?),
+        VerdictFormat::Junit => {
+            console::print_data(&junit::document(&Summary::all(&results, cargo))?)
+        }
         VerdictFormat::Sarif => {
-            console::print_data(&sarif::document(&project.root, &Summary::all(&results))?)
+            console::print_data(&sarif::document(&project.root, &Summary::all(&results, cargo))?)
         }
     }
     if let unchecked @ 1.. = saved.count_unclaimed(&all) {

@@ -16,7 +16,7 @@ use crate::exit::Exit;
 use crate::layout::{Layout, Manifests};
 use crate::native::{Replay, Replayer};
 use crate::obligation::Obligation;
-use crate::output::{from_here, human, json};
+use crate::output::{escape::printable, from_here, human, json};
 use crate::project::Project;
 use crate::settings::Options;
 use crate::trace::{self, Trace};
@@ -101,7 +101,7 @@ fn print(result: &Replayed) {
     console::print(&human::replayed(result));
     match &result.trace {
         Some(Ok(trace)) => console::print(&format!("\n{}", trace.for_terminal())),
-        Some(Err(why)) => console::print(&format!("{:11}no trace: {}", "", human::printable(why))),
+        Some(Err(why)) => console::print(&format!("{:11}no trace: {}", "", printable(why))),
         None => {}
     }
 }

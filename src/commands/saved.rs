@@ -26,7 +26,13 @@ impl Saved {
         cargo.workspace |=
             cargo.packages.is_empty() && given.iter().any(|given| is_file_name(given));
         let mut project = Project::find(&cargo, options)?;
-        let witnesses = load(&project, given)?;
+        let witnesses = match load(&project, given) {
+            // A name that means nothing in the current package may be another member's.
+            Err(_) if !given.is_empty() && !cargo.workspace && cargo.packages.is_empty() => {
+                return Self::find(given, &CargoArguments { workspace: true, ..cargo }, options);
+            }
+            loaded => loaded?,
+        };
         let part = |witness: &Witness, index| {
             witness.obligation.split('/').nth(index).unwrap_or_default().to_owned()
         };

@@ -6,6 +6,8 @@ use refute_engine::Visit;
 use refute_harnessgen::{BindingKind, Subject};
 use refute_witnesses::debugger::{Code, Function, Moment, Stage};
 
+use super::body;
+use super::constructor::Signature;
 use super::failure::Case;
 use super::passes::LastPass;
 use crate::console;
@@ -22,6 +24,8 @@ const INCIDENTAL_TRAITS: [&str; 5] = [
     " as core::ops::deref::",
     " as kani::",
 ];
+/// One of a body's first stretches of code is sure to run first, though not always the very first.
+const FIRST_STRETCHES: usize = 16;
 
 pub struct Entry {
     pub function: String,
@@ -66,10 +70,11 @@ impl Finder<'_> {
         let found = tests.into_iter().map(matching).find(|found| !found.is_empty());
         // A generated harness may call the function while it makes the inputs, too.
         let prepared = recipe.map(|_| Moment::Prepared.stage(self.code, 1));
-        entry(prepared, &found.unwrap_or_else(elsewhere))
+        self.entry(prepared, &found.unwrap_or_else(elsewhere))
     }
 
-    /// The call in which the run fails, or else the first that gets any input.
+    /// The call in which the run fails, or else the first that does more with an input than
+    /// to construct a value for a later call.
     fn called(&self, visits: &[Visit]) -> Option<Entry> {
         let is_draw = |visit: &Visit| {
             self.project.own_file(visit.place.file.as_ref()).is_some()
@@ -93,15 +98,26 @@ impl Finder<'_> {
                 && !self.is_harness_code(body, visits);
             is_wanted.then_some((index, call, callee))
         });
+        let calls = Vec::from_iter(calls);
+        let signature =
+            |name: &str| Signature::read(self.code.functions().find(|it| it.name == name)?);
+        let signatures = Vec::from_iter(calls.iter().map(|(.., callee)| signature(callee)));
+        let is_incidental = |callee: &str| INCIDENTAL_TRAITS.iter().any(|it| callee.contains(it));
+        let only_constructs = |position: usize| {
+            let later = calls.iter().zip(&signatures).skip(position + 1);
+            let later = later.filter(|((.., callee), _)| !is_incidental(callee));
+            let mut later = later.filter_map(|(_, signature)| signature.as_ref());
+            signatures[position].as_ref().is_some_and(|own| later.any(|it| own.constructs_for(it)))
+        };
         let bindings = self.case.obligation.harness.bindings.iter();
         let mut proofs = bindings.filter(|binding| binding.kind == BindingKind::ProofForContract);
         let proved = proofs.next().map(|proof| proof.function_name());
-        let rank = |index: usize, call: &Visit, callee: &str| {
-            let is_incidental = INCIDENTAL_TRAITS.iter().any(|name| callee.contains(name));
-            let gets_input = index >= drawn && call.passes_data && !is_incidental;
-            [proved.as_deref() == Some(last_name(callee)), is_failing(call), gets_input]
-        };
-        let ranked = calls.map(|(index, call, callee)| (rank(index, call, callee), call, callee));
+        let ranked = calls.iter().enumerate().map(|(position, &(index, call, callee))| {
+            let is_proved = proved.as_deref() == Some(last_name(callee));
+            let gets_input = index >= drawn && call.passes_data && !is_incidental(callee);
+            let uses_input = gets_input && !only_constructs(position);
+            ([is_proved, is_failing(call), uses_input, gets_input], call, callee)
+        });
         let (_, call, callee) = ranked
             .filter(|(rank, ..)| rank.contains(&true))
             .min_by_key(|it| std::cmp::Reverse(it.0))?;
@@ -111,10 +127,31 @@ impl Finder<'_> {
                 "the harness makes several calls here, and this may be an earlier one",
             );
         }
-        entry(
+        self.entry(
             Some(pass.stage),
             &Vec::from_iter(self.code.functions().filter(|it| it.name == callee)),
         )
+    }
+
+    fn entry(&self, before: Option<Stage>, copies: &[&Function]) -> Option<Entry> {
+        let addresses = copies.iter().flat_map(|copy| self.start_of(copy)).collect();
+        let stages = before.into_iter().chain([Stage { addresses, pass: 1 }]).collect();
+        Some(Entry { function: copies.first()?.name.clone(), stages })
+    }
+
+    /// Past the clauses of its contract, if its body runs at all.
+    fn start_of(&self, function: &Function) -> Vec<u64> {
+        let runs = |body: &&Function| {
+            let followed = self.case.report.as_ref().filter(|report| report.gaps.is_empty());
+            followed.is_none_or(|run| run.visits.iter().any(|it| it.place.function == body.name))
+        };
+        let Some(body) = body::within_contract(&function.name, self.code).filter(runs) else {
+            return vec![function.entry()];
+        };
+        let from = |line| Vec::from_iter(body.addresses_from(line).take(FIRST_STRETCHES));
+        let opening = body::opening_line(function);
+        let mut starts = [opening + 1, opening].into_iter().map(from);
+        starts.find(|addresses| !addresses.is_empty()).unwrap_or_else(|| vec![body.entry()])
     }
 
     /// Whether the visit's function is the harness, or one that exists only to serve it.
@@ -148,12 +185,6 @@ impl Finder<'_> {
     fn is_same_file(&self, first: &Path, second: &Path) -> bool {
         self.project.root.join(first) == self.project.root.join(second)
     }
-}
-
-fn entry(before: Option<Stage>, copies: &[&Function]) -> Option<Entry> {
-    let start = Stage { addresses: copies.iter().map(|copy| copy.entry()).collect(), pass: 1 };
-    let stages = before.into_iter().chain([start]).collect();
-    Some(Entry { function: copies.first()?.name.clone(), stages })
 }
 
 /// Whether it is one of the facade's functions that draw or constrain an input.

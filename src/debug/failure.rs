@@ -92,9 +92,7 @@ impl<'a> Case<'a> {
             Kind::Contract if replay.run.stray_write.is_some() => Some(FailureKind::Frame),
             _ => None,
         };
-        let is_written = obligation.recipe.is_none_or(|it| it.subject == Subject::Obligation);
-        let needs_engine = hidden.is_some() || arguments.at_entry && is_written;
-        let report = needs_engine.then(|| run_in_engine(arguments, witness)).transpose()?;
+        let report = hidden.map(|_| run_in_engine(arguments, witness)).transpose()?;
         if let Some((kind, seen)) = hidden.zip(report.as_ref()) {
             let found = seen.failures.iter().find(|failure| failure.kind == kind).cloned();
             if let Some(Candidate { message, stack, .. }) = found {
@@ -113,11 +111,24 @@ impl<'a> Case<'a> {
             Ending::Unsupported(_) => return Ok(Err(Unusable::Undecided(ending))),
             _ => Failure::seen(&replay, &stack, obligation, witness),
         };
+        let is_written = obligation.recipe.is_none_or(|it| it.subject == Subject::Obligation);
+        let is_at_end = failure.is_postcondition() || matches!(failure, Failure::Return(_));
+        let report = match report {
+            None if is_at_end || arguments.at_entry && is_written => {
+                Some(run_in_engine(arguments, witness)?)
+            }
+            report => report,
+        };
         Ok(Ok(Self { obligation, witness, failure, stack, report }))
     }
 }
 
 impl Failure {
+    pub fn is_postcondition(&self) -> bool {
+        matches!(self, Self::Panic { panic, .. }
+            if panic.kind == Kind::Contract && panic.message.starts_with("the postcondition"))
+    }
+
     fn seen(replay: &Replay, stack: &[Frame], obligation: &Obligation, witness: &Witness) -> Self {
         let (run, should_panic) = (&replay.run, obligation.harness.should_panic);
         let is_for_result = stack.iter().any(|frame| frame.function.starts_with(JUDGE_OF_RESULTS));

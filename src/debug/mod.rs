@@ -1,5 +1,7 @@
 //! `cargo refute debug`
 
+mod body;
+mod constructor;
 mod entry;
 mod failure;
 mod passes;
@@ -18,7 +20,7 @@ use crate::cli::{CargoArguments, DisplayArguments, Format};
 use crate::commands::saved::Saved;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
-use crate::output::{from_here, human::printable};
+use crate::output::{escape::printable, from_here};
 use crate::project::Project;
 use crate::settings::Options;
 use crate::{cache, console};
@@ -132,8 +134,8 @@ fn prepare(arguments: &Arguments, saved: &Saved) -> Result<(String, Session)> {
         library_source: toolchain.library_source(),
     };
     let suffix = if arguments.at_entry { "-at-entry" } else { "" };
-    let name = witness.file_name().replace(".json", suffix);
-    let folder = project.work.join("sessions").join(&name);
+    let name = format!("{}{suffix}", path.file_stem().unwrap_or_default().display());
+    let folder = project.work.join("sessions").join(witness.file_name().replace(".json", suffix));
     let session =
         cache::make_empty(&folder).and_then(|()| Session::create(&folder, &replay, &plan));
     Ok((name, session.with_context(|| format!("cannot write to {}", folder.display()))?))

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use refute_witnesses::Kind;
 use refute_witnesses::debugger::{Code, Moment, Plan, Stage, Stop};
 
+use super::body;
 use super::entry::{Entry, Finder};
 use super::failure::{Case, Failure};
 use super::passes::LastPass;
 use crate::build::RUNTIME_SOURCE;
 use crate::console;
-use crate::output::human::printable;
+use crate::output::{escape::printable, wording};
 use crate::project::Project;
 
 /// Less than a run must last to count as a hang.
@@ -35,8 +35,12 @@ pub fn plan(project: &Project, code: &Code, case: &Case, at_entry: bool) -> Resu
     match &case.failure {
         Failure::Panic { panic, earlier } => {
             let mut text = format!("Stopped at the failure: {}", panic.message);
-            if panic.kind == Kind::Contract && panic.message.starts_with("the postcondition") {
-                text += "\nThe function's result is in `__refute_result`.";
+            if case.failure.is_postcondition() {
+                if !case.witness.inputs.is_empty() {
+                    text += &format!("\nInput: {}", wording::inputs(&case.witness.inputs));
+                }
+                text += "\nThe result has the clause's name for it, or else `__refute_result`.";
+                plan.stops.extend(look_at_body(project, code, case));
             }
             plan.stops.push(stop(vec![Moment::Panic.stage(code, earlier + 1)], &text));
         }
@@ -60,14 +64,30 @@ pub fn plan(project: &Project, code: &Code, case: &Case, at_entry: bool) -> Resu
             let text = "Stopped where a native run cannot go on, as only the engine can do this";
             plan.stops.push(stop(vec![Moment::Unsupported.stage(code, 1)], text));
         }
-        Failure::Return(how) if !at_entry => {
+        Failure::Return(how) => {
             let Entry { function, stages } = finder.obligation().with_context(lost)?;
-            let text = format!("Stopped at the start of `{function}`, as no line fails: it {how}");
-            plan.stops.push(stop(stages, &text));
+            let last =
+                case.report.as_ref().and_then(|run| body::last_operation(&function, run, code));
+            if let Some((last, _)) = last {
+                let text = format!("Stopped at the last step of `{function}`, which then {how}");
+                plan.stops.push(stop(vec![last.stage], &text));
+            } else if !at_entry {
+                let text = format!("Stopped at the start of `{function}`, which {how}");
+                plan.stops.push(stop(stages, &text));
+            }
         }
-        Failure::Return(_) | Failure::None => {}
+        Failure::None => {}
     }
     Ok(plan)
+}
+
+/// The body has returned when its postcondition fails, so its locals are noted on the way there.
+fn look_at_body(project: &Project, code: &Code, case: &Case) -> Option<Stop> {
+    let frame = case.stack.iter().find(|frame| project.own_file(frame.file.as_ref()).is_some())?;
+    let (last, line) = body::last_operation(&frame.function, case.report.as_ref()?, code)?;
+    let doubt = if last.is_certain { "" } else { ", or an earlier pass there" };
+    let text = format!("The body's locals before its last step, on line {line}{doubt}:");
+    Some(Stop { only_looks: true, ..stop(vec![last.stage], &text) })
 }
 
 /// It is in the innermost frame that has full debug information.
@@ -97,5 +117,5 @@ fn before_hidden(message: &str, project: &Project, code: &Code, case: &Case) -> 
 }
 
 fn stop(stages: Vec<Stage>, announcement: &str) -> Stop {
-    Stop { stages, announcement: printable(announcement) }
+    Stop { stages, announcement: printable(announcement), only_looks: false }
 }

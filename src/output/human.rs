@@ -8,10 +8,10 @@ use refute_harnessgen::{AssumptionOrigin, Outline};
 pub use super::escape::printable;
 use super::escape::printable_line;
 use super::summary::{Summary, cover_line};
-pub use super::wording::{inputs, short_function, short_place};
+pub use super::wording::{inputs, short_function};
 use super::{diagnostic, from_here, stats};
 use crate::check::{Outcome, Verdict};
-use crate::cli::DisplayArguments;
+use crate::cli::{CargoArguments, DisplayArguments};
 use crate::commands::{Replayed, Status};
 use crate::console::{BAD, DOUBTFUL, GOOD};
 use crate::exit::Exit;
@@ -83,7 +83,7 @@ impl<'a> Human<'a> {
     }
 
     /// The diagnostics, and then the totals.
-    pub fn conclusion(&self, results: &[(&Obligation, Outcome)]) -> String {
+    pub fn conclusion(&self, results: &[(&Obligation, Outcome)], cargo: &CargoArguments) -> String {
         let (mut text, mut documented) = (String::new(), String::new());
         let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
         let mut shared = std::collections::BTreeSet::new();
@@ -95,7 +95,8 @@ impl<'a> Human<'a> {
                     .filter(|each| each.origin == AssumptionOrigin::Environment)
                     .map(|each| &each.statement),
             );
-            let (title, summary) = (self.title(obligation), Summary::of(obligation, outcome));
+            let (title, summary) =
+                (self.title(obligation), Summary::of(obligation, outcome, cargo));
             for failure in &summary.failures {
                 let _ = match outcome.is_documented(obligation) {
                     true => writeln!(

@@ -9,7 +9,7 @@ pub mod sarif;
 pub mod source_line;
 mod stats;
 pub mod summary;
-mod wording;
+pub mod wording;
 
 use std::path::Path;
 

@@ -9,6 +9,7 @@ use super::source_line::Columns;
 use super::{from_here, stats, wording};
 use crate::assumptions::NO_REASON;
 use crate::check::{Call, Cover, Finding, Outcome, Verdict};
+use crate::cli::CargoArguments;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
 
@@ -44,14 +45,16 @@ pub struct Failure {
     pub replayed: bool,
     /// The witness's file.
     pub path: Option<String>,
+    /// What another command needs to make the build in which it fails.
+    build_options: Vec<String>,
 }
 
 impl Summary {
-    pub fn all(results: &[(&Obligation, Outcome)]) -> Vec<Self> {
-        results.iter().map(|(obligation, outcome)| Self::of(obligation, outcome)).collect()
+    pub fn all(results: &[(&Obligation, Outcome)], cargo: &CargoArguments) -> Vec<Self> {
+        results.iter().map(|(obligation, outcome)| Self::of(obligation, outcome, cargo)).collect()
     }
 
-    pub fn of(obligation: &Obligation, outcome: &Outcome) -> Self {
+    pub fn of(obligation: &Obligation, outcome: &Outcome, cargo: &CargoArguments) -> Self {
         Self {
             id: obligation.id.clone(),
             target: format!("{}/{}", obligation.package.name, obligation.target.label),
@@ -66,7 +69,7 @@ impl Summary {
             suggestions: outcome.suggestions.clone(),
             assumptions: outcome.assumptions.clone(),
             covers: outcome.covers.clone(),
-            failures: outcome.findings.iter().map(Failure::of).collect(),
+            failures: outcome.findings.iter().map(|each| Failure::of(each, cargo)).collect(),
             stats: outcome.stats_to_show(obligation).map(stats::lines).unwrap_or_default(),
         }
     }
@@ -109,7 +112,7 @@ impl Summary {
 }
 
 impl Failure {
-    fn of(Finding { witness, path, replayed, calls }: &Finding) -> Self {
+    fn of(Finding { witness, path, replayed, calls }: &Finding, cargo: &CargoArguments) -> Self {
         Self {
             kind: witness.kind,
             message: witness.message.clone(),
@@ -118,6 +121,7 @@ impl Failure {
             calls: calls.clone(),
             replayed: *replayed,
             path: path.as_deref().map(from_here),
+            build_options: build_options(cargo),
         }
     }
 
@@ -142,9 +146,26 @@ impl Failure {
 
     /// A subcommand on the witness's file, to paste into a shell.
     pub fn command(&self, subcommand: &str) -> Option<String> {
-        let path = printable_line(self.path.as_ref()?);
-        Some(format!("cargo refute {subcommand} {}", shlex::try_quote(&path).ok()?))
+        let words = [self.path.as_ref()?].into_iter().chain(&self.build_options);
+        let words = Vec::from_iter(words.map(|word| printable_line(word)));
+        let words = shlex::try_join(words.iter().map(String::as_str)).ok()?;
+        Some(format!("cargo refute {subcommand} {words}"))
     }
+}
+
+/// A witness names its own package, so the choice of packages is not among them.
+fn build_options(cargo: &CargoArguments) -> Vec<String> {
+    let paths = [("--manifest-path", &cargo.manifest_path), ("--target-dir", &cargo.target_dir)];
+    let paths =
+        paths.into_iter().filter_map(|(name, path)| Some((name, from_here(path.as_ref()?))));
+    let features = cargo.features.iter().map(|features| ("--features", features.clone()));
+    let flags = [
+        ("--all-features", cargo.all_features),
+        ("--no-default-features", cargo.no_default_features),
+        ("--tests", cargo.tests),
+    ];
+    let flags = flags.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| name.to_owned());
+    paths.chain(features).flat_map(|(name, value)| [name.to_owned(), value]).chain(flags).collect()
 }
 
 pub fn cover_line(Cover { message, location, status }: &Cover) -> String {

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::cli::{DisplayArguments, Format};
 use crate::console::{self, DOUBTFUL, GOOD};
 use crate::exit::Exit;
-use crate::output::{from_here, human, json};
+use crate::output::{escape::printable_line, from_here, json};
 
 pub enum Outcome {
     Written {
@@ -85,19 +85,19 @@ impl<'a> Row<'a> {
         let style = if self.file.is_some() { GOOD } else { DOUBTFUL };
         let (name, file) =
             (self.test.unwrap_or(self.name), self.file.as_ref().unwrap_or(&self.path));
-        let mut text =
-            format!("{style}{:>9}{style:#}  {}  {}", self.status, printable(name), printable(file));
+        let mut text = format!(
+            "{style}{:>9}{style:#}  {}  {}",
+            self.status,
+            printable_line(name),
+            printable_line(file)
+        );
         if let Some(reason) = self.reason {
             let replays =
                 if self.replays { "it calls `cargo refute replay`, because " } else { "" };
-            text += &format!("\n{:11}{replays}{}", "", printable(reason));
+            text += &format!("\n{:11}{replays}{}", "", printable_line(reason));
         }
         text
     }
-}
-
-fn printable(text: &str) -> String {
-    human::printable(text).replace('\n', "\\n")
 }
 
 /// `declared` gives the file to which each new module's `mod` line was added.

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use refute_engine::CoverStatus;
-use refute_witnesses::{Place, Witness};
+use refute_witnesses::Witness;
 
 use super::page::Page;
 use crate::check::{self, LineCoverage, Outcome, Pool};
-use crate::cli::{CheckArguments, DisplayArguments};
+use crate::cli::{CargoArguments, CheckArguments, DisplayArguments};
 use crate::commands::{self, Checked};
 use crate::console;
 use crate::obligation::Obligation;
@@ -18,16 +18,17 @@ use crate::trace::{self, Trace};
 
 /// Runs `check`, which prints as it always does.
 pub fn page(arguments: &CheckArguments) -> anyhow::Result<Checked<Page>> {
-    let Checked { project, exit, gathered: (page, witnesses) } =
+    let Checked { project, exit, gathered: (mut page, witnesses) } =
         commands::check_then(arguments, |pool, results| {
             let findings = results.iter().flat_map(|(_, outcome)| &outcome.findings);
             let witnesses = Vec::from_iter(findings.map(|finding| finding.witness.clone()));
-            (without_traces(pool, results), witnesses)
+            (without_traces(pool, results, &arguments.cargo), witnesses)
         })?;
     let mut traces = traces(&project, arguments, &witnesses).into_iter();
     let of_result = |result: &Summary| traces.by_ref().take(result.failures.len()).collect();
-    let traces = page.results.iter().map(of_result).collect();
-    Ok(Checked { project, exit, gathered: Page { traces, ..page } })
+    page.traces = page.results.iter().map(of_result).collect();
+    add_witnessed(&mut page);
+    Ok(Checked { project, exit, gathered: page })
 }
 
 /// The verdicts stand, whatever becomes of the traced build.
@@ -46,15 +47,14 @@ fn traces(
     )
 }
 
-fn without_traces(pool: Pool, results: &[(&Obligation, Outcome)]) -> Page {
+fn without_traces(pool: Pool, results: &[(&Obligation, Outcome)], cargo: &CargoArguments) -> Page {
     let project = pool.project;
     let obligations = Vec::from_iter(results.iter().map(|(obligation, _)| *obligation));
-    let results = Summary::all(results);
+    let results = Summary::all(results, cargo);
     console::status("Finding", "the lines that no input reaches");
     let mut coverage = check::line_coverage(pool, &obligations).map_err(|e| format!("{e:#}"));
-    match &mut coverage {
-        Ok(coverage) => add_witnessed(coverage, &results),
-        Err(problem) => console::warning(&format!("the report has no lines: {problem}")),
+    if let Err(problem) = &coverage {
+        console::warning(&format!("the report has no lines: {problem}"));
     }
     let failures = results.iter().flat_map(|result| &result.failures);
     let failing = failures.filter_map(|failure| Some(&failure.location.as_ref()?.file));
@@ -68,13 +68,16 @@ fn without_traces(pool: Pool, results: &[(&Obligation, Outcome)]) -> Page {
 }
 
 /// The fuzzer can get to places that the symbolic engine does not.
-fn add_witnessed(coverage: &mut LineCoverage, results: &[Summary]) {
-    for failure in results.iter().flat_map(|result| &result.failures) {
+fn add_witnessed(Page { results, traces, coverage, .. }: &mut Page) {
+    let Ok(coverage) = coverage else { return };
+    let stacks = results.iter().flat_map(|result| &result.failures).flat_map(|failure| {
         let calls = failure.calls.iter().map(|call| &call.location);
-        for Place { file, line, .. } in calls.chain(&failure.location) {
-            if let Some(status) = coverage.get_mut(file).and_then(|lines| lines.get_mut(line)) {
-                *status = CoverStatus::Met;
-            }
+        calls.chain(&failure.location).map(|place| (&place.file, place.line))
+    });
+    let steps = traces.iter().flatten().flatten().flat_map(|trace| &trace.steps);
+    for (file, line) in stacks.chain(steps.filter_map(|step| step.file.as_ref().zip(step.line))) {
+        if let Some(status) = coverage.get_mut(file).and_then(|lines| lines.get_mut(&line)) {
+            *status = CoverStatus::Met;
         }
     }
 }

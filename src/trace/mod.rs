@@ -32,7 +32,7 @@ pub struct Trace {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Step {
     /// How many calls it is within.
     pub depth: u32,

@@ -57,7 +57,7 @@ pub fn trace(
     };
     notes.extend(doubt.map(str::to_owned));
 
-    let mut steps = Vec::from_iter(narrator.steps.into_iter().flatten());
+    let mut steps = folded(&Vec::from_iter(narrator.steps.into_iter().flatten()));
     let place = judgement.place.as_ref();
     steps.push(Step {
         depth: recording.depth,
@@ -67,6 +67,15 @@ pub fn trace(
         text: judgement.detail.clone().unwrap_or_else(|| "it passes".to_owned()),
     });
     Trace { steps, notes }
+}
+
+/// Equal steps in a row become one.
+fn folded(steps: &[Step]) -> Vec<Step> {
+    let fold = |run: &[Step]| match run.len() {
+        1 => run[0].clone(),
+        count => Step { text: format!("{}  ({count} times)", run[0].text), ..run[0].clone() },
+    };
+    steps.chunk_by(Step::eq).map(fold).collect()
 }
 
 struct Narrator<'a> {

@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use super::{Step, StepKind, Trace};
 use crate::console::{BAD, DOUBTFUL};
-use crate::output::human::printable;
+use crate::output::escape::{printable, printable_line};
 
 const FAINT: Style = Style::new().dimmed();
 /// Beyond this depth, a number takes the place of more indentation.
@@ -15,7 +15,7 @@ const DEEPEST_INDENT: u32 = 12;
 fn place(step: &Step) -> String {
     let place = step.file.as_ref().zip(step.line);
     let place = place.map(|(file, line)| format!("{}:{line}", file.display()));
-    printable(&place.unwrap_or_default()).replace('\n', "\\n")
+    printable_line(&place.unwrap_or_default())
 }
 
 impl Trace {

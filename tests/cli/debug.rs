@@ -65,6 +65,7 @@ fn gdb_stops_at_each_kind_of_failure() {
         ("picks", &["names=Vec(size=1)", "index=1"]),
         ("catches", &["round=2, limit=2"]),
         ("calls_wrongly", &["amount=100"]),
+        ("takes", &["cash: 255", "coins = 1", "_receipt = 7"]),
         ("is_stubbed", &["amount=56", "rate = 200"]),
         ("reads_too_far", &["count=4", "index = 3"]),
         ("writes_astray", &["shop::store"]),
@@ -78,13 +79,19 @@ fn gdb_stops_at_each_kind_of_failure() {
         assert_shows(&output, values);
     }
     let output = gdb("doubles", &["frame", "info locals"]);
-    assert_shows(&output, &["shop::double (amount=21)", "// doubles\n", "__refute_result = 42"]);
+    assert_shows(&output, &["shop::double (amount=21)", "// doubles\n", "\ndoubled = 42"]);
+    let output = Run::of(&mut shop.command("debug doubles -- -batch")).exits(0).stdout;
+    assert_shows(&output, &["Input: amount = 21", "The body's locals", "    twice = 42"]);
     assert_contains(&gdb("hangs", &["frame"]), "spin (step=0)");
     assert_contains(&gdb("transmutes", &["frame"]), "shop::letter (code=1114112)");
-    assert_contains(&gdb("is_never_nine", &["frame"]), "is_never_nine (number=9)");
+    let output = gdb("is_never_nine", &["frame", "info locals"]);
+    assert_shows(&output, &["is_never_nine (number=9)", "next != 10", "next = 10"]);
+    let output = gdb("is_small", &["frame", "info locals"]);
+    assert_shows(&output, &["try_into(half)?", "half = 128", "label = \"small\""]);
 
     let output = gdb("splits", &["bt", "shell flock -n target/refute/debug/lock echo unlocked"]);
     assert_shows(&output, &["outside::share (total=15, people=0)", "proofs::splits", "unlocked"]);
+    assert!(output.contains("panic_fmt") && !output.contains("catch_unwind"), "{output}");
     let output = gdb("discounts_are_small", &["frame", "print order.count"]);
     assert_shows(&output, &["refute/orders.rs:7", "\"too generous\"", "$1 = 7"]);
     assert_contains(&gdb("reads_too_far", &["run", "print index"]), "$1 = 3");
@@ -93,6 +100,8 @@ fn gdb_stops_at_each_kind_of_failure() {
     for (harness, entered) in [
         ("discounts_are_small", "#0  shop::discount (order="),
         ("catches", "#0  shop::check (round=2, limit=2)"),
+        ("takes", "// starts taking"),
+        ("tills_hold_nothing", "#0  shop::Till::holds"),
         ("is_never_nine", "is_never_nine (number=9)"),
     ] {
         assert_contains(&gdb(&format!("--at-entry {harness}"), &["frame"]), entered);
@@ -116,7 +125,7 @@ fn lldb_stops_at_each_kind_of_failure() {
     if !is_installed("lldb") {
         return;
     }
-    let shop = Shop::with_witnesses("splits picks catches reads_too_far aborts");
+    let shop = Shop::with_witnesses("splits picks catches reads_too_far aborts greets doubles");
     let lldb = |arguments: &str, commands: &[&str]| shop.session("lldb", arguments, commands);
     for (harness, values) in [
         ("splits", &["label = \"lunch\"", "[2] = 30", "outside::share(total=15"][..]),
@@ -128,7 +137,10 @@ fn lldb_stops_at_each_kind_of_failure() {
         assert_contains(output.lines().nth(1).unwrap(), &format!("{}:", shop.line(harness)));
         assert_shows(&output, values);
     }
-    let output = lldb("--at-entry catches", &["frame variable -f d round", "continue", "bt"]);
+    assert_contains(&lldb("greets", &["frame variable times"]), "times = 3\n");
+    let output = Run::of(&mut shop.command("debug doubles --debugger lldb -- --batch")).exits(0);
+    assert_shows(&output.stdout, &["twice = 42", "// doubles"]);
+    let output = lldb("--at-entry catches", &["frame variable round", "continue", "bt"]);
     assert_shows(&output, &["round = 2", "Stopped at the failure", "panic_fmt"]);
 
     // These are the steps that CodeLLDB takes with a configuration.
@@ -210,6 +222,11 @@ fn launch_configurations_are_kept() {
     sample.write(FILE, &edited.replace("/replay\"", "/moved\""));
     sample.run("debug next --vscode").exits(0);
     assert_eq!(sample.read(FILE), edited);
+
+    let witness = sample.json("check").witness("next");
+    sample.write("mine.json", &sample.read(text(&witness["path"])));
+    sample.run("debug mine.json --vscode").exits(0);
+    assert_contains(&sample.read(FILE), "\"refute: mine\"");
 
     for damaged in ["{ \"configurations\": [ }", "[]", "{ \"configurations\": {} }"] {
         sample.write(FILE, damaged);

@@ -4,7 +4,7 @@ mod schemas;
 
 use serde_json::{Value, json};
 
-use crate::support::{Crate, assert_contains, text};
+use crate::support::{Crate, Run, assert_contains, text};
 
 const ODD_FILE: &str = "src/a b#é%<i>\u{1b}[5m.rs";
 const ODD_SOURCE: &str = "\
@@ -204,4 +204,52 @@ fn a_bad_format_or_output_is_refused_before_building() {
     sample.run("report --output src").complains("cannot write the report to src: it is a folder");
     sample.run("report --output src/lib.rs/page.html").complains("cannot write the report");
     assert!(!sample.path("target").exists());
+}
+
+#[test]
+fn the_page_shows_what_a_witness_runs_and_the_function_of_a_clause() {
+    let sample = Crate::with_source(
+        "pub fn long(bytes: &[u8]) -> u8 {
+    if bytes.len() > 12 {
+        let zero = bytes[0] & 0;
+        return 1 / zero;
+    }
+    0
+}
+#[cfg_attr(kani, kani::ensures(|half| *half < 100))]
+pub fn halve(whole: u8) -> u8 {
+    // One
+    // Two
+    // Three
+    whole / 2
+}",
+    );
+    sample.run("report --auto").exits(1);
+    let page = sample.read("target/refute/report.html");
+    assert_contains(&page, "attempt to divide by zero");
+    assert!(!page.contains(r#"class="unreached" data-line="3""#));
+    let excerpt = page.split("<figure>").find(|it| it.starts_with("<figcaption>src/lib.rs:8:"));
+    let excerpt = excerpt.unwrap().split_once("</figure>").unwrap().0;
+    assert!(excerpt.contains(r#"data-line="14""#) && !excerpt.contains(r#"data-line="7""#));
+}
+
+#[test]
+fn the_next_command_can_be_pasted_and_a_name_may_be_another_members() {
+    let outer = Crate::empty();
+    outer.write("a b/Cargo.toml", "[workspace]\nmembers = [\"one\", \"two\"]\n");
+    for (name, source) in
+        [("one", "#[cfg(feature = \"x\")] pub fn next(x: u8) -> u8 { x + 1 }"), ("two", "")]
+    {
+        let manifest = format!("[package]\nname = \"{name}\"\n[features]\nx = []\n");
+        outer.write(&format!("a b/{name}/Cargo.toml"), &manifest);
+        outer.write(&format!("a b/{name}/src/lib.rs"), source);
+    }
+    let mut check = outer.command("check -F x --manifest-path");
+    let output = Run::of(check.arg("a b/one/Cargo.toml")).exits(1).stdout;
+    let hint = output.split_once("next: cargo refute explain ").unwrap().1;
+    let words = shlex::split(hint.split_once(" (or ").unwrap().0).unwrap();
+    assert_contains(&Run::of(outer.command("replay").args(words)).exits(1).stdout, "FAILS");
+
+    let mut replay = outer.command("replay next -F x");
+    assert_contains(&Run::of(replay.current_dir(outer.path("a b/two"))).exits(1).stdout, "FAILS");
 }

@@ -202,7 +202,7 @@ fn a_hang_in_a_binary_is_cut_short_and_text_stays_text() {
             while odd != 0 { odd = odd.wrapping_add(2); }
         }
         #[kani::proof]
-        fn mended() { let answer = 6 * 7; }"#,
+        fn mended() { let answer = 6 * 7; [0; 3].iter().for_each(|zero| drop(zero)); }"#,
     );
     save_witness(&krate, "sample/bin:sample/hangs", "hang");
     save_witness(&krate, "sample/bin:sample/mended", "panic");
@@ -211,5 +211,7 @@ fn a_hang_in_a_binary_is_cut_short_and_text_stays_text() {
         assert_contains(&text, words);
     }
     assert!(!text.contains("\x1b[2J") && text.lines().count() < 200, "{text}");
-    assert_contains(&krate.run("replay --trace mended").exits(0).stdout, "answer = 42  ← 6 * 7");
+    let text = krate.run("replay --trace mended").exits(0).stdout;
+    assert_contains(&text, "answer = 42  ← 6 * 7");
+    assert_contains(&text, "closure(zero = 0)  (3 times)");
 }

@@ -5,6 +5,7 @@
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
@@ -55,6 +56,13 @@ pub(super) fn expand(
         let old = history[known..].iter().map(|(variable, _)| variable);
         let message = format!("the postcondition of `{name}` does not hold");
         let enforce = enforce("ensures", start_of(arguments), quote!(__refute_holds), &message);
+        // A debugger that stops on the clause then knows the result by the clause's name for it.
+        let enforce = match name_of_result(arguments) {
+            Some(name) => quote! {
+                let __refute_result = { let #name = __refute_result; #enforce #name };
+            },
+            None => enforce,
+        };
         ensures.push(quote! {
             let __refute_holds = __refute_call.clause(|| {
                 #(let #old = #old.unwrap();)*
@@ -83,6 +91,7 @@ pub(super) fn expand(
             frame.extend(quote!(__refute_call.owns(&#original);));
         }
     }
+    let captures = captures(signature, &quote!(#rebindings #own_body), speaks_of_self);
     let output = match &signature.output {
         ReturnType::Type(_, output) if !mentions(quote!(#output), "impl") => quote!(-> #output),
         _ => quote!(),
@@ -93,7 +102,7 @@ pub(super) fn expand(
         #(#requires)*
         #(#history)*
         if __refute_call.has_frame() { #frame }
-        let __refute_result = __refute_call.#run(#result, || #output { #rebindings #own_body });
+        let __refute_result = __refute_call.#run(#result, || #output { #captures #rebindings #own_body });
         #(#ensures)*
         __refute_result
     };
@@ -122,6 +131,51 @@ pub(super) fn expand(
 fn enforce(method: &str, clause: Span, holds: TokenStream, message: &str) -> TokenStream {
     let (call, method) = (quote!(__refute_call), Ident::new(method, clause));
     quote_spanned!(clause=> (#call).#method(#holds, #message);)
+}
+
+/// `r` for `|r| ..`, `|&r| ..` and `|r: &u8| ..`.
+fn name_of_result(condition: &TokenStream) -> Option<Ident> {
+    let closure: syn::ExprClosure = syn::parse2(condition.clone()).ok()?;
+    let mut pattern = closure.inputs.first()?;
+    loop {
+        pattern = match pattern {
+            Pat::Type(typed) => &typed.pat,
+            Pat::Reference(reference) => &reference.pat,
+            // Any other may be a constant or a variant.
+            Pat::Ident(name) if !name.ident.to_string().starts_with(char::is_uppercase) => {
+                return Some(name.ident.clone());
+            }
+            _ => return None,
+        };
+    }
+}
+
+/// A debugger sees only what a closure captures. So the body borrows the parameters that it does
+/// not use, and all of a `&mut self` unless its result may then hide that from a postcondition.
+fn captures(signature: &Signature, body: &TokenStream, speaks_of_self: bool) -> TokenStream {
+    let may_hide_self = speaks_of_self && !matches!(signature.output, ReturnType::Default);
+    let unused = |name: &Ident| {
+        let bare = name.unraw();
+        let is_used =
+            [format!("{bare}"), format!("r#{bare}")].map(|it| mentions(body.clone(), &it));
+        (!is_used.contains(&true)).then(|| quote!(let _ = &#name;))
+    };
+    let capture = |input: &FnArg| match input {
+        FnArg::Receiver(receiver) if receiver.mutability.is_some() => None,
+        FnArg::Receiver(receiver) => {
+            let name = Ident::from(receiver.self_token);
+            match receiver.kind {
+                ReceiverKind::Reference(..) if !may_hide_self => Some(quote!(let _ = &*#name;)),
+                _ => unused(&name),
+            }
+        }
+        // An attribute may be a `cfg` that removes it.
+        FnArg::Typed(typed) => match &*typed.pat {
+            Pat::Ident(pattern) if typed.attrs.is_empty() => unused(&pattern.ident),
+            _ => None,
+        },
+    };
+    signature.inputs.iter().filter_map(capture).collect()
 }
 
 /// Macros stay where they are, because their scope is textual.

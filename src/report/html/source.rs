@@ -65,6 +65,18 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// The line that closes the item which has an attribute on this one, going by indentation.
+    pub fn end_of_item(&self, attribute: u32) -> Option<u32> {
+        let texts = (1..).zip(self.lines.iter().map(|bytes| &self.text[bytes.clone()]));
+        let mut texts = texts.skip_while(|(number, _)| *number < attribute);
+        let indent = |text: &str| text.len() - text.trim_start().len();
+        let outermost = indent(texts.clone().next()?.1);
+        let closes = |text: &str| {
+            indent(text) <= outermost && (text.trim().starts_with('}') || text.ends_with('}'))
+        };
+        texts.find(|(_, text)| closes(text) && !text.ends_with(']')).map(|(number, _)| number)
+    }
+
     fn line(&self, number: u32, bytes: Range<usize>, mark: Option<Mark>) -> Markup {
         let expression = match mark {
             Some(Mark::Failure(place, columns)) => SourceLine::in_source(self.text, place, columns),

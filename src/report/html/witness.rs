@@ -1,16 +1,18 @@
 //! A witness beside the source at which it fails.
 
-use maud::{Markup, html};
-use refute_witnesses::Place;
+use std::ops::RangeInclusive;
 
-use super::source::{Mark, Sources};
-use crate::output::human::{short_function, short_place};
-use crate::output::source_line::Columns;
+use maud::{Markup, html};
+use refute_witnesses::{Kind, Place};
+
+use super::source::{Mark, Source, Sources};
 use crate::output::summary::{Failure, Summary};
+use crate::output::wording::{short_function, short_place};
 use crate::trace::Trace;
 
 const LINES_BEFORE: u32 = 8;
 const LINES_AFTER: u32 = 4;
+const LINES_AFTER_CLAUSE: u32 = 30;
 
 pub fn article(
     result: &Summary,
@@ -26,7 +28,7 @@ pub fn article(
             }
             div.sides {
                 @if let Some(place) = &failure.location {
-                    (excerpt(place, failure.columns(), sources))
+                    (excerpt(place, failure, sources))
                 }
                 div.facts { (facts(failure)) }
             }
@@ -35,17 +37,27 @@ pub fn article(
     }
 }
 
-fn excerpt(place: &Place, columns: Columns, sources: &Sources) -> Markup {
-    let lines = place.line.saturating_sub(LINES_BEFORE)..=place.line.saturating_add(LINES_AFTER);
-    let mark = |line| (line == place.line).then_some(Mark::Failure(place, columns));
+fn excerpt(place: &Place, failure: &Failure, sources: &Sources) -> Markup {
+    let mark = |line| (line == place.line).then_some(Mark::Failure(place, failure.columns()));
     html! {
         figure {
             figcaption { (place) }
             @if let Some(file) = sources.file(&place.file) {
-                div.source { (file.lines(lines, mark)) }
+                div.source { (file.lines(lines_around(place.line, failure, file), mark)) }
             }
         }
     }
+}
+
+/// A clause is about the function that follows it.
+fn lines_around(line: u32, failure: &Failure, source: &Source) -> RangeInclusive<u32> {
+    let is_clause =
+        ["the precondition", "the postcondition"].map(|it| failure.message.starts_with(it));
+    if failure.kind == Kind::Contract && is_clause.contains(&true) {
+        let furthest = line.saturating_add(LINES_AFTER_CLAUSE);
+        return line..=source.end_of_item(line).map_or(furthest, |end| end.min(furthest));
+    }
+    line.saturating_sub(LINES_BEFORE)..=line.saturating_add(LINES_AFTER)
 }
 
 fn facts(failure: &Failure) -> Markup {

@@ -51,6 +51,14 @@ impl Function {
         self.rows.iter().find(|row| row.ends_prologue).unwrap_or(&self.rows[0]).address
     }
 
+    /// Where each stretch of its code from this line of its file, or a later one, starts.
+    pub fn addresses_from(&self, line: u32) -> impl Iterator<Item = u64> {
+        let entry = self.entry();
+        let is_there =
+            move |row: &&Row| row.address >= entry && row.line >= line && *row.file == *self.file();
+        self.rows.iter().filter(is_there).map(|row| row.address)
+    }
+
     /// Where each stretch of its code from that place starts.
     pub fn addresses(&self, line: u32, column: u32) -> impl Iterator<Item = u64> {
         let is_there = move |row: &&Row| (row.line, row.column) == (line, column);

@@ -4,8 +4,8 @@
 //! that holds the program, the plan, and the Python scripts that follow it in each debugger. Paths
 //! and messages reach the scripts as JSON, so no debugger ever takes them for commands.
 
-mod arguments;
 mod code;
+mod debug_info;
 mod launch;
 mod plan;
 mod session;
@@ -15,4 +15,4 @@ pub use code::{Code, Function};
 pub use launch::{Debugger, Launch};
 pub use plan::{Moment, Plan, Stage, Stop};
 pub use session::{Replay, Session};
-pub use vscode::{LaunchFileError, add_configuration};
+pub use vscode::add_configuration;

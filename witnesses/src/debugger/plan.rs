@@ -27,6 +27,8 @@ pub struct Stop {
     pub stages: Vec<Stage>,
     /// What the debugger then says.
     pub announcement: String,
+    /// The run goes on. The next stop adds this announcement, and the locals as they were here.
+    pub only_looks: bool,
 }
 
 /// It is done when the run gets to any one of its addresses for the `pass`th time.

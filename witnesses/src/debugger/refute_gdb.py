@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import runpy
 import sys
 from typing import Iterator
 
 import gdb
+from gdb.FrameDecorator import FrameDecorator
 
 sys.path.insert(0, os.path.dirname(__file__))
 from refute_plan import MOST_FRAMES, Plan
@@ -24,7 +26,7 @@ class Waypoint(gdb.Breakpoint):
         self.silent = True
 
     def stop(self) -> bool:
-        stops = plan.stops_at(self.address)
+        stops = plan.stops_at(self.address, show_locals)
         if stops or self.address == plan.start:
             needed = plan.addresses()
             for waypoint in waypoints:
@@ -32,11 +34,47 @@ class Waypoint(gdb.Breakpoint):
         return stops
 
 
+def show_locals() -> list[str]:
+    try:
+        lines = gdb.execute("info locals", to_string=True).splitlines()
+    except (gdb.error, UnicodeError):
+        return []
+    return [line for line in lines if " = " in line]
+
+
+def file_of(frame: gdb.Frame) -> str:
+    source = frame.find_sal().symtab
+    return source.fullname() if source else ""
+
+
+class PlainFrame(FrameDecorator):
+    def function(self) -> str:
+        # Some names have the hash of each crate.
+        return re.sub(r"\[[0-9a-f]{12,16}\]", "", self.inferior_frame().name() or "??")
+
+
+class HarnessFilter:
+    """Ends a backtrace with the user's outermost frame, as the rest only starts the harness."""
+
+    name, priority, enabled = "refute", 100, True
+
+    def filter(self, stack: Iterator[FrameDecorator]) -> Iterator[FrameDecorator]:
+        held: list[FrameDecorator] = []
+        has_own = False
+        for frame in stack:
+            held.append(PlainFrame(frame))
+            if plan.is_own(file_of(frame.inferior_frame())):
+                yield from held
+                held, has_own = [], True
+        # An overflowed stack is cut anyway, maybe before the user's next frame.
+        if not has_own or plan.overflows:
+            yield from held
+
+
 def frames() -> Iterator[tuple[gdb.Frame, str]]:
     frame = gdb.newest_frame()
     while frame:
-        source = frame.find_sal().symtab
-        yield frame, source.fullname() if source else ""
+        yield frame, file_of(frame)
         frame = frame.older()
 
 
@@ -62,6 +100,7 @@ if plan.has_library_source():
 if plan.overflows:
     gdb.execute(f"set backtrace limit {MOST_FRAMES}")
 gdb.execute("set print thread-events off")
+gdb.frame_filters[HarnessFilter.name] = HarnessFilter()
 
 gdb.execute("set language c")
 waypoints = [Waypoint(address) for address in plan.addresses()]

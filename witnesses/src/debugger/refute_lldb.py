@@ -9,18 +9,24 @@ from typing import Any, Iterator
 
 import lldb
 
-from refute_plan import MOST_FRAMES, Plan
+from refute_plan import MOST_FRAMES, Plan, printable
 
 plan = Plan()
 waypoints: dict[int, lldb.SBBreakpoint] = {}
 
 
-def on_waypoint(_frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _globals: Any) -> bool:
+def on_waypoint(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _globals: Any) -> bool:
     address = location.GetAddress().GetFileAddress()
-    stops = plan.stops_at(address)
+    stops = plan.stops_at(address, lambda: show_locals(frame))
     if address == plan.start:
         enable_waypoints()
     return stops
+
+
+def show_locals(frame: lldb.SBFrame) -> list[str]:
+    # Without arguments or statics, and only those in scope.
+    variables = frame.GetVariables(False, True, False, True)
+    return [line for variable in variables for line in str(variable).splitlines()]
 
 
 def enable_waypoints() -> None:
@@ -86,20 +92,26 @@ def load_printers(debugger: lldb.SBDebugger) -> None:
 
 def launch(debugger: lldb.SBDebugger) -> None:
     load_printers(debugger)
+    # lldb takes `u8` and `i8` for C's characters.
+    run(debugger, 'type format add --format unsigned --skip-pointers "unsigned char"')
+    run(debugger, 'type format add --format decimal --skip-pointers "signed char" char')
     debugger.SetSelectedTarget(debugger.CreateTarget(plan.program))
     prepare(debugger)
     command = "process launch"
     if os.isatty(1):
         # If lldb relays the output of a program that it starts during its own start, Ctrl-C hangs it.
         command += f" -i {os.devnull} -o {os.ttyname(1)} -e {os.ttyname(1)}"
-    was_asynchronous = debugger.GetAsync()
+    was_asynchronous, was_coloured = debugger.GetAsync(), debugger.GetUseColor()
     debugger.SetAsync(False)
+    # lldb's own colours could not be told from the controls in a value or a source line.
+    debugger.SetUseColor(False)
     result = run(debugger, command)
     if not result.Succeeded():
         # A container may forbid turning address randomisation off.
         run(debugger, "settings set target.disable-aslr false")
         result = run(debugger, command)
     debugger.SetAsync(was_asynchronous)
+    debugger.SetUseColor(was_coloured)
     # The last line only repeats the program's path, which may hold any character.
     stop = re.split(r"^Process \d+ launched: ", result.GetOutput() or "", flags=re.MULTILINE)[0]
-    print(stop, result.GetError() or "", sep="", end="")
+    print(printable((stop + (result.GetError() or "")).replace("\r\n", "\n")), end="")

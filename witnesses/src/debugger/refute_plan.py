@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections import Counter
-from typing import Any, Iterable, TypeVar
+from typing import Any, Callable, Iterable, TypeVar
 
 Frame = TypeVar("Frame")
 
 MOST_FRAMES = 200
 """How much is listed of a stack that has overflowed."""
+
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Writes what could steer a terminal as Rust escapes."""
+    return UNPRINTABLE.sub(lambda found: f"\\u{{{ord(found[0]):x}}}", text)
 
 
 class Stop:
@@ -18,6 +26,7 @@ class Stop:
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.announcement: str = stored["announcement"]
+        self.only_looks: bool = stored["only_looks"]
         self.stages: list[dict[str, Any]] = list(stored["stages"])
         self.passes: Counter[int] = Counter()
 
@@ -46,29 +55,40 @@ class Plan:
         self._stored_stops: list[dict[str, Any]] = stored["stops"]
         self._stops = [Stop(stop) for stop in self._stored_stops]
         self._announcements: list[str] = []
+        self._seen: list[str] = []
 
     def addresses(self) -> set[int]:
         """Those that still need a breakpoint."""
         stages = (stage for stop in self._stops for stage in stop.stages)
         return {self.start}.union(*(stage["addresses"] for stage in stages))
 
-    def stops_at(self, address: int) -> bool:
+    def stops_at(self, address: int, show_locals: Callable[[], list[str]]) -> bool:
         if address == self.start:
+            self._seen = []
             self._stops = [Stop(stop) for stop in self._stored_stops]
         reached = [stop for stop in self._stops if stop.is_reached_at(address)]
-        self._announcements = [stop.announcement for stop in reached]
-        return bool(reached)
+        for stop in reached:
+            if stop.only_looks and (shown := show_locals()):
+                self._seen.append(printable("\n    ".join([stop.announcement, *shown])))
+        self._announcements = [stop.announcement for stop in reached if not stop.only_looks]
+        if self._announcements:
+            self._announcements += self._seen
+            self._seen = []
+        return bool(self._announcements)
 
     def take_announcements(self) -> list[str]:
         """What to say of the stops that the run has just reached."""
         announcements, self._announcements = self._announcements, []
         return announcements
 
+    def is_own(self, file: str) -> bool:
+        return os.path.realpath(file) in self._own_files
+
     def own_frame(self, frames: Iterable[tuple[Frame, str]], is_signal: bool) -> Frame | None:
         """The first whose file is the user's."""
         for depth, (frame, file) in enumerate(frames):
             is_half_made = self.overflows and is_signal and depth == 0
-            if not is_half_made and os.path.realpath(file) in self._own_files:
+            if not is_half_made and self.is_own(file):
                 return frame
             if self.overflows and depth == MOST_FRAMES:
                 break

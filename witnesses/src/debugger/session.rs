@@ -52,7 +52,7 @@ impl Session {
     pub fn create(folder: &Path, replay: &Replay, plan: &Plan) -> io::Result<Self> {
         let (built, program) = (replay.command.get_program(), folder.join("replay"));
         let mut bytes = std::fs::read(built)?;
-        super::arguments::mend(&mut bytes);
+        super::debug_info::mend_arguments(&mut bytes);
         std::fs::write(&program, bytes)?;
         std::fs::set_permissions(&program, Path::new(built).metadata()?.permissions())?;
         let start = Moment::Start.address(replay.code);

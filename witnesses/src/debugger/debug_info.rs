@@ -38,7 +38,7 @@ impl Location<'_> {
 }
 
 /// Leaves a program that it does not understand as it is.
-pub(super) fn mend(program: &mut [u8]) {
+pub(super) fn mend_arguments(program: &mut [u8]) {
     let file = object::File::parse(&*program).ok();
     let file = file.filter(|file| file.architecture() == Architecture::X86_64);
     let section = file.as_ref().and_then(|file| file.section_by_name(".debug_loc"));
