@@ -44,6 +44,9 @@ pub fn last_operation(function: &str, report: &Report, code: &Code) -> Option<(L
     };
     let places = report.visits.iter().rev().map(|visit| &visit.place);
     let own = places.filter(|place| place.function == function && file.ends_with(&place.file));
-    own.filter(is_written)
-        .find_map(|place| Some((LastPass::through(place, &report.visits, code)?, place.line)))
+    let (mut last, line) = own
+        .filter(is_written)
+        .find_map(|place| Some((LastPass::through(place, &report.visits, code)?, place.line)))?;
+    last.stage.addresses.retain(|&address| !body.is_premature(address));
+    Some((last, line))
 }

@@ -236,7 +236,7 @@ pub fn halve(whole: u8) -> u8 {
 #[test]
 fn the_next_command_can_be_pasted_and_a_name_may_be_another_members() {
     let outer = Crate::empty();
-    outer.write("a b/Cargo.toml", "[workspace]\nmembers = [\"one\", \"two\"]\n");
+    outer.write("a b/Cargo.toml", "[workspace]\nresolver = \"2\"\nmembers = [\"one\", \"two\"]\n");
     for (name, source) in
         [("one", "#[cfg(feature = \"x\")] pub fn next(x: u8) -> u8 { x + 1 }"), ("two", "")]
     {

@@ -12,6 +12,7 @@ use crate::stack::{demangle, dwarf};
 
 /// The standard library's line tables are large, and nothing stops there.
 const LIBRARY_FOLDERS: [&str; 2] = ["/rustc/", "/rust/deps"];
+const LOAD_AND_STORE_BYTES: u64 = 24;
 
 pub struct Code {
     /// Those that were compiled here, by their addresses.
@@ -57,6 +58,17 @@ impl Function {
         let is_there =
             move |row: &&Row| row.address >= entry && row.line >= line && *row.file == *self.file();
         self.rows.iter().filter(is_there).map(|row| row.address)
+    }
+
+    /// LLVM may load a line's operand before it stores the variable of the line above. That
+    /// variable is still wrong at such an address, and the same place goes on just after it.
+    pub fn is_premature(&self, address: u64) -> bool {
+        self.rows.array_windows().any(|[load, store, rest]| {
+            load.address == address
+                && store.line < load.line
+                && (rest.line, rest.column) == (load.line, load.column)
+                && rest.address - load.address <= LOAD_AND_STORE_BYTES
+        })
     }
 
     /// Where each stretch of its code from that place starts.
