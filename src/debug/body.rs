@@ -13,8 +13,9 @@ pub fn within_contract<'a>(function: &str, code: &'a Code) -> Option<&'a Functio
     let runners = Vec::from_iter(code.functions().filter(|it| it.name.starts_with(RUNNER)));
     let closures = format!("{function}::{{closure#");
     code.functions().filter(|it| it.name.starts_with(&closures)).find(|closure| {
-        let end = format!(", {}>", closure.name);
-        runners.iter().any(|runner| runner.name.ends_with(&end))
+        // As a type, it has no `::` before its function's generic arguments.
+        let end = format!(", {}>", closure.name.replace("::<", "<"));
+        runners.iter().any(|runner| runner.name.replace("::<", "<").ends_with(&end))
     })
 }
 
