@@ -36,6 +36,8 @@ pub struct Package {
     pub folder: PathBuf,
     pub settings: Settings,
     pub dependencies: Vec<Dependency>,
+    /// The root files of its library and its binaries.
+    pub product_roots: Vec<PathBuf>,
 }
 
 impl Package {
@@ -118,7 +120,19 @@ impl Project {
                 Settings::new(options, [&package.metadata, &metadata.workspace_metadata])?;
             let (id, name) = (package.id.clone(), package.name.to_string());
             let dependencies = package.dependencies.clone();
-            Ok(Package { id, name, folder: folder(package), settings, dependencies })
+            let is_product = |target: &&Target| {
+                !(target.is_test()
+                    || target.is_bench()
+                    || target.is_example()
+                    || target.is_custom_build())
+            };
+            let product_roots = package
+                .targets
+                .iter()
+                .filter(is_product)
+                .map(|target| target.src_path.clone().into())
+                .collect();
+            Ok(Package { id, name, folder: folder(package), settings, dependencies, product_roots })
         };
         let root_file = |package: &&cargo_metadata::Package| {
             let is_library = |target: &&Target| {

@@ -21,6 +21,8 @@ pub enum Switch {
     Rehearse,
     /// A failure is excused unless the run has broken an assumption that is waived.
     OnlyHidden,
+    /// A run may go on past a contract that it breaks.
+    OptionalContracts,
 }
 
 impl Switch {
@@ -35,6 +37,7 @@ impl Switch {
             Self::WatchCalls => 5 << 60,
             Self::Rehearse => 6 << 60,
             Self::OnlyHidden => 7 << 60,
+            Self::OptionalContracts => 8 << 60,
         }
     }
 

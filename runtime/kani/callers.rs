@@ -7,6 +7,8 @@
 #![doc(hidden)]
 
 use std::any::type_name;
+use std::marker::PhantomData;
+use std::mem::{ManuallyDrop, discriminant};
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
 use crate::internal::unsupported;
@@ -62,24 +64,41 @@ pub fn probe(arguments: &[Option<Argument>], obligation: fn()) -> ! {
     }
     ARGUMENTS.store((&raw const arguments).cast_mut().cast(), Relaxed);
     IS_PROBING.store(true, Relaxed);
-    if is_on(REHEARSE) && !is_on(ONLY_HIDDEN) {
+    if !is_on(ONLY_HIDDEN) {
         __refute_excuse(false);
     }
     without_unwinding(obligation);
     leave()
 }
 
-/// The obligation is about to make its call. Only a rehearsal goes on.
-pub fn arrive() {
-    if !is_on(REHEARSE) {
+/// The obligation is about to make the call of the probe with this number. Only a rehearsal goes on.
+pub fn arrive(probe: u64) {
+    if is_on(probe) && !is_on(REHEARSE) {
         leave();
     }
 }
 
 /// As [`take`], for a variable that the obligation has already given a value.
-pub fn instead_of<T>(value: T, index: usize) -> T {
+pub fn instead_of<T>(probe: u64, index: usize, value: T) -> T {
+    if !is_on(probe) {
+        return value;
+    }
     std::mem::forget(value);
     take(index)
+}
+
+/// As [`take`], if one of these probes is running. Each comes with its index.
+pub fn any_or_given<T: crate::Arbitrary>(probes: &[(u64, usize)]) -> T {
+    probes.iter().find(|(probe, _)| is_on(*probe)).map_or_else(T::any, |(_, index)| take(*index))
+}
+
+/// With [`typed`], this gives a constant the type that it has as an argument elsewhere.
+pub fn type_marker<T>() -> PhantomData<T> {
+    PhantomData
+}
+
+pub fn typed<T>(_: PhantomData<T>, constant: T) -> T {
+    constant
 }
 
 /// The call's argument at this index, as the obligation's variable that is passed or lent for it.
@@ -150,8 +169,8 @@ impl Owner for String {
 }
 
 /// For an input of the obligation that is not among the call's arguments.
-pub fn draw<T>(name: &'static str) -> T {
-    crate::contracts::Make::make(name)
+pub fn draw<T>() -> T {
+    crate::contracts::Make::make("input")
 }
 
 /// Stands in for `any_where`.
@@ -162,16 +181,24 @@ pub fn such_that<T, F: FnOnce(&T) -> bool>(value: T, filter: F) -> T {
 }
 
 /// Leaves out the calls whose argument at this index is not what the obligation passes.
-pub fn expect<T>(index: usize, passed: T) -> T {
+pub fn expect<T>(probe: u64, index: usize, passed: T) -> T {
     trait Comparable {
         fn equals(&self, other: &Self) -> bool;
     }
     impl<T> Comparable for T {
-        default fn equals(&self, _: &Self) -> bool {
-            unsupported(
-                &["comparing arguments of type `", type_name::<T>(), "`, which is not `PartialEq`"]
+        default fn equals(&self, other: &Self) -> bool {
+            // Within a byte, a value that no `PartialEq` compares is nearly always a plain enum.
+            if size_of::<T>() > 1 {
+                unsupported(
+                    &[
+                        "comparing arguments of type `",
+                        type_name::<T>(),
+                        "`, which is not `PartialEq`",
+                    ]
                     .concat(),
-            )
+                )
+            }
+            discriminant(self) == discriminant(other)
         }
     }
     impl<T: PartialEq> Comparable for T {
@@ -179,6 +206,8 @@ pub fn expect<T>(index: usize, passed: T) -> T {
             self == other
         }
     }
-    __refute_assume(passed.equals(&std::mem::ManuallyDrop::new(take(index))));
+    if is_on(probe) {
+        __refute_assume(passed.equals(&ManuallyDrop::new(take(index))));
+    }
     passed
 }

@@ -137,7 +137,6 @@ impl Call {
                 }
             }
             _ => {
-                let holds = review::assumed(holds);
                 if !holds {
                     mem::hooks::blame_any_refusal();
                 }
@@ -204,7 +203,7 @@ impl Call {
 
 #[track_caller]
 fn enforce(holds: bool, message: &'static str) {
-    if !holds {
+    if !holds && !review::overlooks_contract() {
         __refute_native_contract();
         panic!("{}", message);
     }

@@ -7,7 +7,7 @@ use std::panic::Location;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::callers;
-use crate::native::hooks::__refute_excuse;
+use crate::native::hooks::{__refute_draw_bool, __refute_excuse};
 use crate::switches::{are_any_on, is_on};
 
 const WAIVE: u64 = 1 << 60;
@@ -17,6 +17,7 @@ pub(crate) const WIDEN_LENGTHS: u64 = 4 << 60;
 pub(crate) const WATCH_CALLS: u64 = 5 << 60;
 pub(crate) const REHEARSE: u64 = 6 << 60;
 pub(crate) const ONLY_HIDDEN: u64 = 7 << 60;
+const OPTIONAL_CONTRACTS: u64 = 8 << 60;
 
 static HAS_INPUTS: AtomicBool = AtomicBool::new(false);
 static HAS_BROKEN_WAIVED: AtomicBool = AtomicBool::new(false);
@@ -65,10 +66,23 @@ pub fn assumed(holds: bool) -> bool {
         return holds;
     }
     let site = site(Location::caller());
-    if is_on(DEMAND | site) && callers::is_probing() && !holds {
-        callers::object();
+    if is_on(DEMAND | site) && callers::is_probing() {
+        if !holds {
+            callers::object();
+        }
+        // A failure up to here has kept the assumption from being judged. A later one is no matter.
+        __refute_excuse(true);
+    }
+    // An entry point's inputs may come from a generator that the obligation uses too.
+    if is_on(WATCH_CALLS) && !callers::is_probing() {
+        return holds;
     }
     unless_waived(holds, WAIVE | site)
+}
+
+/// Whether this run goes on past a broken contract, as a real build does. Another run does not.
+pub(crate) fn overlooks_contract() -> bool {
+    is_on(OPTIONAL_CONTRACTS) && __refute_draw_bool()
 }
 
 #[track_caller]

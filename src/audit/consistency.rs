@@ -5,70 +5,31 @@ use std::time::Duration;
 
 use anyhow::Result;
 use refute_engine::{CoverStatus, Landmark, Report};
-use refute_harnessgen::{AssumptionOrigin, Outline};
+use refute_harnessgen::AssumptionOrigin;
 
 use super::handles::Handle;
+use super::prospect::{Assertion, Prospect};
 use super::review::{Check, Consistency, Unreachable};
 use crate::check::{self, Cover, Decider};
 use crate::obligation::Obligation;
-use crate::own_code::Index;
-
-pub struct Assertion {
-    landmark: Landmark,
-    text: String,
-    location: String,
-    /// It is the obligation's own, not part of the code under test.
-    is_for_checking: bool,
-}
-
-/// Those that are compiled into what the obligation refers to.
-pub fn assertions(obligation: &Obligation, index: &Index) -> Vec<Assertion> {
-    let mut found: Vec<Assertion> = Vec::new();
-    for routine in index.graph.reachable(obligation.routine(&index.graph)) {
-        let (Some(function), places) =
-            (index.function(routine), &index.graph.routines[routine].places)
-        else {
-            continue;
-        };
-        let file = index.graph.routines[routine].definition.as_ref().map(|place| &place.file);
-        for assertion in function.assertions() {
-            let Some(place) = places.iter().find(|place| {
-                Some(&place.file) == file && assertion.extent.contains(&(place.line, place.column))
-            }) else {
-                continue;
-            };
-            let landmark = Landmark {
-                file: place.file.clone(),
-                start: assertion.extent.start,
-                end: (assertion.extent.end.0, assertion.extent.end.1 - 1),
-            };
-            if found.iter().all(|known| known.landmark != landmark) {
-                let location = index
-                    .location(&refute_engine::Frame { line: landmark.start.0, ..place.clone() });
-                found.push(Assertion {
-                    landmark,
-                    text: assertion.text,
-                    location,
-                    is_for_checking: function.is_for_checking,
-                });
-            }
-        }
-    }
-    found.sort_by(|a, b| {
-        (&a.landmark.file, a.landmark.start).cmp(&(&b.landmark.file, b.landmark.start))
-    });
-    found
-}
 
 pub struct Inquiry<'a, 'b, 'c> {
     pub obligation: &'a Obligation<'a>,
     pub handles: &'a [Handle],
+    pub prospect: &'a Prospect,
     pub decider: &'a mut Decider<'b, 'c>,
     pub time_limit: Duration,
 }
 
-fn is_vacuous(report: &Report) -> bool {
-    report.passing.is_none() && report.gaps.is_empty() && report.bounds.is_empty()
+/// How far the inputs get.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    /// An assumption leaves each out.
+    Vacuous,
+    /// Some fail or return, but none is left after the last assumption.
+    Stopped,
+    Beyond,
+    Unknown,
 }
 
 impl Inquiry<'_, '_, '_> {
@@ -76,22 +37,31 @@ impl Inquiry<'_, '_, '_> {
         let variant = self
             .obligation
             .with(dropped.iter().flat_map(|&index| self.handles[index].waivers.clone()));
-        self.decider.reach(&variant, landmarks, self.time_limit)
+        let landmarks = Vec::from_iter(landmarks.iter().chain(&self.prospect.beyond).cloned());
+        self.decider.reach(&variant, &landmarks, self.time_limit)
+    }
+
+    fn progress(&self, report: &Report) -> Progress {
+        let is_complete = report.gaps.is_empty() && report.bounds.is_empty();
+        match (self.prospect.beyond.as_ref().and(report.landmarks.last()), &report.passing) {
+            (Some(CoverStatus::Met), _) | (None, Some(_)) => Progress::Beyond,
+            (_, None) if is_complete => Progress::Vacuous,
+            (Some(CoverStatus::Unmet), _) if is_complete => Progress::Stopped,
+            _ => Progress::Unknown,
+        }
     }
 
     fn droppable(&self) -> BTreeSet<usize> {
         (0..self.handles.len()).filter(|&index| !self.handles[index].waivers.is_empty()).collect()
     }
 
-    /// `has_run` says that some input is already known to meet the assumptions.
-    pub fn run(
-        &mut self,
-        assertions: &[Assertion],
-        has_run: bool,
-    ) -> Result<(Consistency, Vec<Unreachable>)> {
+    /// A proof says that some input gets to the end.
+    pub fn run(&mut self, is_proved: bool) -> Result<(Consistency, Vec<Unreachable>)> {
         // Those of the code under test count only if an assumption is to blame.
         let droppable = self.droppable();
-        let assertions: Vec<_> = assertions
+        let assertions: Vec<_> = self
+            .prospect
+            .assertions
             .iter()
             .filter(|each| each.is_for_checking || !droppable.is_empty())
             .collect();
@@ -99,9 +69,12 @@ impl Inquiry<'_, '_, '_> {
         let report = self.reach(&BTreeSet::new(), &landmarks)?;
         let (project, obligation) = (self.decider.project, self.obligation);
         let limits = check::limits(&report, project, obligation);
-        let consistency = match () {
-            _ if has_run || report.passing.is_some() => Consistency::Consistent,
-            _ if is_vacuous(&report) => return Ok((self.conflict(limits)?, Vec::new())),
+        let consistency = match self.progress(&report) {
+            Progress::Beyond => Consistency::Consistent,
+            progress @ (Progress::Vacuous | Progress::Stopped) => {
+                return Ok((self.conflict(progress, limits)?, Vec::new()));
+            }
+            _ if is_proved && self.prospect.beyond.is_none() => Consistency::Consistent,
             _ if report.gaps.is_empty() => Consistency::Unknown {
                 reason: format!(
                     "no input meets them within these limits: {}",
@@ -174,63 +147,42 @@ impl Inquiry<'_, '_, '_> {
     }
 
     /// Drops one assumption after another, for as long as still no input is left.
-    fn conflict(&mut self, limits: Option<String>) -> Result<Consistency> {
+    fn conflict(&mut self, progress: Progress, limits: Option<String>) -> Result<Consistency> {
         let (mut dropped, mut minimal) = (BTreeSet::new(), true);
         for index in self.droppable().into_iter().rev() {
             dropped.insert(index);
             let report = self.reach(&dropped, &[])?;
-            if !is_vacuous(&report) {
+            let now = self.progress(&report);
+            if now != Progress::Vacuous && now != progress {
                 dropped.remove(&index);
-                minimal &= report.passing.is_some() && !self.handles[index].is_shared;
+                minimal &= now != Progress::Unknown && !self.handles[index].is_shared;
             }
         }
-        let (assumptions, kept) = (&self.obligation.assumptions, &self.droppable() - &dropped);
-        let mut conflict: Vec<_> = kept.into_iter().map(|index| &assumptions[index]).collect();
-        if conflict.is_empty() {
+        let (assumptions, prospect) = (&self.obligation.assumptions, self.prospect);
+        let mut conflict = Vec::from_iter(&self.droppable() - &dropped);
+        if progress == Progress::Stopped && !conflict.iter().any(|&index| prospect.is_last[index]) {
+            return Ok(Consistency::Unknown {
+                reason: "every input fails or returns before the last of them".to_owned(),
+            });
+        } else if conflict.is_empty() {
             let is_fixed = |&index: &usize| {
                 self.handles[index].waivers.is_empty()
                     && assumptions[index].origin != AssumptionOrigin::ToolLimit
             };
-            (conflict, minimal) = (
-                (0..assumptions.len()).filter(is_fixed).map(|index| &assumptions[index]).collect(),
-                false,
-            );
+            (conflict, minimal) = ((0..assumptions.len()).filter(is_fixed).collect(), false);
         }
-        let names: Vec<String> = conflict.iter().map(|each| each.name.clone()).collect();
-        // The tool's limits are to blame if the conflict may be about an input that they leave values of out.
-        let mentions = |input: &Outline| {
-            conflict.iter().any(|each| {
-                each.statement
-                    .split(|c: char| !c.is_alphanumeric() && c != '_')
-                    .any(|word| word == input.name)
-            })
-        };
-        let (limited, whole): (Vec<_>, Vec<_>) =
-            self.obligation.inputs.iter().partition(|input| is_limited(input));
-        Ok(
-            match limits
-                .filter(|_| limited.into_iter().any(mentions) || !whole.into_iter().any(mentions))
-            {
-                Some(limits) => Consistency::Unknown {
-                    reason: format!(
-                        "no input meets {} within these limits: {limits}",
-                        names.join(" and ")
-                    ),
-                },
-                None => Consistency::Contradictory { conflict: names, minimal },
+        let names: Vec<String> =
+            conflict.iter().map(|&index| assumptions[index].name.clone()).collect();
+        let is_limited = conflict.iter().any(|&index| prospect.is_limited[index])
+            || prospect.is_any_limited && (progress == Progress::Stopped || !minimal);
+        Ok(match limits.filter(|_| is_limited) {
+            Some(limits) => Consistency::Unknown {
+                reason: format!(
+                    "no input meets {} within these limits: {limits}",
+                    names.join(" and ")
+                ),
             },
-        )
+            None => Consistency::Contradictory { conflict: names, minimal },
+        })
     }
-}
-
-/// Anything but plain numbers, and structures and variants of them, may be.
-fn is_limited(input: &Outline) -> bool {
-    input.constraint.is_some()
-        || input.name.contains("::")
-            && input
-                .name
-                .rsplit("::")
-                .next()
-                .is_some_and(|last| last.starts_with(char::is_lowercase))
-        || input.parts.iter().any(is_limited)
 }

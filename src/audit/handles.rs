@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use refute_engine::Frame;
 use refute_harnessgen::{Assumption, AssumptionOrigin, BindingKind, CallSite, Subject, Switch};
 
 use crate::assumptions::of_binding;
 use crate::obligation::Obligation;
-use crate::own_code::{Index, is_assumption};
+use crate::own_code::{Index, Script, is_assumption};
 
 #[derive(Clone, Default)]
 pub struct Handle {
     /// Empty if it cannot be dropped.
     pub waivers: Vec<Switch>,
     /// Of its calls in the code, by line and column.
-    pub places: BTreeSet<(String, u32)>,
+    places: BTreeSet<(String, u32)>,
     /// The routine whose precondition it is.
     pub contract: Option<usize>,
     /// Dropping it drops another too, as when one macro makes both.
@@ -23,6 +24,29 @@ pub struct Handle {
 impl Handle {
     fn of(sites: impl IntoIterator<Item = CallSite>) -> Self {
         Self { waivers: sites.into_iter().map(Switch::Waive).collect(), ..Self::default() }
+    }
+
+    /// The indices of those that make the assumption.
+    pub fn statements(&self, script: &Script, index: &Index) -> Vec<usize> {
+        let is_own = |place: &&Frame| self.places.contains(&(index.location(place), place.column));
+        (0..script.statements.len())
+            .filter(|&at| script.statements[at].assumptions.iter().any(is_own))
+            .collect()
+    }
+
+    /// It stands for the precondition of a contract that has none.
+    pub fn is_empty_contract(&self) -> bool {
+        self.contract.is_some() && self.waivers.is_empty()
+    }
+
+    /// That of a lone `requires` clause.
+    pub fn clause_line(&self) -> Option<u32> {
+        match self.waivers[..] {
+            [Switch::Waive(site)] | [Switch::Waive(site), Switch::WidenLengths] => {
+                self.contract.map(|_| (site >> 16) as u32)
+            }
+            _ => None,
+        }
     }
 
     pub fn demands(&self) -> impl Iterator<Item = Switch> {
@@ -81,12 +105,14 @@ fn of_contract(obligation: &Obligation, assumption: &Assumption, index: &Index) 
         !index.is_closure(routine)
             && index.function(routine).is_some_and(|function| function.name() == name)
     };
-    let mut named =
+    let named =
         index.graph.reachable(obligation.routine(&index.graph)).into_iter().filter(is_named);
-    named.find_map(|routine| {
-        Some(Handle { contract: Some(routine), ..Handle::of(preconditions(routine, index)) })
-            .filter(|handle| !handle.waivers.is_empty())
-    })
+    named
+        .map(|routine| Handle {
+            contract: Some(routine),
+            ..Handle::of(preconditions(routine, index))
+        })
+        .max_by_key(|handle| handle.waivers.len())
 }
 
 /// One for each of the assumptions, which may be those of the obligation in an unpatched build.

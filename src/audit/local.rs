@@ -1,13 +1,12 @@
 //! The first half of an audit: all that the ordinary build can tell, and the questions for the second.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use refute_harnessgen::{Patch, SourceTree, Subject as Source};
+use refute_harnessgen::{Assumption, Patch, SourceTree, Subject as Source};
 
-use super::callers::Question;
-use super::consistency::{self, Inquiry};
+use super::consistency::Inquiry;
 use super::handles::{self, Handle};
+use super::prospect::Prospect;
+use super::question::Asker;
 use super::review::{Consistency, Entrance, Label, Labelled, Need, Review, Reviewed};
 use super::sites::Workspace;
 use super::subject::Subject;
@@ -66,44 +65,57 @@ pub fn review(pool: Pool, build: &Build, all: &[Obligation], chosen: &[usize]) -
         .iter()
         .map(|(each, _)| handles::all(each, &each.assumptions, &indices[home(each)]))
         .collect();
-    let assertions: Vec<_> = decided
-        .iter()
-        .map(|(each, _)| consistency::assertions(each, &indices[home(each)]))
-        .collect();
-    let mut reviews = first_look(pool, &decided, &handles, &assertions);
+    let prospect = |((each, _), handles): (&(&Obligation, Outcome), &Vec<Handle>)| {
+        Prospect::of(each, handles, &indices[home(each)])
+    };
+    let prospects: Vec<_> = decided.iter().zip(&handles).map(prospect).collect();
+    let mut reviews = first_look(pool, &decided, &handles, &prospects);
     let mut unlabelled = drop_each(pool, &decided, &handles, &mut reviews);
     unlabelled.append(&mut saved_witnesses(pool, &decided, &mut reviews));
 
-    let others = other_trees(pool);
-    let written =
-        trees.iter().flatten().chain(&others).flat_map(SourceTree::all_functions).collect();
-    let workspace = Workspace::new(project, &indices, all, home, written);
+    // Binaries, and members without a harness, may call what is checked too.
+    let roots = project.packages.iter().flat_map(|package| &package.product_roots);
+    let others: Vec<_> = roots
+        .filter(|root| build.targets.iter().all(|target| target.root_file != **root))
+        .map(|root| SourceTree::load(root, "2021"))
+        .collect();
+    let workspace = &Workspace::new(
+        project,
+        &indices,
+        all,
+        home,
+        trees.iter().flatten().chain(&others).collect(),
+    );
     let (mut pending, mut patches) = (Vec::new(), Vec::new());
     for (at, ((obligation, _), handles)) in decided.iter().zip(&handles).enumerate() {
         let (index, review, known) =
             (&indices[home(obligation)], &mut reviews[at], (pending.len(), patches.len()));
-        let subject = Subject::of(obligation, handles, index, &mut patches);
-        for (number, reviewed) in review.assumptions.iter_mut().enumerate() {
-            match Question::of_assumption(number, handles, subject.as_ref(), index, &workspace) {
-                Some(Ok(question)) => {
-                    pending.push(Pending { review: at, slot: Slot::Callers(number), question })
+        let subjects = &Subject::all(obligation, handles, index, &mut patches);
+        let asker = Asker { obligation, handles, subjects, index, workspace };
+        let is_contradictory = matches!(review.consistency, Consistency::Contradictory { .. });
+        for (number, reviewed) in
+            review.assumptions.iter_mut().enumerate().filter(|_| !is_contradictory)
+        {
+            for question in asker.about_assumption(number) {
+                match question {
+                    Ok(question) => {
+                        pending.push(Pending { review: at, slot: Slot::Callers(number), question })
+                    }
+                    Err(answer) => reviewed.callers.push(answer),
                 }
-                answer => reviewed.callers = answer.and_then(Result::err),
             }
         }
         for (_, slot, reproduced, waived) in unlabelled.extract_if(.., |(of, ..)| *of == at) {
             let question = match reproduced {
-                Reproduced::Fails(_, failure) => {
-                    Question::of_failure(&failure, waived, subject.as_ref(), index, &workspace)
+                Reproduced::Fails(_, failure) => asker.about_failure(&failure, waived),
+                Reproduced::OnlyNatively(why) | Reproduced::Gone(why) => {
+                    Err((Label::Unknown, Some(why)))
                 }
-                Reproduced::OnlyNatively(why) | Reproduced::Gone(why) => Err(why),
             };
-            match question {
-                Ok(question) => pending.push(Pending { review: at, slot, question }),
-                Err(why) => slot
-                    .witness(review)
-                    .into_iter()
-                    .for_each(|witness| witness.reason = Some(why.clone())),
+            match (question, slot.witness(review)) {
+                (Ok(question), _) => pending.push(Pending { review: at, slot, question }),
+                (Err(answer), Some(witness)) => (witness.label, witness.reason) = answer,
+                (Err(_), None) => {}
             }
         }
         if !pending[known.0..]
@@ -116,36 +128,11 @@ pub fn review(pool: Pool, build: &Build, all: &[Obligation], chosen: &[usize]) -
     Ok(Findings { reviews, pending, patches })
 }
 
-/// The members that the build has no harness in, and binaries, may call what is checked too.
-fn other_trees(pool: Pool) -> Vec<SourceTree> {
-    let binaries = |folder: &PathBuf| {
-        let listed = folder
-            .join("src/bin")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        listed
-            .map(|path| if path.is_dir() { path.join("main.rs") } else { path })
-            .chain([folder.join("src/main.rs")])
-    };
-    let project = pool.project;
-    let roots = project
-        .root_files
-        .iter()
-        .filter(|(folder, _)| project.packages.iter().any(|package| package.folder == *folder));
-    roots
-        .flat_map(|(folder, root)| binaries(folder).chain([root.clone()]))
-        .map(|root| SourceTree::load(&root, "2021"))
-        .collect()
-}
-
 fn first_look(
     pool: Pool,
     decided: &[(&Obligation, Outcome)],
     handles: &[Vec<Handle>],
-    assertions: &[Vec<consistency::Assertion>],
+    prospects: &[Prospect],
 ) -> Vec<Review> {
     let (jobs, progress) = (Vec::from_iter(0..decided.len()), Progress::new(decided.len()));
     pool.map(&jobs, |decider, &at| {
@@ -154,13 +141,14 @@ fn first_look(
         let mut inquiry = Inquiry {
             obligation,
             handles: &handles[at],
+            prospect: &prospects[at],
             decider,
             time_limit: time_for_one_question(obligation),
         };
         let found = match obligation.skipped().or_else(|| obligation.refusal()) {
             Some(reason) => Err(reason),
             None => inquiry
-                .run(&assertions[at], matches!(outcome.verdict, Verdict::Proved | Verdict::Refuted))
+                .run(outcome.verdict == Verdict::Proved)
                 .map_err(|error| format!("{error:#}")),
         };
         let (consistency, unreachable) =
@@ -174,14 +162,22 @@ fn first_look(
             allowed_because: obligation.allowance(false).map(str::to_owned),
             consistency,
             unreachable,
-            assumptions: obligation
-                .assumptions
-                .iter()
-                .map(|each| Reviewed { assumption: each.clone(), need: None, callers: None })
-                .collect(),
+            assumptions: obligation.assumptions.iter().zip(&handles[at]).map(unreviewed).collect(),
             witnesses: Vec::new(),
         }
     })
+}
+
+fn unreviewed((assumption, handle): (&Assumption, &Handle)) -> Reviewed {
+    let mut assumption = assumption.clone();
+    if let Some(((file, _), line)) =
+        assumption.location.rsplit_once(':').zip(handle.clause_line()).filter(|_| {
+            assumption.name.trim_end_matches(|c: char| c == '_' || c.is_ascii_digit()) == "requires"
+        })
+    {
+        assumption.location = format!("{file}:{line}");
+    }
+    Reviewed { assumption, need: None, callers: Vec::new() }
 }
 
 fn drop_each(
@@ -194,11 +190,12 @@ fn drop_each(
     for (at, (obligation, outcome)) in decided.iter().enumerate() {
         // Until a conflict is mended, it is all that there is to say.
         let is_sound = !matches!(reviews[at].consistency, Consistency::Contradictory { .. });
-        for (number, each) in reviews[at]
-            .assumptions
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, each)| is_sound && handles::is_reviewed(&each.assumption))
+        for (number, each) in
+            reviews[at].assumptions.iter_mut().enumerate().filter(|(number, each)| {
+                is_sound
+                    && handles::is_reviewed(&each.assumption)
+                    && !handles[at][*number].is_empty_contract()
+            })
         {
             match need::variant(obligation, &handles[at][number], outcome.verdict) {
                 Ok(variant) => jobs.push((jobs.len(), at, number, variant)),

@@ -1,10 +1,12 @@
 //! `cargo refute audit`
 
-mod callers;
+mod answer;
 mod consistency;
 mod handles;
 mod local;
 mod need;
+mod prospect;
+mod question;
 mod review;
 mod sites;
 mod subject;
@@ -29,8 +31,8 @@ use crate::project::Project;
 use crate::settings::Options;
 use crate::solvers::{self, z3};
 use crate::strength;
-use callers::Question;
 use local::Findings;
+use question::Question;
 use review::{Labelled, Need, Review};
 
 #[derive(Args)]

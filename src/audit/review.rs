@@ -21,14 +21,11 @@ pub struct Review {
 }
 
 impl Review {
-    pub fn violations(&self) -> usize {
-        let callers = self.assumptions.iter().filter_map(|each| each.callers.as_ref());
-        callers.filter(|callers| callers.status == Keeping::Violated).count()
-    }
-
     pub fn fails(&self) -> bool {
         let is_contradictory = matches!(self.consistency, Consistency::Contradictory { .. });
-        self.allowed_because.is_none() && (is_contradictory || self.violations() > 0)
+        self.allowed_because.is_none()
+            && (is_contradictory
+                || self.assumptions.iter().any(|each| each.keeping() == Some(Keeping::Violated)))
     }
 }
 
@@ -69,8 +66,15 @@ pub struct Reviewed {
     pub assumption: Assumption,
     /// `None` for a limit of the tool's, a stub or the environment.
     pub need: Option<Need>,
-    /// `None` unless it is about the arguments of a call.
-    pub callers: Option<Callers>,
+    /// For each function whose arguments it is about.
+    pub callers: Vec<Callers>,
+}
+
+impl Reviewed {
+    /// The worst that is said of its callers.
+    pub fn keeping(&self) -> Option<Keeping> {
+        self.callers.iter().map(|callers| callers.status).max()
+    }
 }
 
 #[derive(Serialize)]

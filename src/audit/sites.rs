@@ -1,8 +1,10 @@
 //! Finds where the workspace calls a function, and the public functions from which it gets there.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 
-use refute_harnessgen::review::Function;
+use refute_harnessgen::SourceTree;
+use refute_harnessgen::review::{Mention, Position, Usage};
 
 use crate::obligation::Obligation;
 use crate::output::human::short_function;
@@ -16,6 +18,8 @@ pub struct Calls {
     pub sites: BTreeMap<String, Site>,
     /// The function's own obligation if it is public, or why that cannot be run.
     pub own_entry: Option<Result<String, String>>,
+    /// What the runs of some entries assume of their own inputs, by their ids.
+    pub premises: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Default)]
@@ -36,6 +40,7 @@ struct Entry {
     routines: [HashSet<usize>; 2],
     /// Why it has no harness to run.
     problem: Option<String>,
+    premises: Vec<String>,
 }
 
 pub struct Workspace<'a> {
@@ -44,8 +49,18 @@ pub struct Workspace<'a> {
     /// For each index and routine, those that refer to it.
     referrers: Vec<Vec<Vec<usize>>>,
     entries: Vec<Entry>,
-    /// Functions of the product that no call graph has, with the words in each.
-    uncompiled: Vec<(Function<'a>, BTreeSet<String>)>,
+    trees: Vec<&'a SourceTree>,
+    /// Where in each file there is compiled code.
+    compiled: HashMap<PathBuf, BTreeSet<Position>>,
+}
+
+/// Where the product's own code refers to a routine.
+struct Use {
+    caller: usize,
+    /// `file:line`
+    location: String,
+    /// Otherwise its address is taken, and calls through that may be anywhere.
+    is_call: bool,
 }
 
 /// Without the crate, or the closures within it.
@@ -62,13 +77,13 @@ pub fn name(routine: &str) -> String {
 }
 
 impl<'a> Workspace<'a> {
-    /// `home` gives the index of an obligation's target. `written` is every function of the source.
+    /// `home` gives the index of an obligation's target. `trees` are all of the source.
     pub fn new(
         project: &'a Project,
         indices: &'a [Index<'a>],
         all: &[Obligation],
         home: impl Fn(&Obligation) -> usize,
-        written: Vec<Function<'a>>,
+        trees: Vec<&'a SourceTree>,
     ) -> Self {
         let referrers = |index: &Index| {
             let mut referrers = vec![Vec::new(); index.graph.routines.len()];
@@ -91,6 +106,14 @@ impl<'a> Workspace<'a> {
                     .and_then(|&routine| index.key(routine))
                     .or_else(|| Some((project.own_file(&recipe.file)?, recipe.line))),
                 index: home(obligation),
+                premises: obligation
+                    .assumptions
+                    .iter()
+                    .filter(|each| super::handles::is_reviewed(each))
+                    .map(|each| {
+                        format!("`{}` is called only where {}", obligation.name, each.statement)
+                    })
+                    .collect(),
                 routines: [own, whole]
                     .map(|roots| index.graph.reachable(roots).into_iter().collect()),
                 problem: obligation
@@ -100,29 +123,26 @@ impl<'a> Workspace<'a> {
                     .map(|why| format!("`{}` is not checked: {why}", obligation.name)),
             })
         };
-        let compiled: HashSet<_> = indices
+        let mut compiled: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for (index, routine) in indices
             .iter()
-            .flat_map(|index| {
-                (0..index.graph.routines.len()).filter_map(|routine| index.key(routine))
-            })
-            .collect();
-        let mut seen = HashSet::new();
-        let is_missing = |function: &Function| {
-            let key = project.own_file(function.file).map(|file| (file, function.line()));
-            !function.is_for_checking
-                && key.is_some_and(|key| !compiled.contains(&key) && seen.insert(key))
-        };
-        let uncompiled = written
-            .into_iter()
-            .filter(is_missing)
-            .map(|function| (function, function.words()))
-            .collect();
+            .flat_map(|index| index.graph.routines.iter().map(move |routine| (index, routine)))
+        {
+            for place in
+                routine.places.iter().chain(routine.references.iter().flat_map(|each| &each.place))
+            {
+                index.own_file(place).into_iter().for_each(|file| {
+                    _ = compiled.entry(file).or_default().insert((place.line, place.column))
+                });
+            }
+        }
         Self {
             project,
             indices,
             referrers: indices.iter().map(referrers).collect(),
             entries: all.iter().filter_map(entry).collect(),
-            uncompiled,
+            trees,
+            compiled,
         }
     }
 
@@ -142,51 +162,58 @@ impl<'a> Workspace<'a> {
             for routine in (0..routines.len())
                 .filter(|&each| !index.is_closure(each) && index.key(each).as_ref() == Some(callee))
             {
-                for (caller, location) in self
-                    .users(number, routine)
-                    .into_iter()
-                    .filter(|(caller, _)| index.key(*caller).as_ref() != Some(callee))
-                {
+                for Use { caller, location, is_call } in self.uses(number, routine) {
                     let site = sites.entry(location).or_default();
                     site.caller = name(&routines[caller].name);
-                    site.entries.extend(self.entries_to(number, caller, callee));
-                    site.unchecked =
-                        site.unchecked.take().or_else(|| self.other_way_in(number, caller, callee));
+                    site.entries.extend(self.entries_to(number, caller));
+                    let escapes = (!is_call).then(|| {
+                        "it is used as a pointer there, which may be called from anywhere"
+                            .to_owned()
+                    });
+                    site.unchecked = site
+                        .unchecked
+                        .take()
+                        .or(escapes)
+                        .or_else(|| self.other_way_in(number, caller));
                 }
-                for function in self.mentions(index, routine) {
-                    let file = self.project.own_file(function.file).unwrap_or_default();
-                    let site = Site {
-                        caller: function.name(),
-                        entries: BTreeSet::new(),
-                        unchecked: Some(self.not_compiled(function)),
-                    };
-                    sites.insert(format!("{}:{}", file.display(), function.line()), site);
+                for (location, mention) in self.stray_mentions(number, routine) {
+                    let site = sites.entry(location.clone()).or_default();
+                    site.caller = mention.within.clone().unwrap_or("an item".to_owned());
+                    site.unchecked.get_or_insert(self.why_stray(&location, &mention));
                 }
             }
         }
         sites.retain(|_, site| !site.entries.is_empty() || site.unchecked.is_some());
-        Calls { sites, own_entry }
+        let premises = self
+            .entries
+            .iter()
+            .filter(|entry| !entry.premises.is_empty())
+            .map(|entry| (entry.id.clone(), entry.premises.join("; ")));
+        Calls { sites, own_entry, premises: premises.collect() }
     }
 
-    /// The product's own code that refers to a routine, if need be through a table of methods or the
-    /// standard library, with the `file:line` at which it does.
-    fn users(&self, number: usize, routine: usize) -> Vec<(usize, String)> {
+    /// They may go through a table of methods or the standard library.
+    fn uses(&self, number: usize, routine: usize) -> Vec<Use> {
         let (index, mut found) = (&self.indices[number], Vec::new());
-        let (mut pending, mut seen) = (vec![routine], HashSet::new());
-        while let Some(callee) = pending.pop() {
+        let (mut pending, mut seen) = (vec![(routine, true)], HashSet::new());
+        while let Some((callee, is_call)) = pending.pop() {
             for &caller in self.referrers[number][callee]
                 .iter()
                 .filter(|&&caller| !self.is_outside_product(index, caller))
             {
-                if index.is_product(caller) {
-                    let places = index.graph.routines[caller]
-                        .references
-                        .iter()
-                        .filter(|each| each.to == callee)
-                        .filter_map(|each| each.place.as_ref());
-                    found.extend(places.map(|place| (caller, index.location(place))));
-                } else if seen.insert(caller) {
-                    pending.push(caller);
+                for reference in
+                    index.graph.routines[caller].references.iter().filter(|each| each.to == callee)
+                {
+                    let is_call = is_call && reference.is_call;
+                    if index.is_product(caller) {
+                        found.extend(reference.place.as_ref().map(|place| Use {
+                            caller,
+                            location: index.location(place),
+                            is_call,
+                        }));
+                    } else if seen.insert((caller, is_call)) {
+                        pending.push((caller, is_call));
+                    }
                 }
             }
         }
@@ -202,14 +229,9 @@ impl<'a> Workspace<'a> {
     }
 
     /// A harness also reaches the functions that make its inputs, but those have harnesses of their own.
-    fn entries_to(&self, number: usize, routine: usize, callee: &FunctionKey) -> Vec<String> {
-        let usable = || {
-            self.entries.iter().filter(|entry| {
-                entry.index == number
-                    && entry.problem.is_none()
-                    && entry.key.as_ref() != Some(callee)
-            })
-        };
+    fn entries_to(&self, number: usize, routine: usize) -> Vec<String> {
+        let usable =
+            || self.entries.iter().filter(|entry| entry.index == number && entry.problem.is_none());
         let reaching = |way: usize| {
             Vec::from_iter(
                 usable()
@@ -221,63 +243,88 @@ impl<'a> Workspace<'a> {
     }
 
     /// A way to the routine that no checked public function lies on.
-    fn other_way_in(&self, number: usize, routine: usize, callee: &FunctionKey) -> Option<String> {
+    fn other_way_in(&self, number: usize, routine: usize) -> Option<String> {
         let index = &self.indices[number];
-        let (mut pending, mut seen) = (vec![(routine, routine)], HashSet::from([routine]));
-        while let Some((routine, mut outermost)) = pending.pop() {
-            let key = index.key(routine).filter(|_| !index.is_closure(routine));
-            match key.as_ref().and_then(|key| self.entry(key)) {
-                _ if self.is_outside_product(index, routine) || key.as_ref() == Some(callee) => {
-                    continue;
-                }
+        let (mut pending, mut seen) = (vec![routine], HashSet::from([routine]));
+        while let Some(routine) = pending.pop() {
+            match index
+                .key(routine)
+                .filter(|_| !index.is_closure(routine))
+                .and_then(|key| self.entry(&key))
+            {
                 Some(Entry { problem: Some(problem), .. }) => return Some(problem.clone()),
                 Some(_) => continue,
-                None if key.is_some() => outermost = routine,
                 None => {}
             }
-            if let Some(function) = self.mentions(index, routine).next() {
-                return Some(self.not_compiled(function));
-            }
-            let referrers = &self.referrers[number][routine];
-            if referrers.is_empty() {
+            let (uses, own) =
+                (self.uses(number, routine), name(&index.graph.routines[routine].name));
+            if let Some((location, mention)) = self.stray_mentions(number, routine).first() {
                 return Some(format!(
-                    "`{}` is no public function of a library",
-                    name(&index.graph.routines[outermost].name)
+                    "`{own}` leads there, and {}",
+                    self.why_stray(location, mention)
+                ));
+            } else if let Some(Use { location, .. }) = uses.iter().find(|each| !each.is_call) {
+                return Some(format!(
+                    "code of `{own}` leads there, and is used as a pointer at {location}"
                 ));
             }
-            pending.extend(
-                referrers.iter().filter(|&&each| seen.insert(each)).map(|&each| (each, outermost)),
-            );
+            // A function that only harnesses and tests call has no way in.
+            let is_checked = |&each: &usize| self.is_outside_product(index, each);
+            if uses.is_empty()
+                && !index.is_closure(routine)
+                && !self.referrers[number][routine].iter().any(is_checked)
+                && !own.ends_with("Drop>::drop")
+            {
+                return Some(format!(
+                    "`{own}` leads there, and is no public function of a library"
+                ));
+            }
+            pending.extend(uses.iter().map(|each| each.caller).filter(|&each| seen.insert(each)));
         }
         None
     }
 
-    /// Code that is not compiled can only be judged by the names in it.
-    fn mentions(&self, index: &Index, routine: usize) -> impl Iterator<Item = &Function<'a>> {
-        let own = index
-            .function(routine)
-            .filter(|_| !index.is_closure(routine))
-            .map(|function| function.name());
+    /// The uses of a routine's name that no compiled call accounts for, each with its `file:line`.
+    fn stray_mentions(&self, number: usize, routine: usize) -> Vec<(String, Mention)> {
+        let index = &self.indices[number];
+        let Some(function) = index.function(routine).filter(|_| !index.is_closure(routine)) else {
+            return Vec::new();
+        };
         let path = name(&index.graph.routines[routine].name);
         let owner = path
             .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .find(|word| word.starts_with(char::is_uppercase))
-            .map(str::to_owned);
-        let mentions = move |(function, words): &&(Function, BTreeSet<String>)| {
-            own.as_ref().is_some_and(|own| words.contains(own))
-                && owner.as_ref().is_none_or(|owner| function.is_in_file_with(owner))
+            .find(|word| word.starts_with(char::is_uppercase));
+        let stray = |mention: Mention| {
+            let file = self.project.own_file(&mention.file)?;
+            let location = format!("{}:{}", file.display(), mention.extent.end().0);
+            let is_accounted = match mention.usage {
+                Usage::Call => self
+                    .compiled
+                    .get(&file)
+                    .is_some_and(|places| places.range(mention.extent.clone()).next().is_some()),
+                Usage::Value => self
+                    .uses(number, routine)
+                    .iter()
+                    .any(|each| each.is_call && each.location == location),
+                Usage::Export => false,
+            };
+            (!is_accounted).then_some((location, mention))
         };
-        self.uncompiled.iter().filter(mentions).map(|(function, _)| function)
+        self.trees
+            .iter()
+            .flat_map(|tree| tree.mentions_of(&function.name(), owner))
+            .filter_map(stray)
+            .collect()
     }
 
-    fn not_compiled(&self, function: &Function) -> String {
-        let key = self.project.own_file(function.file).map(|file| (file, function.line()));
-        let problem = key.and_then(|key| self.entry(&key)?.problem.clone());
+    fn why_stray(&self, location: &str, mention: &Mention) -> String {
+        let is_around = |entry: &&Entry| {
+            mention.within.as_ref().is_some_and(|within| entry.id.ends_with(within))
+                && entry.key.as_ref().is_some_and(|(file, _)| mention.file.ends_with(file))
+        };
+        let problem = self.entries.iter().filter(is_around).find_map(|entry| entry.problem.clone());
         problem.unwrap_or_else(|| {
-            format!(
-                "`{}` may call it, but no public function of a library leads there",
-                function.name()
-            )
+            format!("{location} names it where no run of a library's public functions shows a call")
         })
     }
 }

@@ -35,7 +35,9 @@ impl Text {
     }
 
     fn limits(&mut self, limits: Option<&String>) {
-        limits.iter().for_each(|limits| self.more(&format!("(only within bounds: {limits})")));
+        limits
+            .iter()
+            .for_each(|limits| self.more(&format!("(only within these limits: {limits})")));
     }
 
     fn entrance(&mut self, Entrance { entry_point, inputs: given }: &Entrance) {
@@ -159,7 +161,7 @@ impl Text {
         let (reviewed, others): (Vec<_>, Vec<_>) = review
             .assumptions
             .iter()
-            .partition(|each| each.need.is_some() || each.callers.is_some());
+            .partition(|each| each.need.is_some() || !each.callers.is_empty());
         match &review.consistency {
             Consistency::Consistent if reviewed.is_empty() => {
                 self.more("it assumes nothing of its inputs")
@@ -234,11 +236,14 @@ fn summary(reviews: &[Review]) -> String {
     let needs = |is: fn(&Need) -> bool| {
         assumptions().filter(|each| each.need.as_ref().is_some_and(is)).count()
     };
-    let kept = |status| {
-        assumptions()
-            .filter(|each| each.callers.as_ref().is_some_and(|callers| callers.status == status))
-            .count()
+    let kept = |status| assumptions().filter(|each| each.keeping() == Some(status)).count();
+    let has_limits = |each: &&Reviewed| {
+        each.callers.iter().flat_map(|callers| &callers.sites).any(|site| site.limits.is_some())
     };
+    let limited = assumptions()
+        .filter(|each| each.keeping() == Some(Keeping::Guaranteed))
+        .filter(has_limits)
+        .count();
     let counts = [
         (
             reviews
@@ -249,7 +254,8 @@ fn summary(reviews: &[Review]) -> String {
         ),
         (needs(|need| matches!(need, Need::Needed { .. })), "needed"),
         (needs(|need| matches!(need, Need::Unneeded { .. })), "not needed"),
-        (kept(Keeping::Guaranteed), "guaranteed by callers"),
+        (kept(Keeping::Guaranteed) - limited, "guaranteed by callers"),
+        (limited, "guaranteed within limits"),
         (kept(Keeping::Violated), "violated by callers"),
         (kept(Keeping::Unknown), "unknown of callers"),
     ];
@@ -265,7 +271,7 @@ fn summary(reviews: &[Review]) -> String {
     };
     let public = std::collections::BTreeSet::from_iter(
         assumptions()
-            .filter_map(|each| each.callers.as_ref())
+            .flat_map(|each| &each.callers)
             .filter(|callers| callers.public)
             .map(|callers| &*callers.function),
     );

@@ -1,11 +1,10 @@
 //! The second half of an audit: runs the public functions, to answer the questions about callers.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result};
 
+use super::answer::Runs;
 use super::review::Review;
-use super::watch::{Watched, watch};
+use super::watch::watch;
 use super::{Pending, Slot, handles, time_for_one_question};
 use crate::build::Build;
 use crate::check::Pool;
@@ -38,10 +37,7 @@ pub fn answer(
             if !std::ptr::eq(obligation.target, target) {
                 continue;
             }
-            let patches = question
-                .probe
-                .into_iter()
-                .flat_map(|number| [number as usize, number as usize + 1]);
+            let patches = question.probe.into_iter().flat_map(|patches| patches.0);
             if let Some(error) = patches.filter_map(|number| dropped.get(&number)).next() {
                 problems[at] = Some(format!(
                     "the obligation does not compile with a real call's arguments for its inputs: {error}"
@@ -63,8 +59,7 @@ pub fn answer(
             }
         }
     }
-    let mut runs: Vec<BTreeMap<&String, Watched>> =
-        pending.iter().map(|_| BTreeMap::new()).collect();
+    let mut runs: Vec<Runs> = pending.iter().map(|_| Runs::new()).collect();
     let progress = Progress::new(jobs.len());
     for fallbacks in [false, true] {
         let is_due = |(_, at, id, _): &&(usize, usize, &String, Obligation)| {
@@ -72,16 +67,10 @@ pub fn answer(
                 && runs[*at].values().all(|run| run.sightings.is_empty())
         };
         let due = Vec::from_iter(jobs.iter().filter(is_due));
-        let watched = pool.map(&due, |decider, &&(job, at, id, ref entry)| {
+        let watched = pool.map(&due, |decider, &&(job, at, _, ref entry)| {
             let question = &pending[at].question;
             progress.running(job, format!("calls of {} from {}", question.callee.name, entry.name));
-            let watched = watch(
-                entry,
-                &question.quarry,
-                question.enough(id),
-                time_for_one_question(entry),
-                decider,
-            );
+            let watched = watch(entry, question, time_for_one_question(entry), decider);
             progress.finished(job, None);
             watched
         });
@@ -95,10 +84,10 @@ pub fn answer(
         let review = &mut reviews[*review];
         match (*slot, problem) {
             (Slot::Callers(number), Some(problem)) => {
-                review.assumptions[number].callers = Some(question.unanswered(&problem))
+                review.assumptions[number].callers.push(question.unanswered(&problem))
             }
             (Slot::Callers(number), None) => {
-                review.assumptions[number].callers = Some(question.keeping(&runs))
+                review.assumptions[number].callers.push(question.keeping(&runs))
             }
             (_, Some(problem)) => slot
                 .witness(review)

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use refute_engine::{Candidate, FailureKind, Frame, Goal, Observer, Request};
 use refute_witnesses::Input;
 
+use super::question::Question;
 use super::review::Entrance;
 use super::sites;
 use crate::check::{self, Decider, NAMING_TIME};
@@ -15,6 +16,8 @@ use crate::worker::Rival;
 
 /// An engine that is stopped must be started again, so one with nothing more to find gets this long.
 const TIME_TO_END: Duration = Duration::from_millis(150);
+
+const OBJECT: &str = "kani::callers::object";
 
 #[derive(Clone)]
 pub enum Quarry {
@@ -29,6 +32,8 @@ pub struct Sighting {
     /// The caller's name and `file:line`, for an objection.
     pub site: Option<(String, String)>,
     pub entrance: Entrance,
+    /// Otherwise the probe failed before it could object, or agree.
+    pub is_firm: bool,
 }
 
 pub struct Watched {
@@ -56,9 +61,9 @@ fn symptom<'a>(failure: &'a Candidate, project: &Project) -> (FailureKind, Vec<(
 
 /// The innermost line of the workspace from which the run came to the callee, before it turned aside.
 fn call_site(stack: &[Frame], callee: &str, project: &Project) -> Option<(String, String)> {
-    let aside = stack.iter().rposition(|frame| {
-        ["kani::callers::probe", "kani::callers::object"].contains(&frame.function.as_str())
-    })?;
+    let aside = stack
+        .iter()
+        .rposition(|frame| ["kani::callers::probe", OBJECT].contains(&frame.function.as_str()))?;
     let inside = stack[aside..].iter().position(|frame| {
         !frame.function.contains("{closure")
             && sites::name(&frame.function).split('<').next() == callee.split('<').next()
@@ -79,13 +84,15 @@ struct Watcher<'a, 'b> {
     replayer: &'a mut Replayer<'b>,
     sightings: Vec<Sighting>,
     enough: usize,
+    is_own_entry: bool,
     /// When the latest was made.
     latest: Instant,
 }
 
 impl Rival for Watcher<'_, '_> {
     fn has_won(&mut self) -> bool {
-        self.sightings.len() >= self.enough && self.latest.elapsed() > TIME_TO_END
+        self.sightings.iter().filter(|each| each.is_firm).count() >= self.enough
+            && self.latest.elapsed() > TIME_TO_END
     }
 }
 
@@ -101,7 +108,13 @@ impl Observer for Watcher<'_, '_> {
             }
             Quarry::Failure(_) => return true,
         };
-        if self.sightings.iter().any(|known| known.site == site) {
+        let is_objection = matches!(self.quarry, Quarry::Objection(_));
+        let is_firm = !is_objection || candidate.stack.iter().any(|frame| frame.function == OBJECT);
+        // The harness of a recursive public function makes the outermost call itself.
+        let is_harnesses = is_objection && site.is_none() && self.is_own_entry;
+        if is_harnesses
+            || self.sightings.iter().any(|known| (&known.site, known.is_firm) == (&site, is_firm))
+        {
             return true;
         }
         let Ok(replay) = self.replayer.run(self.entry, &candidate.draws, NAMING_TIME) else {
@@ -120,6 +133,7 @@ impl Observer for Watcher<'_, '_> {
         let inputs = replay.inputs.iter().filter(|input| is_argument(input)).cloned().collect();
         self.sightings.push(Sighting {
             site,
+            is_firm,
             entrance: Entrance { entry_point: self.entry.name.clone(), inputs },
         });
         self.latest = Instant::now();
@@ -131,13 +145,14 @@ impl Observer for Watcher<'_, '_> {
 /// `entry` has the switches that bring the quarry about.
 pub fn watch(
     entry: &Obligation,
-    quarry: &Quarry,
-    enough: usize,
+    question: &Question,
     time_limit: Duration,
     decider: &mut Decider,
 ) -> Watched {
     let Decider { project, solvers, worker, replayer, .. } = decider;
+    let (quarry, enough) = (&question.quarry, question.enough(&entry.id));
     let mut watcher = Watcher {
+        is_own_entry: question.calls.own_entry == Some(Ok(entry.id.clone())),
         entry,
         quarry,
         project,

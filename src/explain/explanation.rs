@@ -18,7 +18,7 @@ pub struct Explanation {
     pub condition: Option<Sufficient>,
     pub nearest_passing: Option<Passing>,
     pub precondition: Option<Precondition>,
-    /// Why one of the last three is missing.
+    /// Such as why one of the last three is missing.
     pub notes: Vec<String>,
 }
 

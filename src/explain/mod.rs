@@ -20,7 +20,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use refute_harnessgen::Patch;
+use refute_harnessgen::{Patch, Subject};
 use refute_witnesses::Witness;
 
 use crate::build::Build;
@@ -75,6 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if !patches.is_empty() {
         check_drafts(
             &mut cases,
+            &patches,
             pool,
             &Build::patched(&project, &cargo, arguments.display.quietly(), &patches)?,
         )?;
@@ -174,7 +175,7 @@ fn study_each<'w>(
 }
 
 /// The first draft of each case that is right becomes its precondition.
-fn check_drafts(cases: &mut [Case], pool: Pool, build: &Build) -> Result<()> {
+fn check_drafts(cases: &mut [Case], patches: &[Patch], pool: Pool, build: &Build) -> Result<()> {
     let all = Obligation::all(pool.project, build)?;
     let variants = |case: &Case| {
         let obligation = owner(case.witness, &all)?;
@@ -192,9 +193,29 @@ fn check_drafts(cases: &mut [Case], pool: Pool, build: &Build) -> Result<()> {
         }
         first_error.map(Err)
     });
-    for (Case { explanation, .. }, checked) in cases.iter_mut().zip(checked) {
+    for (Case { explanation, witness, .. }, checked) in cases.iter_mut().zip(checked) {
         match checked {
-            Some(Ok((wording, precondition))) => {
+            Some(Ok((wording, mut precondition))) => {
+                let obligation = owner(witness, &all)?;
+                if let Some(place) =
+                    precondition.next.as_mut().and_then(|next| next.location.as_mut())
+                {
+                    let dropped = obligation.target.dropped_patches()?;
+                    let kept = patches
+                        .iter()
+                        .enumerate()
+                        .filter(|(number, _)| !dropped.contains_key(number));
+                    precondition::unpatch(
+                        place,
+                        &pool.project.root,
+                        &Vec::from_iter(kept.map(|(_, patch)| patch)),
+                    );
+                }
+                if obligation.recipe.is_some_and(|recipe| recipe.subject == Subject::Function)
+                    && !obligation.package.settings.is_auto()
+                {
+                    explanation.notes.push("once a crate has a contract, its other public functions are checked only with --auto".to_owned());
+                }
                 explanation.condition = explanation
                     .condition
                     .take()

@@ -1,12 +1,12 @@
 //! Compiles a precondition where the user would paste it, and checks what is said of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use refute_engine::{Fate, Formula, Frame, Question};
-use refute_harnessgen::review::Function;
+use refute_harnessgen::review::{Conduct, Function};
 use refute_harnessgen::{Patch, Switch};
-use refute_witnesses::Witness;
+use refute_witnesses::{Place, Witness};
 
 use super::explanation::{Pasted, Precondition};
 use super::oracle::{Oracle, Search};
@@ -32,13 +32,13 @@ struct Spot<'a> {
 }
 
 impl<'a> Spot<'a> {
-    /// `inputs` are the names that it must see, and `stack` is that of the failure.
-    fn find(
+    /// The best first. `inputs` are the names that it must see, and `stack` is that of the failure.
+    fn all(
         inputs: &[String],
         obligation: &Obligation,
         stack: &[Frame],
         index: &'a Index<'a>,
-    ) -> Option<Self> {
+    ) -> Vec<Self> {
         let spot = |routine: usize, statement| {
             Some(Self {
                 function: index.function(routine)?,
@@ -47,8 +47,10 @@ impl<'a> Spot<'a> {
             })
         };
         let sees_all = |spot: &Self| inputs.iter().all(|name| spot.function.binds(name));
-        let routine = *index.routines_of(obligation).first()?;
-        let Some(script) = Script::of(obligation, index) else { return spot(routine, None) };
+        let Some(&routine) = index.routines_of(obligation).first() else { return Vec::new() };
+        let Some(script) = Script::of(obligation, index) else {
+            return Vec::from_iter(spot(routine, None));
+        };
         let own =
             stack.iter().rev().filter(|frame| frame.function.contains(&script.function.name()));
         let mut failing = own.filter_map(|frame| {
@@ -57,21 +59,25 @@ impl<'a> Spot<'a> {
                 .iter()
                 .position(|each| each.extent.contains(&(frame.line, frame.column)))
         });
-        let statement = script.first_after_set_up(
-            failing.next().unwrap_or(script.statements.len().saturating_sub(1)),
-        );
+        let before = &script.statements
+            [..failing.next().unwrap_or(script.statements.len().saturating_sub(1))];
+        // After the assumptions it reads best. Before them, no input has yet been changed or has returned.
+        let after = |does: fn(&Conduct) -> bool| {
+            before.iter().rposition(|each| does(&each.conduct)).map_or(0, |last| last + 1)
+        };
+        let mut statements =
+            vec![after(|each| each.assumes || each.draws), after(|each| each.draws)];
+        statements.dedup();
         // A draw that is passed on at once is named after the parameter.
         let callees = stack.iter().rev().filter_map(|frame| {
             index.graph.routines.iter().position(|each| each.name == frame.function)
         });
-        let callees = callees
-            .filter(|&callee| callee != routine && !index.is_closure(callee))
-            .filter_map(|callee| spot(callee, Some(0)));
-        spot(routine, Some(statement))
-            .into_iter()
-            .chain(callees)
-            .find(sees_all)
-            .or_else(|| spot(routine, Some(statement)))
+        let callees = callees.filter(|&callee| callee != routine && !index.is_closure(callee));
+        let own = Vec::from_iter(statements.into_iter().filter_map(|at| spot(routine, Some(at))));
+        match callees.filter_map(|callee| spot(callee, Some(0))).find(sees_all) {
+            Some(callee) if !own.iter().any(sees_all) => vec![callee],
+            _ => own,
+        }
     }
 
     fn pasted(&self, condition: String, obligation: &Obligation) -> Pasted {
@@ -105,27 +111,53 @@ pub fn draft(
     index: &Index,
     patches: &mut Vec<Patch>,
 ) -> Vec<Draft> {
-    let draft = |wording: &Wording| {
-        let spot = Spot::find(&wording.inputs, obligation, stack, index)?;
-        let first_patch = patches.len();
-        for condition in [wording.condition(), wording.negation()] {
-            let (switch, function) = (Switch::Variant(patches.len() as u32), spot.function);
-            patches.push(spot.statement.map_or_else(
-                || function.requiring(switch, &condition),
-                |at| function.assuming(at, switch, &condition),
-            ));
+    let mut drafts = Vec::new();
+    let usable =
+        || wordings.iter().filter(|wording| wording.is_rust && !wording.conjuncts.is_empty());
+    let inputs = Vec::from_iter(usable().flat_map(|wording| wording.inputs.clone()));
+    for spot in Spot::all(&inputs, obligation, stack, index) {
+        for wording in usable() {
+            drafts.push(Draft {
+                wording: wording.clone(),
+                pasted: spot.pasted(wording.negation(), obligation),
+                first_patch: patches.len(),
+            });
+            for condition in [wording.condition(), wording.negation()] {
+                let (switch, function) = (Switch::Variant(patches.len() as u32), spot.function);
+                patches.push(spot.statement.map_or_else(
+                    || function.requiring(switch, &condition),
+                    |at| function.assuming(at, switch, &condition),
+                ));
+            }
         }
-        Some(Draft {
-            wording: wording.clone(),
-            pasted: spot.pasted(wording.negation(), obligation),
-            first_patch,
-        })
-    };
-    wordings
-        .iter()
-        .filter(|wording| wording.is_rust && !wording.conjuncts.is_empty())
-        .filter_map(draft)
-        .collect()
+    }
+    drafts
+}
+
+/// Takes the text that patches have put before a place on its line out of its column.
+pub fn unpatch(place: &mut Place, root: &Path, patches: &[&Patch]) {
+    let (file, line) = (root.join(&place.file), place.line as usize);
+    let text = std::fs::read_to_string(&file).unwrap_or_default();
+    let start: usize = text
+        .trim_start_matches('\u{feff}')
+        .split_inclusive('\n')
+        .take(line.saturating_sub(1))
+        .map(str::len)
+        .sum();
+    let mut changes = Vec::from_iter(
+        patches
+            .iter()
+            .filter(|patch| patch.file == file)
+            .flat_map(|patch| &patch.changes)
+            .filter(|change| change.range.start >= start),
+    );
+    changes.sort_by_key(|change| change.range.start);
+    for change in changes {
+        let length = change.text.chars().count() as u32;
+        if place.column > (change.range.start - start) as u32 + length {
+            place.column -= length;
+        }
+    }
 }
 
 impl Draft {

@@ -49,10 +49,8 @@ impl<'a> Script<'a> {
         })
     }
 
-    /// The first statement by which all inputs are drawn and all assumptions made, of those up to `last`.
-    pub fn first_after_set_up(&self, last: usize) -> usize {
-        let sets_up = |each: &Statement| each.conduct.assumes || each.conduct.draws;
-        self.statements[..last].iter().rposition(sets_up).map_or(0, |index| index + 1)
+    pub fn conduct(&self) -> Vec<Conduct> {
+        self.statements.iter().map(|each| each.conduct).collect()
     }
 }
 

@@ -100,5 +100,6 @@ pub fn hurried(package: &Package, time: Duration, engine: Engine) -> Package {
         folder: package.folder.clone(),
         settings: package.settings.hurried(time, engine),
         dependencies: package.dependencies.clone(),
+        product_roots: package.product_roots.clone(),
     }
 }

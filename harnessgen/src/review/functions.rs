@@ -50,23 +50,12 @@ impl Function<'_> {
         self.block.stmts.iter().map(|statement| positions(statement.span())).collect()
     }
 
-    /// The identifiers in its body.
-    pub fn words(&self) -> BTreeSet<String> {
-        let mut found = BTreeSet::new();
-        words(self.block.to_token_stream(), &mut found);
-        found
-    }
-
     /// Whether a parameter or a pattern in its body has this name.
     pub fn binds(&self, name: &str) -> bool {
         let mut found = Bindings::default();
         found.visit_signature(self.signature);
         found.visit_block(self.block);
         found.0.iter().any(|(bound, _)| bound == name)
-    }
-
-    pub fn is_in_file_with(&self, word: &str) -> bool {
-        self.file_text.contains(word)
     }
 
     /// Where code can go before a statement, moving as few of its columns as possible.
@@ -85,7 +74,7 @@ impl Function<'_> {
     }
 }
 
-fn is_for_checking(attributes: &[Attribute]) -> bool {
+pub(super) fn is_for_checking(attributes: &[Attribute]) -> bool {
     attributes.iter().any(|attribute| {
         let mut found = BTreeSet::new();
         words(attribute.meta.to_token_stream(), &mut found);
@@ -186,7 +175,7 @@ impl SourceTree {
         all
     }
 
-    fn is_module_for_checking(&self, module: &Module) -> bool {
+    pub(super) fn is_module_for_checking(&self, module: &Module) -> bool {
         let is_marked = |depth: usize| {
             let parents = self.modules.iter().filter(|parent| parent.path == module.path[..depth]);
             module.path[depth].starts_with(OBLIGATION_FILE)

@@ -1,7 +1,9 @@
 //! What `explain` and `audit` need to know of the source, and to put into it.
 
 mod assertions;
+mod flow;
 mod functions;
+mod mentions;
 mod precondition;
 mod probe;
 
@@ -10,8 +12,10 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Expr, Token};
 
 pub use assertions::Assertion;
+pub use flow::Conduct;
 pub use functions::Function;
-pub use probe::{Conduct, Probe, Relation};
+pub use mentions::{Mention, Usage};
+pub use probe::{Probe, Relation};
 
 /// A line and a column, as debug information counts them.
 pub type Position = (u32, u32);

@@ -1,25 +1,17 @@
-//! Makes an obligation take its inputs from a real call of the function that it is about.
+//! Makes an obligation take its inputs from a real call of a function that it is about.
 //! `runtime/kani/callers.rs` says how such a probe runs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, FnArg, Pat, Stmt, UnOp};
 
-use super::{Bindings, FACADE, Function, Position, arguments, position};
-use crate::source::words;
+use super::flow::{Conduct, Flow};
+use super::{Bindings, FACADE, Function, Position, arguments, position, positions};
 use crate::{Change, Patch, Switch, compact};
 
 const CALLERS: &str = "__refute_kani::callers";
-
-/// What the compiled code shows that a statement does.
-#[derive(Clone, Copy, Default)]
-pub struct Conduct {
-    pub assumes: bool,
-    pub draws: bool,
-}
 
 /// Of a statement to the arguments of the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,114 +23,24 @@ pub enum Relation {
     Unrelated,
 }
 
+/// One call in an obligation. The switch with its number chooses it.
 pub struct Probe {
-    pub patch: Patch,
-    /// For each statement before that of the call.
+    number: u32,
+    statement: usize,
+    /// For each statement before its own.
     pub relations: Vec<Relation>,
-    /// Every argument is an input, or is compared with what the obligation passes.
+    /// The call's arguments decide all that the obligation goes on to do.
     pub can_rehearse: bool,
+    /// The variables that are passed: where each is set, its name, and the argument's index.
+    passed: Vec<(Origin, String, usize)>,
+    /// The other arguments.
+    computed: Vec<(usize, Expr)>,
 }
 
-/// A name, from one statement that sets or may change it to the next.
-struct Variable {
-    name: String,
-    /// `None` for a parameter.
-    statement: Option<usize>,
-    is_mutable: bool,
-    /// Its value is not decided by its sources alone.
-    is_input: bool,
-    sources: BTreeSet<usize>,
-}
-
-/// The variables of a body, as far as some statement.
-#[derive(Default)]
-struct Flow {
-    variables: Vec<Variable>,
-    scope: BTreeMap<String, usize>,
-    /// The variables that each statement uses.
-    uses: Vec<BTreeSet<usize>>,
-}
-
-fn bindings(pattern: &Pat) -> Vec<(String, bool)> {
-    let mut found = Bindings::default();
-    found.visit_pat(pattern);
-    found.0
-}
-
-/// Whether a `let` uses a mutable variable in a way that cannot change it.
-fn only_reads(statement: &Stmt, name: &str) -> bool {
-    const READERS: [&str; 12] = [
-        "clone", "len", "to_", "iter()", "is_", "get(", "first(", "last(", "contains", "capacity",
-        "as_slice", "as_str",
-    ];
-    let text = compact(statement);
-    let mut calls =
-        text.split(&format!("{name}.")).skip(1).map(str::to_owned).collect::<Vec<_>>().into_iter();
-    let is_call = |rest: &str| {
-        rest.trim_start_matches(|c: char| c.is_alphanumeric() || "_.".contains(c)).starts_with('(')
-    };
-    matches!(statement, Stmt::Local(_))
-        && ![format!("mut {name}"), format!("({name})"), format!("({name},"), format!(" {name})")]
-            .iter()
-            .any(|lent| text.contains(lent))
-        && calls
-            .all(|rest| !is_call(&rest) || READERS.iter().any(|reader| rest.starts_with(reader)))
-}
-
-impl Flow {
-    fn declare(&mut self, variable: Variable) {
-        self.scope.insert(variable.name.clone(), self.variables.len());
-        self.variables.push(variable);
-    }
-
-    fn used_by(&self, syntax: &dyn ToTokens) -> BTreeSet<usize> {
-        let mut found = BTreeSet::new();
-        words(syntax.to_token_stream(), &mut found);
-        found.iter().filter_map(|word| self.scope.get(word).copied()).collect()
-    }
-
-    fn add(&mut self, index: usize, statement: &Stmt, conduct: Conduct) {
-        let sources = match statement {
-            Stmt::Local(local) => {
-                local.init.iter().flat_map(|init| self.used_by(&init.expr)).collect()
-            }
-            other => self.used_by(other),
-        };
-        let may_change = |variable: &&Variable| {
-            variable.is_mutable && !conduct.assumes && !only_reads(statement, &variable.name)
-        };
-        let changed = sources.iter().map(|&used| &self.variables[used]).filter(may_change);
-        let mut names: Vec<_> = changed.map(|variable| (variable.name.clone(), true)).collect();
-        if let Stmt::Local(local) = statement {
-            names.extend(bindings(&local.pat));
-        }
-        for (name, is_mutable) in names {
-            self.declare(Variable {
-                name,
-                statement: Some(index),
-                is_mutable,
-                is_input: conduct.draws,
-                sources: sources.clone(),
-            });
-        }
-        self.uses.push(sources);
-    }
-
-    /// The inputs that these are computed from, not looking behind those that `is_given`.
-    fn roots(
-        &self,
-        variables: &BTreeSet<usize>,
-        is_given: &dyn Fn(usize) -> bool,
-    ) -> BTreeSet<usize> {
-        let (mut roots, mut pending) = (BTreeSet::new(), variables.clone());
-        // Sources come before what they make.
-        while let Some(index) = pending.pop_last() {
-            let Variable { is_input, sources, .. } = &self.variables[index];
-            roots.extend((*is_input || is_given(index)).then_some(index));
-            pending.extend(sources.iter().filter(|_| !is_given(index)));
-        }
-        roots
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Parameter(usize),
+    Statement(usize),
 }
 
 /// The arguments of the call at a position, with a method's receiver first.
@@ -192,146 +94,164 @@ fn symbol(number: u32) -> String {
     format!("refute_probe_{number}")
 }
 
-impl Function<'_> {
-    /// `None` unless the call at `call`, in that statement, depends on the inputs. `conduct` is that
-    /// of each statement before it.
-    pub fn probe(&self, call: Position, conduct: &[Conduct], number: u32) -> Option<Probe> {
-        let (before, [statement, ..]) = self.block.stmts.split_at(conduct.len()) else {
-            return None;
-        };
-        let mut finder = CallFinder { at: call, found: None };
-        finder.visit_stmt(statement);
-        let ((arguments, has_receiver), flow) = (finder.found?, self.flow(before, conduct));
+fn is_constant(argument: &Expr) -> bool {
+    match argument {
+        Expr::Lit(_) => true,
+        Expr::Path(path) => path
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase)),
+        Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => is_constant(expr),
+        _ => false,
+    }
+}
 
-        // A name that the statement itself binds is not the variable of that name.
-        let mut inner = Bindings::default();
-        match statement {
-            Stmt::Local(local) => local.init.iter().for_each(|init| inner.visit_expr(&init.expr)),
-            Stmt::Expr(Expr::Match(choice), _)
-                if super::positions(choice.expr.span()).contains(&call) => {}
-            other => inner.visit_stmt(other),
-        }
-        let (mut given, mut changes, mut can_rehearse) = (BTreeMap::new(), Vec::new(), true);
-        for (index, argument) in arguments.iter().enumerate() {
-            let name =
-                passed(argument).filter(|name| inner.0.iter().all(|(bound, _)| bound != name));
-            match name
-                .and_then(|name| flow.scope.get(&name))
-                .filter(|variable| !given.contains_key(*variable))
-            {
-                Some(&variable) => _ = given.insert(variable, index),
-                None if has_receiver && index == 0 => can_rehearse = false,
-                None => changes.extend(Change::wrap(
-                    argument.span().byte_range(),
-                    format!("{CALLERS}::expect({index}, "),
-                    ")",
-                )),
-            }
-        }
+/// The names that a statement binds around the call at a position. They are not the variables before it.
+fn shadows(statement: &Stmt, call: Position) -> Vec<String> {
+    let mut inner = Bindings::default();
+    match statement {
+        Stmt::Local(local) => local.init.iter().for_each(|init| inner.visit_expr(&init.expr)),
+        Stmt::Expr(Expr::Match(choice), _) if positions(choice.expr.span()).contains(&call) => {}
+        other => inner.visit_stmt(other),
+    }
+    inner.0.into_iter().map(|(name, _)| name).collect()
+}
+
+impl Function<'_> {
+    /// `None` unless the call at `call`, in the statement at `at`, depends on the inputs.
+    pub fn probe(
+        &self,
+        at: usize,
+        call: Position,
+        conduct: &[Conduct],
+        number: u32,
+    ) -> Option<Probe> {
+        let (statements, mut finder) = (&self.block.stmts, CallFinder { at: call, found: None });
+        finder.visit_stmt(&statements[at]);
+        let ((arguments, has_receiver), flow, shadows) =
+            (finder.found?, self.flow(&conduct[..at]), shadows(&statements[at], call));
         let feeding = flow.roots(
             &arguments.iter().flat_map(|argument| flow.used_by(argument)).collect(),
             &|_| false,
         );
-        if feeding.is_empty() {
-            return None;
+        let (mut given, mut computed) = (BTreeMap::new(), Vec::new());
+        for (index, argument) in arguments.into_iter().enumerate() {
+            let variable = passed(&argument)
+                .filter(|name| !shadows.contains(name))
+                .and_then(|name| flow.scope.get(&name));
+            match variable.filter(|variable| !given.contains_key(*variable)) {
+                Some(&variable) => _ = given.insert(variable, index),
+                None => computed.push((index, argument)),
+            }
         }
+        let has_odd_receiver =
+            has_receiver && computed.extract_if(.., |(index, _)| *index == 0).count() > 0;
         let is_given = |variable: usize| given.contains_key(&variable);
-        let mut relations = Vec::new();
-        for (index, (uses, conduct)) in flow.uses.iter().zip(conduct).enumerate() {
-            // What `any_where` assumes is about the variable that it makes.
-            let own = (0..flow.variables.len())
-                .filter(|&at| conduct.draws && flow.variables[at].statement == Some(index));
-            let roots = flow.roots(&own.chain(uses.iter().copied()).collect(), &is_given);
-            let is_checkable = !conduct.draws || filtered_draw(&before[index]).is_some();
-            relations.push(match () {
-                _ if !roots.is_empty()
-                    && is_checkable
-                    && roots.iter().all(|&root| is_given(root)) =>
-                {
-                    Relation::OnArguments
-                }
-                _ if !roots.is_empty()
-                    && roots.iter().all(|&root| is_given(root) || feeding.contains(&root)) =>
-                {
-                    Relation::Behind
-                }
-                _ => Relation::Unrelated,
-            });
-        }
-        for (&variable, &index) in &given {
-            let Variable { name, statement: Some(at), .. } = &flow.variables[variable] else {
-                continue;
-            };
-            changes.extend(match filtered_draw(&before[*at]) {
-                Some((path, call)) => vec![
-                    Change::replace(path, format!("{CALLERS}::such_that")),
-                    Change::insert(
-                        call.paren_token.span.open().byte_range().end,
-                        format!("{CALLERS}::take({index}), "),
-                    ),
-                ],
-                None => vec![Change {
-                    rank: -1,
-                    ..Change::insert(
-                        before[*at].span().byte_range().end,
-                        format!(" let mut {name} = {CALLERS}::instead_of({name}, {index});"),
-                    )
-                }],
-            });
-        }
-        changes.push(Change { rank: -2, ..Change::insert(self.offset_before(0), FACADE) });
-        changes.push(Change::insert(
-            self.offset_before(before.len()),
-            format!("{CALLERS}::arrive(); "),
-        ));
-        changes.push(Change::insert(
-            self.block.span().byte_range().end,
-            self.starter(&flow, &given, number),
-        ));
-        Some(Probe {
-            patch: Patch { file: self.file.to_owned(), changes },
+        let relations: Vec<_> = (0..at)
+            .map(|index| {
+                relation(&flow, index, &statements[index], conduct[index], &is_given, &feeding)
+            })
+            .collect();
+        let later = flow.roots(
+            &statements[at..].iter().flat_map(|statement| flow.used_by(statement)).collect(),
+            &is_given,
+        );
+        let origin = |variable: usize| {
+            flow.variables[variable]
+                .statement
+                .map_or(Origin::Parameter(variable), Origin::Statement)
+        };
+        (!feeding.is_empty()).then(|| Probe {
+            number,
+            statement: at,
+            can_rehearse: !has_odd_receiver
+                && later.into_iter().all(is_given)
+                && !conduct[at..].iter().any(|each| each.draws),
             relations,
-            can_rehearse,
+            passed: given
+                .iter()
+                .map(|(&variable, &index)| {
+                    (origin(variable), flow.variables[variable].name.clone(), index)
+                })
+                .collect(),
+            computed,
         })
     }
 
-    fn flow(&self, statements: &[Stmt], conduct: &[Conduct]) -> Flow {
-        let mut flow = Flow::default();
-        for input in &self.signature.inputs {
-            let FnArg::Typed(typed) = input else { continue };
-            // The index of a parameter's variable is the parameter's own, so a pattern gets no name.
-            let (name, is_mutable) = bindings(&typed.pat)
-                .pop()
-                .filter(|_| matches!(*typed.pat, Pat::Ident(_)))
-                .unwrap_or_default();
-            let is_mutable = is_mutable || compact(&typed.ty).starts_with("&mut");
-            flow.declare(Variable {
-                name,
-                statement: None,
-                is_mutable,
-                is_input: true,
-                sources: BTreeSet::new(),
-            });
+    /// Turns the obligation into all of these probes.
+    pub fn probing(&self, probes: &[&Probe]) -> Patch {
+        let ranked =
+            |rank: i64, at: usize, text: String| Change { rank, ..Change::insert(at, text) };
+        let mut changes = vec![ranked(-3, self.offset_before(0), FACADE.to_owned())];
+        for (at, statement) in self.block.stmts.iter().enumerate() {
+            let passed = |probe: &&Probe| {
+                Vec::from_iter(
+                    probe
+                        .passed
+                        .iter()
+                        .filter(|(origin, ..)| *origin == Origin::Statement(at))
+                        .map(|(_, name, index)| (probe.number, name.clone(), *index)),
+                )
+            };
+            let passed: Vec<_> = probes.iter().flat_map(passed).collect();
+            if let Some((path, call)) = filtered_draw(statement).filter(|_| !passed.is_empty()) {
+                let pairs = Vec::from_iter(passed.iter().map(|(number, _, index)| (number, index)));
+                changes.push(Change::replace(path, format!("{CALLERS}::such_that")));
+                changes.push(Change::insert(
+                    call.paren_token.span.open().byte_range().end,
+                    format!("{CALLERS}::any_or_given(&{pairs:?}), "),
+                ));
+                continue;
+            }
+            let rebinding = |(number, name, index)| {
+                ranked(
+                    -1,
+                    statement.span().byte_range().end,
+                    format!(" let mut {name} = {CALLERS}::instead_of({number}, {index}, {name});"),
+                )
+            };
+            changes.extend(passed.into_iter().map(rebinding));
         }
-        statements
-            .iter()
-            .zip(conduct)
-            .enumerate()
-            .for_each(|(index, (statement, conduct))| flow.add(index, statement, *conduct));
-        flow
+        for probe @ Probe { number, computed, .. } in probes {
+            for (index, argument) in computed {
+                let (expect, range) = (
+                    format!("{CALLERS}::expect({number}, {index}, "),
+                    argument.span().byte_range(),
+                );
+                if !is_constant(argument) {
+                    changes.extend(Change::wrap(range, expect, ")"));
+                    continue;
+                }
+                // A call with another constant is not the obligation's business, so this comes before any assumption.
+                let (marker, constant) =
+                    (format!("__refute_type_{number}_{index}"), compact(argument));
+                changes.push(ranked(-2, self.offset_before(0), format!("let {marker} = {CALLERS}::type_marker(); {expect}{CALLERS}::typed({marker}, {constant}));")));
+                changes.extend(Change::wrap(range, format!("{CALLERS}::typed({marker}, "), ")"));
+            }
+            changes.push(Change::insert(
+                self.offset_before(probe.statement),
+                format!("{CALLERS}::arrive({number}); "),
+            ));
+            changes.push(Change::insert(self.block.span().byte_range().end, self.starter(probe)));
+        }
+        Patch { file: self.file.to_owned(), changes }
     }
 
-    /// The function that starts the probe.
-    fn starter(&self, flow: &Flow, given: &BTreeMap<usize, usize>, number: u32) -> String {
-        let argument = |parameter: usize| match given.get(&parameter) {
-            Some(index) => format!("{CALLERS}::take({index})"),
-            None => format!("{CALLERS}::draw({:?})", flow.variables[parameter].name),
+    /// The function that starts a probe.
+    fn starter(&self, probe: &Probe) -> String {
+        let argument = |parameter: usize| match probe
+            .passed
+            .iter()
+            .find(|(origin, ..)| *origin == Origin::Parameter(parameter))
+        {
+            Some((.., index)) => format!("{CALLERS}::take({index})"),
+            None => format!("{CALLERS}::draw()"),
         };
         let arguments = Vec::from_iter((0..self.signature.inputs.len()).map(argument)).join(", ");
+        let (symbol, name) = (symbol(probe.number), &self.signature.ident);
         format!(
-            " #[unsafe(no_mangle)] fn {}() {{ {FACADE} __refute_kani::internal::finish(unsafe {{ {}({arguments}) }}) }}",
-            symbol(number),
-            self.signature.ident
+            " #[unsafe(no_mangle)] fn {symbol}() {{ {FACADE} __refute_kani::internal::finish(unsafe {{ {name}({arguments}) }}) }}"
         )
     }
 
@@ -356,6 +276,30 @@ impl Function<'_> {
             file: self.file.to_owned(),
             changes: vec![Change::insert(self.offset_before(0), self.at_run_time(&code))],
         }
+    }
+}
+
+/// `feeding` are the inputs that the arguments are computed from.
+fn relation(
+    flow: &Flow,
+    index: usize,
+    statement: &Stmt,
+    conduct: Conduct,
+    is_given: &dyn Fn(usize) -> bool,
+    feeding: &BTreeSet<usize>,
+) -> Relation {
+    // What `any_where` assumes is about the variable that it makes.
+    let own = (0..flow.variables.len())
+        .filter(|&at| conduct.draws && flow.variables[at].statement == Some(index));
+    let roots = flow.roots(&own.chain(flow.uses[index].iter().copied()).collect(), is_given);
+    let is_checkable = !conduct.draws || filtered_draw(statement).is_some();
+    match () {
+        _ if roots.is_empty() => Relation::Unrelated,
+        _ if is_checkable && roots.iter().all(|&root| is_given(root)) => Relation::OnArguments,
+        _ if roots.iter().all(|&root| is_given(root) || feeding.contains(&root)) => {
+            Relation::Behind
+        }
+        _ => Relation::Unrelated,
     }
 }
 
