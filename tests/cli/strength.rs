@@ -70,7 +70,9 @@ fn each_mutant_is_killed_or_survives_or_is_undecided() {
 
     assert_eq!(mutants.with("wrong", "undecided"), ["x + 1", "2", "0"]);
     assert_contains(text(&mutants.get("log", "level <= 200")["reason"]), "--allow-effects");
-    assert!(!shop.path("log.txt").exists() && !shop.path("refute/witnesses").exists());
+    assert!(!shop.path("log.txt").exists());
+    // The one obligation that the real code fails.
+    assert_eq!(shop.path("refute/witnesses").read_dir().unwrap().count(), 1);
     assert_eq!(shop.read("src/lib.rs"), source);
 }
 
