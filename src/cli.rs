@@ -62,6 +62,8 @@ pub enum Command {
     Explain(crate::explain::Arguments),
     /// Review each assumption, and whether callers keep it
     Audit(crate::audit::Arguments),
+    /// Check what another prover could not prove, or take over a failure that another tool found
+    Import(crate::import::Arguments),
     /// Decide each obligation, and write the results as one HTML page
     Report(crate::report::Arguments),
     /// Find or fetch the solvers, and prepare the toolchain's runtime

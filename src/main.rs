@@ -12,6 +12,7 @@ mod debug;
 mod exit;
 mod explain;
 mod generate;
+mod import;
 mod layout;
 mod native;
 mod obligation;
@@ -54,6 +55,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Debug(arguments) => debug::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
+        Command::Import(arguments) => import::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),
         Command::Setup(arguments) => commands::setup(&arguments),

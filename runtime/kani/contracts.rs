@@ -120,6 +120,11 @@ impl Call {
         Some(value)
     }
 
+    /// Whether this is the call that the harness makes.
+    pub(crate) fn is_checked(&self) -> bool {
+        matches!(self.role, Role::Check | Role::CheckConditions)
+    }
+
     /// Whether the `modifies` clauses matter to this call.
     pub fn has_frame(&self) -> bool {
         matches!(self.role, Role::Check | Role::Replace)

@@ -25,6 +25,7 @@ mod pointer_generator;
 pub mod review;
 pub mod shadow;
 pub mod slice;
+pub mod spec;
 mod stubs;
 pub mod switches;
 pub mod trace;

@@ -83,7 +83,7 @@ impl Run {
         };
         let mut open: Vec<Drawn> = Vec::new();
         let mut panics: Vec<(Failure, Vec<u64>)> = Vec::new();
-        let (mut next_panic, mut is_preparing) = (Kind::Panic, false);
+        let (mut next_panic, mut clause, mut is_preparing) = (Kind::Panic, None, false);
         let unescape =
             |field: &str| field.replace("\\n", "\n").replace("\\t", "\t").replace("\\b", "\\");
         let place = |text: &str| Place::try_from(text.to_owned()).ok();
@@ -110,9 +110,11 @@ impl Run {
                 ["preparing"] => is_preparing = true,
                 ["prepared"] => is_preparing = false,
                 ["contract"] => next_panic = Kind::Contract,
+                ["clause", at, message] => clause = Some((place(at), message.to_owned())),
                 ["panic", at, message, stack] => {
                     let kind = std::mem::replace(&mut next_panic, Kind::Panic);
-                    let failure = Failure { kind, message: message.to_owned(), place: place(at) };
+                    let (place, said) = clause.take().unwrap_or((place(at), message.to_owned()));
+                    let failure = Failure { kind, message: said, place };
                     panics.push((failure, addresses(stack)));
                     // The panic that tried to unwind says more than the abort that follows it.
                     if run.panic.is_none() || message != "panic in a function that cannot unwind" {
@@ -137,7 +139,8 @@ impl Run {
                 ["panicked", escaped] => {
                     run.ending = Ending::Panicked;
                     // A destructor may have caught a panic of its own since.
-                    let last = panics.iter().rposition(|(panic, _)| panic.message == escaped);
+                    let last =
+                        panics.iter().rposition(|(panic, _)| panic.message.starts_with(escaped));
                     run.blame(&panics[..last.map_or(0, |index| index + 1)]);
                 }
                 ["rejected"] => run.ending = Ending::Rejected,

@@ -95,6 +95,9 @@ pub fn __refute_excuse(is_excused: bool) {
 }
 
 #[unsafe(no_mangle)]
+pub(crate) fn __refute_bound(_why: *const u8, _len: usize) {}
+
+#[unsafe(no_mangle)]
 pub fn __refute_cover(_met: bool, _label: *const u8, _len: usize) {}
 
 #[unsafe(no_mangle)]
@@ -145,6 +148,17 @@ pub fn __refute_native_compare(function: &Location) {
 #[unsafe(no_mangle)]
 pub extern "C" fn __refute_undefined() {
     end(&["unsupported", "a foreign function that is not linked"]);
+}
+
+/// The next panic is that of a clause, which is checked at some distance from where it is written.
+#[unsafe(no_mangle)]
+pub(crate) fn __refute_native_clause(place: &str, message: &str, rounds: Option<usize>) {
+    let when = match rounds {
+        None => String::new(),
+        Some(0) => " before the loop".to_owned(),
+        Some(rounds) => format!(" after iteration {rounds}"),
+    };
+    log(&["clause", place, &[message, &when].concat()]);
 }
 
 /// The next panic is a contract's.

@@ -1,0 +1,118 @@
+//! Checks the clauses of a Verus function as it runs. `harnessgen/src/verus` writes the calls.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::{Doubt, take_doubt};
+use crate::contracts::Call;
+use crate::internal::unsupported;
+use crate::native::hooks::{__refute_native_clause, __refute_native_contract};
+use crate::switches::{are_any_on, is_on};
+use crate::{callers, review};
+
+/// `harnessgen/src/switch.rs` has these too.
+const ONLY_CHOSEN: u64 = 9 << 60;
+const CHOSEN: u64 = 10 << 60;
+
+pub struct Clause {
+    /// `file:line:column`
+    pub place: &'static str,
+    /// What to say if it is false.
+    pub message: &'static str,
+    pub key: u64,
+}
+
+static HAS_UNCHECKED: AtomicBool = AtomicBool::new(false);
+static UNCHECKED: Mutex<Vec<(&'static Clause, Doubt)>> = Mutex::new(Vec::new());
+
+impl Clause {
+    fn is_wanted(&self) -> bool {
+        !are_any_on()
+            || !callers::is_watching() && (!is_on(ONLY_CHOSEN) || is_on(CHOSEN | self.key))
+    }
+
+    /// `src/check/decide.rs` knows these sentences by their start.
+    fn sentence(&self, why: &str) -> String {
+        ["the clause at ", self.place, " was not checked, as ", why].concat()
+    }
+
+    /// The rest of the run is still checked.
+    fn pass_over(&'static self, why: Doubt) {
+        HAS_UNCHECKED.store(true, Relaxed);
+        if let Ok(mut list) = UNCHECKED.lock()
+            && list.iter().all(|(known, _)| known.key != self.key)
+        {
+            list.push((self, why));
+        }
+    }
+
+    /// `rounds` are those that its loop has completed.
+    pub fn check(&'static self, rounds: Option<usize>, holds: impl FnOnce() -> bool) {
+        if self.is_wanted() {
+            let holds = holds();
+            match take_doubt() {
+                Some(why) => self.pass_over(why),
+                None if holds || review::overlooks_contract() => {}
+                None => self.fail(rounds),
+            }
+        }
+    }
+
+    fn fail(&self, rounds: Option<usize>) -> ! {
+        __refute_native_contract();
+        __refute_native_clause(self.place, self.message, rounds);
+        panic!("{}", self.message)
+    }
+
+    /// A value for an assumption. No failure can be blamed on the code unless it is known.
+    pub fn given(&self, holds: impl FnOnce() -> bool) -> bool {
+        let holds = holds();
+        if let Some(why) = take_doubt() {
+            unsupported(&self.sentence(why));
+        }
+        holds
+    }
+
+    #[track_caller]
+    pub fn require(&'static self, call: &Call, holds: impl FnOnce() -> bool) {
+        if call.is_checked() || callers::is_watching() {
+            call.requires(Some(self.given(holds)), self.message);
+        } else {
+            self.check(None, holds);
+        }
+    }
+}
+
+/// A function's last step. The input is undecided if any clause was.
+pub fn finish(call: &Call) {
+    if call.is_checked()
+        && HAS_UNCHECKED.load(Relaxed)
+        && let Ok(list) = UNCHECKED.lock().map(|list| list.clone())
+    {
+        unsupported(
+            &Vec::from_iter(list.iter().map(|(clause, why)| clause.sentence(why))).join("; "),
+        );
+    }
+}
+
+/// A value that only specifications see, and what is doubtful about it.
+#[derive(Clone)]
+pub struct Ghost<T>(T, Option<Doubt>);
+
+impl<T: Clone> Ghost<T> {
+    pub fn new(value: impl FnOnce() -> T) -> Self {
+        Self(value(), take_doubt())
+    }
+
+    pub fn get(&self) -> T {
+        if let Some(why) = self.1 {
+            super::doubt(why);
+        }
+        self.0.clone()
+    }
+
+    /// Makes it unknown from here on.
+    pub fn forget(&mut self, why: Doubt) {
+        self.1 = Some(why);
+    }
+}

@@ -1,0 +1,13 @@
+use super::File;
+
+#[derive(clap::Args)]
+#[group(id = "verus")]
+pub struct Arguments {}
+
+pub fn recognises(_: &File) -> bool {
+    false
+}
+
+pub fn import(_: &super::Arguments, _: &File) -> anyhow::Result<crate::exit::Exit> {
+    anyhow::bail!("not supported")
+}
