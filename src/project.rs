@@ -1,10 +1,11 @@
 //! The user's workspace, and the packages chosen in it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::{Dependency, MetadataCommand, PackageId, Target};
+use cargo_metadata::{Dependency, Metadata, MetadataCommand, PackageId, Target};
 
 use wildmatch::WildMatch;
 
@@ -17,7 +18,7 @@ pub struct Project {
     pub root: PathBuf,
     /// The tool's own folder under `target`.
     pub work: PathBuf,
-    /// The folder of each member of the workspace, chosen or not.
+    /// The folder of each member of the workspace, chosen or not, and of what its fuzz targets test.
     pub members: Vec<PathBuf>,
     /// For each member's folder, the root of its library or else of its first binary.
     pub root_files: Vec<(PathBuf, PathBuf)>,
@@ -68,16 +69,45 @@ pub fn cargo(subcommand: &str, arguments: &CargoArguments) -> Command {
     cargo
 }
 
+fn read_metadata(arguments: &CargoArguments) -> Result<Metadata> {
+    let mut command = cargo("metadata", arguments);
+    let output = command.args(["--no-deps", "--format-version=1", "--color=never"]).output();
+    let output = output.context("cannot run cargo")?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        bail!("{}", complaint.trim().trim_start_matches("error: "));
+    }
+    Ok(MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?)
+}
+
+/// The packages that are no members, but that a package of cargo-fuzz's is there to test. That is
+/// often a workspace of its own, within their folder.
+fn fuzzed_packages(
+    metadata: &Metadata,
+    arguments: &CargoArguments,
+) -> Result<Vec<cargo_metadata::Package>> {
+    let mut manifests = BTreeSet::new();
+    for fuzz in metadata.packages.iter().filter(|each| each.metadata["cargo-fuzz"] == true) {
+        let around = fuzz.manifest_path.ancestors().nth(2);
+        let folders = fuzz.dependencies.iter().filter_map(|each| each.path.as_ref());
+        let tested =
+            folders.filter(|folder| around.is_some_and(|around| folder.starts_with(around)));
+        manifests.extend(tested.map(|folder| folder.join("Cargo.toml")));
+    }
+    manifests
+        .retain(|manifest| metadata.packages.iter().all(|each| each.manifest_path != *manifest));
+    let mut found = Vec::new();
+    for manifest in manifests {
+        let manifest_path = Some(manifest.clone().into());
+        let around = read_metadata(&CargoArguments { manifest_path, ..arguments.clone() })?;
+        found.extend(around.packages.into_iter().find(|each| each.manifest_path == manifest));
+    }
+    Ok(found)
+}
+
 impl Project {
     pub fn find(arguments: &CargoArguments, options: &Options) -> Result<Self> {
-        let mut command = cargo("metadata", arguments);
-        let output = command.args(["--no-deps", "--format-version=1", "--color=never"]).output();
-        let output = output.context("cannot run cargo")?;
-        if !output.status.success() {
-            let complaint = String::from_utf8_lossy(&output.stderr);
-            bail!("{}", complaint.trim().trim_start_matches("error: "));
-        }
-        let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))?;
+        let metadata = read_metadata(arguments)?;
         let members = metadata.workspace_packages();
         let names = || members.iter().map(|package| package.name.as_str());
         // As for cargo, a name may have a version or wildcards.
@@ -149,12 +179,14 @@ impl Project {
                 .or_else(|| package.targets.iter().find(|target| target.is_bin()));
             Some((folder(package), main?.src_path.clone().into()))
         };
+        let fuzzed = fuzzed_packages(&metadata, arguments)?;
+        let own = Vec::from_iter(members.iter().copied().chain(&fuzzed));
         let target =
             arguments.target_dir.as_deref().unwrap_or(metadata.target_directory.as_std_path());
         Ok(Self {
             work: std::path::absolute(target)?.join("refute"),
-            members: members.iter().map(|package| folder(package)).collect(),
-            root_files: members.iter().filter_map(root_file).collect(),
+            members: own.iter().map(|package| folder(package)).collect(),
+            root_files: own.iter().filter_map(root_file).collect(),
             wanted: Vec::new(),
             needs_auto: false,
             hides_generated: false,
@@ -203,7 +235,10 @@ impl Project {
         };
         let mut between =
             file.ancestors().take_while(|folder| !self.members.iter().any(|m| m == folder));
-        (is_own && file.is_file() && !between.any(is_fetched))
-            .then(|| file.strip_prefix(&self.root).unwrap_or(&file).to_owned())
+        (is_own && file.is_file() && !between.any(is_fetched)).then_some(())?;
+        let from = |(steps, folder)| {
+            Some(Path::new(&"../".repeat(steps)).join(file.strip_prefix(folder).ok()?))
+        };
+        self.root.ancestors().enumerate().find_map(from)
     }
 }
