@@ -21,6 +21,10 @@ impl Manifests {
         let text = process::output(cargo.args(["--no-deps", "--format-version=1"]))?;
         Ok(Self(MetadataCommand::parse(text)?))
     }
+
+    pub fn packages(&self) -> &[cargo_metadata::Package] {
+        &self.0.packages
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use refute_engine::Draw;
 use refute_harnessgen::{Argument, Namer, Pattern, SourceTree};
 use refute_witnesses::{
-    Drawn, Ending, Failure, Input, Kind, Limits, Origin, Run, Witness, run_natively,
+    Drawn, Ending, Failure, Feed, Input, Kind, Limits, Origin, Run, Witness, run_natively,
 };
 
 use crate::obligation::Obligation;
@@ -99,6 +99,10 @@ impl<'a> Replayer<'a> {
         draws: &[Draw],
         time: Duration,
     ) -> Result<Replay> {
+        self.feed(obligation, Feed::Draws(draws), time)
+    }
+
+    pub fn feed(&mut self, obligation: &Obligation, feed: Feed, time: Duration) -> Result<Replay> {
         let start = Instant::now();
         let binary = obligation.replay_command()?;
         self.linking += start.elapsed();
@@ -106,7 +110,7 @@ impl<'a> Replayer<'a> {
         let run = run_natively(
             binary,
             &obligation.harness.entry(),
-            draws,
+            feed,
             limits,
             &self.project.scratch(),
         );

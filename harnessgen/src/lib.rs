@@ -32,7 +32,9 @@ pub use recipe::{
     Anatomy, Argument, Build, Catalog, Expression, Outline, Parameter, Recipe, Sizes, Subject,
 };
 pub use record::{Harness, RECORD_SECTION};
-pub use source::{Change, Edits, MovedLines, Patch, Placement, SourceTree};
+pub use source::{
+    BoleroTest, Change, Edits, MovedLines, Patch, Placement, SourceTree, fuzz_target_harness,
+};
 pub use switch::{CallSite, Switch};
 
 /// A hash that is the same in every process.

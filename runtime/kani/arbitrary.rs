@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use crate::input::{Printer, part};
 use crate::native::hooks::*;
+use crate::native::playback::Layout;
 
 pub trait Arbitrary: Sized {
     fn any() -> Self;
@@ -144,10 +145,13 @@ arbitrary! {
             Ok(value) => out.text("Ok(").value(value).text(")"),
             Err(error) => out.text("Err(").value(error).text(")"),
         };
-    impl[T: Arbitrary] Bound<T> = match __refute_draw_u8() {
-        0 => Self::Unbounded,
-        1 => Self::Included(T::any()),
-        _ => Self::Excluded(T::any()),
+    impl[T: Arbitrary] Bound<T> = {
+        __refute_native_in_kani(&Layout::Bound);
+        match __refute_draw_u8() {
+            0 => Self::Unbounded,
+            1 => Self::Included(T::any()),
+            _ => Self::Excluded(T::any()),
+        }
     }, |bound, out| match bound {
         Self::Unbounded => out.text("Bound::Unbounded"),
         Self::Included(value) => out.text("Bound::Included(").value(value).text(")"),
@@ -169,6 +173,7 @@ arbitrary! {
         |range, out| out.text("..=").value(&range.end);
 
     impl[] Duration = {
+        __refute_native_in_kani(&Layout::Duration);
         let (seconds, nanoseconds) = (__refute_draw_u64(), __refute_draw_u32());
         __refute_assume(nanoseconds < 1_000_000_000);
         Self::new(seconds, nanoseconds)

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
-use crate::input::{Printer, part};
+use crate::input::{self, Origin, Printer, part};
+use crate::native::hooks::__refute_native_in_kani;
+use crate::native::playback::Layout;
 use crate::{Arbitrary, assume, vec};
 
 pub trait BoundedArbitrary: Sized {
@@ -17,6 +19,7 @@ pub trait BoundedArbitrary: Sized {
 
 impl<T: Arbitrary> BoundedArbitrary for Vec<T> {
     fn bounded_any<const N: usize>() -> Self {
+        __refute_native_in_kani(&Layout::Padded { most: N, item: vec::discard::<T> });
         vec::up_to::<T, N>()
     }
 
@@ -48,6 +51,7 @@ impl<T: Arbitrary> BoundedArbitrary for VecDeque<T> {
 /// `N` counts bytes.
 impl BoundedArbitrary for String {
     fn bounded_any<const N: usize>() -> Self {
+        __refute_native_in_kani(&Layout::Text { most: N });
         let text = Self::from_utf8(vec::up_to::<u8, N>());
         assume(text.is_ok());
         text.unwrap_or_default()
@@ -95,7 +99,9 @@ macro_rules! collections {
     ($(impl[$($generics:tt)*] $type:ty = $item:ty;)*) => {$(
         impl<$($generics)*> BoundedArbitrary for $type {
             fn bounded_any<const N: usize>() -> Self {
-                crate::internal::bounded_part::<Vec<$item>, N>("items").into_iter().collect()
+                __refute_native_in_kani(&Layout::Flagged { most: N, item: vec::discard::<$item> });
+                let (make, show) = (vec::up_to::<$item, N>, <Vec<$item> as BoundedArbitrary>::__show);
+                input::record(Origin::Label("items"), make, show).into_iter().collect()
             }
         }
     )*};

@@ -6,8 +6,9 @@ use crate::BoundedArbitrary;
 use crate::input::{self, Origin};
 pub use crate::input::{Printer, part};
 pub use crate::native::Harness;
-use crate::native::hooks::__refute_unsupported;
 pub use crate::native::hooks::{__refute_assume_labelled, __refute_cover};
+use crate::native::hooks::{__refute_native_in_kani, __refute_unsupported};
+use crate::native::playback::Layout;
 pub use crate::stubs::*;
 
 /// What `assume!` accepts as an `origin`.
@@ -21,6 +22,11 @@ pub enum AssumptionOrigin {
 
 pub fn bounded_part<T: BoundedArbitrary, const N: usize>(label: &'static str) -> T {
     input::record(Origin::Label(label), T::bounded_any::<N>, T::__show)
+}
+
+/// A derived generator is about to draw its choice of variant as this type.
+pub fn before_variant(scalar: &'static str, last: u32) {
+    __refute_native_in_kani(&Layout::Variant { scalar, last });
 }
 
 /// A harness fails by returning an error, `None` or `false`.

@@ -7,12 +7,14 @@
 #![allow(incomplete_features, internal_features)]
 
 pub mod arbitrary;
+pub mod bolero;
 pub mod bounded_arbitrary;
 pub mod callers;
 pub mod contracts;
 pub mod draw;
 pub mod float;
 pub mod futures;
+pub mod fuzz_target;
 mod input;
 pub mod int;
 #[doc(hidden)]

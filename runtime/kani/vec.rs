@@ -2,11 +2,14 @@
 
 use crate::input::{self, Origin};
 use crate::native::hooks;
+use crate::native::playback::Layout;
 use crate::{Arbitrary, BoundedArbitrary};
 
 /// Every vector of at most `MAX_LENGTH` elements.
 #[track_caller]
 pub fn any_vec<T: Arbitrary, const MAX_LENGTH: usize>() -> Vec<T> {
+    let layout = Layout::PaddedUnlessEmpty { most: MAX_LENGTH, item: discard::<T> };
+    hooks::__refute_native_in_kani(&layout);
     crate::bounded_any::<Vec<T>, MAX_LENGTH>()
 }
 
@@ -15,6 +18,11 @@ pub fn any_vec<T: Arbitrary, const MAX_LENGTH: usize>() -> Vec<T> {
 pub fn exact_vec<T: Arbitrary, const EXACT_LENGTH: usize>() -> Vec<T> {
     let make = || <[T]>::into_vec(Box::new(T::any_array::<EXACT_LENGTH>()));
     input::record(Origin::caller(), make, <Vec<T> as BoundedArbitrary>::__show)
+}
+
+/// Takes the draws of one item.
+pub(crate) fn discard<T: Arbitrary>() {
+    std::mem::forget(T::any());
 }
 
 pub(crate) fn up_to<T: Arbitrary, const N: usize>() -> Vec<T> {

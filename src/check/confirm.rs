@@ -105,6 +105,14 @@ impl Confirmer<'_, '_> {
         }
     }
 
+    /// The same, on the simplest input that fails in that way.
+    pub fn adopt_shrunk(&mut self, replay: Replay, draws: &[Draw], source: Decided) {
+        if let Some(entry) = self.native_entry(replay, draws, source) {
+            let entry = self.shrunk(entry);
+            self.ledger.add(entry);
+        }
+    }
+
     fn native_entry(&self, replay: Replay, draws: &[Draw], source: Decided) -> Option<Entry> {
         let failure = match replay.run.ending {
             Ending::TimedOut => hang(self.obligation),
@@ -136,7 +144,10 @@ impl Confirmer<'_, '_> {
             && witness.kind != Kind::Hang
             && witness.draws.iter().any(|draw| draw.bits != 0)
             && self.ledger.is_news(&entry);
-        let simpler = is_worthwhile.then(|| self.simpler(&witness.draws)).flatten();
+        // The engines have made their own inputs small already.
+        let effort = if entry.source == Decided::Replay { Effort::Thorough } else { Effort::Quick };
+        let simpler =
+            is_worthwhile.then(|| simpler(self.obligation, &witness.draws, effort)).flatten();
         let shrunk = simpler.and_then(|draws| {
             let replay = self.replayer.run(self.obligation, &draws, NAMING_TIME).ok()?;
             replay.failure()?;
@@ -159,18 +170,6 @@ impl Confirmer<'_, '_> {
             }
             shrunk => shrunk.unwrap_or(entry),
         }
-    }
-
-    fn simpler(&self, draws: &[Draw]) -> Option<Vec<Draw>> {
-        let (obligation, start) = (self.obligation, Instant::now());
-        let (binary, entry) = (obligation.replay_command().ok()?, obligation.harness.entry());
-        let memory = obligation.package.settings.memory().as_u64();
-        let mut probe = Probe::start(binary, &entry, memory).ok()?;
-        let fails = |run: &Attempt| !matches!(run.symptom, Symptom::Harmless | Symptom::Slow);
-        let failing = probe.attempt(draws).filter(fails)?;
-        let mut attempt =
-            |draws: &[Draw]| (start.elapsed() < SHRINKING_TIME).then(|| probe.attempt(draws))?;
-        Some(shrink(failing, Effort::Quick, &mut attempt)).filter(|shrunk| shrunk != draws)
     }
 
     /// A native run sees a write only if it changes a byte, and the solver's small values are often
@@ -236,6 +235,31 @@ impl Confirmer<'_, '_> {
         };
         Finding { witness, path: None, replayed: true, calls: calls(self.project, stack) }
     }
+}
+
+/// A simpler input on which it fails in the same place, if the replay binary can find one.
+pub fn simpler(obligation: &Obligation, draws: &[Draw], effort: Effort) -> Option<Vec<Draw>> {
+    simpler_by(obligation, draws, effort, |attempt| attempt.symptom)
+}
+
+/// The same, for a failure that only `diagnose` can see.
+pub fn simpler_by(
+    obligation: &Obligation,
+    draws: &[Draw],
+    effort: Effort,
+    mut diagnose: impl FnMut(&Attempt) -> Symptom,
+) -> Option<Vec<Draw>> {
+    let start = Instant::now();
+    let (binary, entry) = (obligation.replay_command().ok()?, obligation.harness.entry());
+    let memory = obligation.package.settings.memory().as_u64();
+    let mut probe = Probe::start(binary, &entry, memory).ok()?;
+    let mut attempt = |draws: &[Draw]| {
+        let run = (start.elapsed() < SHRINKING_TIME).then(|| probe.attempt(draws))??;
+        Some(Attempt { symptom: diagnose(&run), ..run })
+    };
+    let fails = |run: &Attempt| !matches!(run.symptom, Symptom::Harmless | Symptom::Slow);
+    let failing = attempt(draws).filter(fails)?;
+    Some(shrink(failing, effort, &mut attempt)).filter(|shrunk| shrunk != draws)
 }
 
 /// The innermost place in the user's own code.

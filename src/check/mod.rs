@@ -5,6 +5,7 @@ mod confirm;
 mod contracts;
 mod decide;
 mod fuzz;
+mod held;
 mod ledger;
 mod outcome;
 mod pool;
@@ -16,8 +17,9 @@ mod stats;
 
 use std::collections::BTreeMap;
 
-pub use confirm::{NAMING_TIME, hang, hang_time, users_line};
+pub use confirm::{NAMING_TIME, hang, hang_time, simpler, users_line};
 pub use decide::{Decider, describe_gaps, describe_gaps_after, is_runtimes, request};
+pub use held::{Examiner, doubt};
 pub use outcome::{Call, Cover, Decided, Failure, Finding, Outcome, Verdict};
 pub use pool::Pool;
 pub use reach::{LineCoverage, line_coverage};

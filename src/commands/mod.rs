@@ -9,7 +9,9 @@ pub use replay::{Judge, Judgement, Replayed, Status, replay};
 
 use crate::build::{Build, Toolchain};
 use crate::check::{Outcome, Pool, SavedWitnesses, Schedule};
-use crate::cli::{CheckArguments, Format, ListArguments, SetupArguments, VerdictFormat};
+use crate::cli::{
+    CargoArguments, CheckArguments, Format, ListArguments, SetupArguments, VerdictFormat,
+};
 use crate::console;
 use crate::exit::Exit;
 use crate::obligation::{self, Obligation};
@@ -70,24 +72,36 @@ pub fn check_then<T>(
         },
     };
     let results = schedule.run(worker);
-    match format {
-        VerdictFormat::Human => console::print(&human.conclusion(&results, cargo)),
-        VerdictFormat::Json => console::print_data(&json::check(&results)?),
-        VerdictFormat::Junit => {
-            console::print_data(&junit::document(&Summary::all(&results, cargo))?)
-        }
-        VerdictFormat::Sarif => {
-            console::print_data(&sarif::document(&project.root, &Summary::all(&results, cargo))?)
-        }
-    }
+    let exit = print_conclusion(&project, &human, &results, cargo, format)?;
     if let unchecked @ 1.. = saved.count_unclaimed(&all) {
         console::warning(&format!(
             "{unchecked} of the saved witnesses belong to no obligation of this run: they need --auto, --tests or a feature, or are stale"
         ));
     }
-    let exits = results.iter().map(|(obligation, outcome)| outcome.exit(obligation));
-    let (exit, gathered) = (exits.max().unwrap_or(Exit::Success), gather(pool, &results));
+    let gathered = gather(pool, &results);
     Ok(Checked { project, exit, gathered })
+}
+
+/// All that follows the line of each verdict. It gives the exit status.
+pub fn print_conclusion(
+    project: &Project,
+    human: &Human,
+    results: &[(&Obligation, Outcome)],
+    cargo: &CargoArguments,
+    format: VerdictFormat,
+) -> Result<Exit> {
+    match format {
+        VerdictFormat::Human => console::print(&human.conclusion(results, cargo)),
+        VerdictFormat::Json => console::print_data(&json::check(results)?),
+        VerdictFormat::Junit => {
+            console::print_data(&junit::document(&Summary::all(results, cargo))?)
+        }
+        VerdictFormat::Sarif => {
+            console::print_data(&sarif::document(&project.root, &Summary::all(results, cargo))?)
+        }
+    }
+    let exits = results.iter().map(|(obligation, outcome)| outcome.exit(obligation));
+    Ok(exits.max().unwrap_or(Exit::Success))
 }
 
 pub fn list(ListArguments { filters, options, cargo, display }: &ListArguments) -> Result<Exit> {

@@ -78,6 +78,8 @@ fn made_of(type_name: &str, parts: &[Drawn], text: Option<&str>, at: &Anatomy) -
         |outer: &str| type_name.strip_prefix(outer)?.strip_prefix('<')?.strip_suffix('>');
     let array =
         type_name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.rsplit_once("; "));
+    let list =
+        argument("alloc::vec::Vec").or_else(|| type_name.strip_prefix("&[")?.strip_suffix(']'));
     let build = match parts {
         _ if text.is_none() => None,
         [only] if is_draw(only) && only.type_name == type_name => Some(Build::Scalar),
@@ -93,10 +95,9 @@ fn made_of(type_name: &str, parts: &[Drawn], text: Option<&str>, at: &Anatomy) -
             .map(|items| Build::Items { length: None, items }),
         [length, rest @ ..]
             if label(length) == Some("len")
-                && (argument("alloc::vec::Vec").is_some() || type_name.ends_with("::String")) =>
+                && (list.is_some() || type_name.ends_with("::String")) =>
         {
-            let (item, bytes) =
-                argument("alloc::vec::Vec").map_or(("u8", ".as_bytes()"), |item| (item, ""));
+            let (item, bytes) = list.map_or(("u8", ".as_bytes()"), |item| (item, ""));
             let count = length.value.as_ref().and_then(|count| count.parse().ok());
             count
                 .and_then(|count| items(item, count, rest, bytes, at))

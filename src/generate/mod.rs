@@ -2,6 +2,7 @@
 
 mod fuzz_package;
 mod plan;
+mod readback;
 mod stamp;
 
 use std::fmt;
@@ -23,6 +24,7 @@ use crate::project::{Package, Project};
 use crate::settings::Options;
 use crate::source_files;
 use plan::{File, Plan};
+pub use readback::read_back;
 use stamp::State;
 
 const CHECK_CFG: &str =
@@ -50,7 +52,7 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Tool {
+pub enum Tool {
     Kani,
     Bolero,
     Proptest,
@@ -168,7 +170,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 }
 
 /// Each with its first line.
-fn generated_files(project: &Project, package: &Package) -> Vec<(PathBuf, String)> {
+pub fn generated_files(project: &Project, package: &Package) -> Vec<(PathBuf, String)> {
     let roots = project.root_files.iter().filter(|(folder, _)| *folder == package.folder);
     let modules = roots.flat_map(|(_, root)| {
         Vec::from_iter(SourceTree::load(root, "2021").files().map(Path::to_owned))

@@ -52,12 +52,7 @@ impl Plan {
         for recipe in obligations.iter().filter_map(|obligation| obligation.recipe) {
             layout.source.attach(&recipe.file, &recipe.module);
         }
-        let settings = &target.package.settings;
-        let sizes = sizes(if tool == Tool::Libfuzzer {
-            settings.fuzzing_sizes()
-        } else {
-            settings.sizes()
-        });
+        let sizes = sizes_for(tool, target);
         let mut drafts: BTreeMap<PathBuf, Draft> = BTreeMap::new();
         for obligation in obligations {
             let placed = property(tool, &layout, obligation)
@@ -111,14 +106,26 @@ impl Plan {
     }
 }
 
-fn property(tool: Tool, layout: &Layout, obligation: &Obligation) -> Result<Property, Obstacle> {
+pub fn sizes_for(tool: Tool, target: &Target) -> Sizes {
+    let settings = &target.package.settings;
+    sizes(if tool == Tool::Libfuzzer { settings.fuzzing_sizes() } else { settings.sizes() })
+}
+
+pub fn origin<'a>(obligation: &'a Obligation) -> Origin<'a> {
+    let written = Origin::Written(obligation.harness, &obligation.drawn);
+    obligation.recipe.map_or(written, Origin::Generated)
+}
+
+pub fn property(
+    tool: Tool,
+    layout: &Layout,
+    obligation: &Obligation,
+) -> Result<Property, Obstacle> {
     let effect = obligation.effect.as_ref().filter(|_| tool != Tool::Kani).map(ToString::to_string);
     if let Some(why) = obligation.refusal().or(effect) {
         return Err(Obstacle(why));
     }
-    let origin = obligation
-        .recipe
-        .map_or(Origin::Written(obligation.harness, &obligation.drawn), Origin::Generated);
+    let origin = origin(obligation);
     let can_be_outside = match tool {
         // Kani looks in tests only when it is asked to.
         Tool::Kani => false,

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use refute_engine::{CoverStatus, Credulous, FailureKind, Request};
-use refute_witnesses::{Ending, Kind, Limits, Run, Witness, run_natively};
+use refute_witnesses::{Ending, Feed, Kind, Limits, Run, Witness, run_natively};
 
 use crate::check::{self, NAMING_TIME};
 use crate::commands::Judgement;
@@ -156,7 +156,8 @@ impl Runner<'_> {
             memory: settings.memory().as_u64(),
         };
         let entry = obligation.harness.entry();
-        let run = run_natively(binary, &entry, &witness.draws, limits, &project.scratch());
+        let run =
+            run_natively(binary, &entry, Feed::Draws(&witness.draws), limits, &project.scratch());
         let run = run.context("cannot run the traced binary")?;
         let (recording, was_stopped) = read(folder.path()).unwrap_or((Recording::EMPTY, false));
         Ok(Recording { fidelity: self.fidelity(&run, &recording, was_stopped), ..recording })

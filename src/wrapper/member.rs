@@ -70,6 +70,11 @@ impl<'a> Member<'a> {
         self.arguments.value("--test").is_some() && self.unit.names_crate("bolero")
     }
 
+    /// The name of the binary, if it may have a `fuzz_target!`.
+    fn fuzz_target(&self) -> Option<String> {
+        std::env::var("CARGO_BIN_NAME").ok().filter(|_| self.unit.names_crate("libfuzzer_sys"))
+    }
+
     /// Compiles until every stub, contract and generated harness is either in or refused. That is
     /// once, for a crate with plain harnesses.
     pub fn compile(&self) -> Result<bool> {
@@ -168,7 +173,9 @@ impl<'a> Member<'a> {
         let shadow = self.shadow(bindings, None, &mut Patches::new(&Default::default()))?;
         let json = rustdoc.run(self.unit, &self.root_arguments(shadow.as_ref())?)?;
         let json = match shadow {
-            Some(shadow) => shadow.json_with_original_paths(json)?,
+            Some(shadow) => {
+                shadow.json_with_original_paths(&self.unit.compilation.root_file, json)?
+            }
             None => json,
         };
         let api = Api::new(&self.unit.stem, &json, rustdoc).map_err(|why| anyhow!(why))?;
@@ -199,6 +206,7 @@ impl<'a> Member<'a> {
             && self.order.files.is_empty()
             && self.order.patches.is_empty()
             && !self.uses_bolero()
+            && self.fuzz_target().is_none()
             && !self.order.hides_generated
         {
             return Ok(None);
@@ -216,6 +224,9 @@ impl<'a> Member<'a> {
         }
         if self.uses_bolero() {
             edits.add_bolero_tests();
+        }
+        if let Some(target) = self.fuzz_target() {
+            edits.add_fuzz_targets(&target);
         }
         generation.map_or(Ok(()), |generation| generation.add_to(&mut edits, &shadow))?;
         patches.add_to(&mut edits);

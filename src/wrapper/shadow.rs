@@ -49,22 +49,31 @@ impl Shadow {
 
     /// Has rustc read the shadow, but name the originals in all that it writes.
     pub fn arguments(&self, root_file: &Path) -> Result<[String; 3]> {
-        let current = self.path_of(&std::env::current_dir()?);
+        let (base, shown) = self.base(root_file)?;
         Ok([
             self.path_of(&normalise(&std::path::absolute(root_file)?)).display().to_string(),
             format!("--remap-path-prefix={}=/", self.0.path().display()),
-            format!("--remap-path-prefix={}=", current.display()),
+            format!("--remap-path-prefix={}={shown}", base.display()),
         ])
     }
 
     /// Rustdoc's JSON names the files that it read, whatever it is told to show.
-    pub fn json_with_original_paths(&self, json: Vec<u8>) -> Result<Vec<u8>> {
+    pub fn json_with_original_paths(&self, root_file: &Path, json: Vec<u8>) -> Result<Vec<u8>> {
         let opening = |folder: &Path| {
             anyhow::Ok(serde_json::to_string(&folder.join(""))?.trim_end_matches('"').to_owned())
         };
-        let (current, root) =
-            (opening(&self.path_of(&std::env::current_dir()?))?, opening(self.0.path())?);
-        Ok(String::from_utf8(json)?.replace(&current, "\"").replace(&root, "\"/").into())
+        let (base, shown) = self.base(root_file)?;
+        let json = String::from_utf8(json)?.replace(&opening(&base)?, &format!("\"{shown}"));
+        Ok(json.replace(&opening(self.0.path())?, "\"/").into())
+    }
+
+    /// The folder from which the crate's files are named, and what stands for it. Cargo names
+    /// those of a package outside the workspace in full.
+    fn base(&self, root_file: &Path) -> Result<(PathBuf, &'static str)> {
+        Ok(match root_file.is_absolute() {
+            true => (self.0.path().to_owned(), "/"),
+            false => (self.path_of(&std::env::current_dir()?), ""),
+        })
     }
 
     /// Cargo must watch the originals, since the shadow is about to be removed.

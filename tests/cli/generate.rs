@@ -5,8 +5,12 @@ use std::process::Command;
 
 use crate::support::{Crate, Run, assert_contains};
 
+/// As cargo-fuzz sets them. Naming the target keeps them from build scripts.
+pub const COVERAGE_FLAGS: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
+    -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table";
+
 /// The other tools are compiled once for all tests and runs.
-fn cargo(depot: &Crate, folder: &str, arguments: &str) -> Command {
+pub fn cargo(depot: &Crate, folder: &str, arguments: &str) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(arguments.split(' ')).current_dir(depot.path(folder));
     cargo.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/other-tools"));
@@ -14,7 +18,7 @@ fn cargo(depot: &Crate, folder: &str, arguments: &str) -> Command {
     cargo
 }
 
-fn add_tool(package: &Crate, tool: &str) {
+pub fn add_tool(package: &Crate, tool: &str) {
     let version = if tool == "bolero" { "0.13" } else { "1" };
     package.write(
         "Cargo.toml",
@@ -59,12 +63,9 @@ fn libfuzzer_finds_the_planted_bugs() {
         &depot.run("gen --target libfuzzer").exits(0).stdout,
         "halve: it uses private items",
     );
-    // As cargo-fuzz does, with the flags kept from build scripts.
-    let flags = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
-        -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table";
     let fuzz = |name: &str| {
         let arguments = format!("run --target host-tuple --bin {name} -- -runs=100000 -seed=1");
-        Run::of(cargo(&depot, "fuzz", &arguments).env("RUSTFLAGS", flags))
+        Run::of(cargo(&depot, "fuzz", &arguments).env("RUSTFLAGS", COVERAGE_FLAGS))
     };
     assert_contains(&fuzz("bill_is_split").stderr, "attempt to add with overflow");
     assert_contains(&fuzz("shelf_has_room").stderr, "index out of bounds");

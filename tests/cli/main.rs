@@ -12,6 +12,7 @@ mod facade;
 mod faults;
 mod fuzz;
 mod generate;
+mod import_failures;
 mod int;
 mod obligations;
 mod regress;

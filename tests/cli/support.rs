@@ -217,10 +217,10 @@ pub fn assert_contains(text: &str, words: &str) {
 }
 
 /// Says so if it is not. Cargo captures what `eprintln!` prints, but not this.
-pub fn is_installed(debugger: &str) -> bool {
-    let is_found = Command::new(debugger).arg("--version").output().is_ok();
+pub fn is_installed(program: &str) -> bool {
+    let is_found = Command::new(program).arg("--version").output().is_ok();
     if !is_found {
-        let notice = format!("SKIPPED: a test of `debug` needs {debugger}\n");
+        let notice = format!("SKIPPED: a test needs {program}\n");
         let _ = std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes());
     }
     is_found

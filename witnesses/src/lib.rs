@@ -10,7 +10,7 @@ mod stored;
 
 pub use attempt::{Attempt, Role, Symptom};
 pub use log::{Drawn, Ending, Failure, Origin, Run};
-pub use native::{Limits, Probe, limit_process, run_natively};
+pub use native::{Feed, Limits, Probe, limit_process, run_natively};
 pub use shrink::{Effort, shrink};
 pub use stack::frames;
 pub use stored::{Input, Kind, Place, Witness, WitnessError};

@@ -1,6 +1,8 @@
 //! Reads what the runtime logged during a native run.
 
-use crate::stored::{Kind, Place};
+use refute_engine::Draw;
+
+use crate::stored::{Kind, Place, scalar_named};
 
 /// As in `runtime/kani/native/stack.rs`.
 const MOST_FRAMES: usize = 128;
@@ -11,6 +13,8 @@ pub struct Run {
     pub drawn: Vec<Drawn>,
     /// How many of the given draws the harness took.
     pub draws_taken: usize,
+    /// The draws that another tool's input stands for, if the run was on one.
+    pub transcript: Vec<Draw>,
     /// The panic that ended the run, or the last one before it ended in some other way.
     pub panic: Option<Failure>,
     /// How many panics came before that one.
@@ -57,6 +61,16 @@ pub struct Drawn {
     pub parts: Vec<Drawn>,
 }
 
+impl Drawn {
+    /// How many draws it was made from.
+    pub fn draw_count(&self) -> usize {
+        match self.origin {
+            Origin::Bare if self.parts.is_empty() => 1,
+            _ => self.parts.iter().map(Self::draw_count).sum(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Origin {
     Call(Place),
@@ -72,6 +86,7 @@ impl Run {
         let mut run = Self {
             drawn: Vec::new(),
             draws_taken: 0,
+            transcript: Vec::new(),
             panic: None,
             earlier_panics: 0,
             stray_write: None,
@@ -105,6 +120,10 @@ impl Run {
                     run.draws_taken += 1;
                     open.push(drawn(Origin::Bare, ty));
                     run.close(&mut open, Some(value));
+                }
+                ["transcribed", scalar, bits] => {
+                    let draw = scalar_named(scalar).zip(bits.parse().ok());
+                    run.transcript.extend(draw.map(|(scalar, bits)| Draw { scalar, bits }));
                 }
                 ["close", ref value @ ..] => run.close(&mut open, value.first().copied()),
                 ["preparing"] => is_preparing = true,

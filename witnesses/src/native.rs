@@ -25,11 +25,19 @@ const MEMORY_ALLOWANCE: u64 = 1 << 30;
 /// How long a run that is out of time gets to log where it is.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
+/// Where a run's draws come from.
+#[derive(Clone, Copy)]
+pub enum Feed<'a> {
+    Draws(&'a [Draw]),
+    /// The values of a Kani playback test.
+    Playback(&'a [Vec<u8>]),
+}
+
 /// `binary` starts the replay binary. The run's log is kept in `scratch` while it lasts.
 pub fn run_natively(
     mut binary: Command,
     entry: &str,
-    draws: &[Draw],
+    feed: Feed,
     limits: Limits,
     scratch: &Path,
 ) -> io::Result<Run> {
@@ -40,7 +48,7 @@ pub fn run_natively(
 
     // The child waits for its input, so the limits are in place before the harness starts.
     limit_process(&child, limits.memory);
-    let script = script(entry, draws);
+    let script = script(entry, feed);
     // If the child does not read it, its log says that the harness never started.
     let _ = child.stdin.take().map(|mut input| input.write_all(script.as_bytes()));
 
@@ -59,11 +67,16 @@ pub fn run_natively(
 }
 
 /// What the runtime reads to learn which harness to run, and on what.
-pub(crate) fn script(entry: &str, draws: &[Draw]) -> String {
+pub(crate) fn script(entry: &str, feed: Feed) -> String {
     let mut script = format!("{entry}\n");
-    for draw in draws {
-        let _ = writeln!(script, "{} {}", scalar_name(draw.scalar), draw.bits);
-    }
+    let _ = match feed {
+        Feed::Draws(draws) => draws
+            .iter()
+            .try_for_each(|draw| writeln!(script, "{} {}", scalar_name(draw.scalar), draw.bits)),
+        Feed::Playback(values) => values.iter().try_for_each(|bytes| {
+            writeln!(script, "kani {}", Vec::from_iter(bytes.iter().map(u8::to_string)).join(" "))
+        }),
+    };
     script
 }
 

@@ -118,7 +118,9 @@ fn make_and_show(input: &DeriveInput) -> syn::Result<TokenStream> {
         [others @ .., last] => {
             let indices = (0..others.len()).map(Literal::usize_unsuffixed);
             let index = if others.len() < 256 { quote!(u8) } else { quote!(u32) };
+            let last_index = others.len() as u32;
             quote! {
+                ::kani::internal::before_variant(::core::stringify!(#index), #last_index);
                 match ::kani::internal::part::<#index>("variant") {
                     #(#indices => #others,)*
                     _ => #last,

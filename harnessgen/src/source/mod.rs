@@ -4,6 +4,7 @@
 
 mod bodies;
 mod bolero;
+mod libfuzzer;
 mod patch;
 mod placement;
 mod resolve;
@@ -15,6 +16,8 @@ use syn::ext::IdentExt;
 use syn::{Attribute, Item};
 
 pub use bodies::MovedLines;
+pub use bolero::BoleroTest;
+pub use libfuzzer::fuzz_target_harness;
 pub use patch::{Change, Patch};
 pub use placement::Placement;
 pub(crate) use placement::words;

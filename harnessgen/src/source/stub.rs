@@ -156,6 +156,12 @@ impl<'a> Edits<'a> {
         );
     }
 
+    /// `target` is the name of the binary.
+    pub fn add_fuzz_targets(&mut self, target: &str) {
+        let found = self.tree.fuzz_targets(target).into_iter();
+        self.others.extend(found.map(|(file, range, text)| Edit::replace(file, range, text)));
+    }
+
     /// A replay links the standard library, which brings a panic handler of its own.
     pub fn remove_panic_handlers(&mut self) {
         for module in &self.tree.modules {

@@ -5,12 +5,14 @@ mod draws;
 mod file;
 pub(crate) mod module;
 mod property;
+mod readback;
 mod strategies;
 mod written;
 
 pub use dialects::Tool;
 pub use file::HarnessFile;
 pub use property::{Origin, Property};
+pub use readback::{OwnDraw, Supply, originals};
 pub use written::DrawnType;
 
 /// How each file of harnesses for another tool starts.

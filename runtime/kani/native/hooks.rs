@@ -4,6 +4,7 @@
 use std::fmt;
 use std::panic::Location;
 
+use super::playback::{self, Layout};
 use super::{end, frame, is_logging, log, next_draw, patch, place, probe};
 use crate::Arbitrary;
 use crate::input::{Origin, Printer};
@@ -165,6 +166,18 @@ pub(crate) fn __refute_native_clause(place: &str, message: &str, rounds: Option<
 #[unsafe(no_mangle)]
 pub fn __refute_native_contract() {
     log(&["contract"]);
+}
+
+/// Reports a draw that another tool's input stands for.
+#[unsafe(no_mangle)]
+pub fn __refute_native_transcribe(scalar: &str, bits: u128) {
+    log(&["transcribed", scalar, &bits.to_string()]);
+}
+
+/// Kani makes the next value from other draws than the facade does.
+#[unsafe(no_mangle)]
+pub(crate) fn __refute_native_in_kani(layout: &Layout) {
+    playback::translate(layout);
 }
 
 #[unsafe(no_mangle)]

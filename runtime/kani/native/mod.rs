@@ -1,13 +1,15 @@
 //! A native run: one harness, on draws that are given. The engine enters none of this.
 //!
-//! Standard input holds the harness's symbol, then one `scalar bits` line for each draw. What
-//! happens is written at once to the file that `REFUTE_REPLAY_LOG` names, so that it survives a
-//! crash. `witnesses/src/log.rs` reads it. A run under a debugger gets the same text from a file.
+//! Standard input holds the harness's symbol, then one `scalar bits` line for each draw, or one
+//! `kani bytes` line for each value of a playback test. What happens is written at once to the file
+//! that `REFUTE_REPLAY_LOG` names, so that it survives a crash. `witnesses/src/log.rs` reads it. A
+//! run under a debugger gets the same text from a file.
 
 mod debugged;
 mod frame;
 pub(crate) mod hooks;
 mod patch;
+pub(crate) mod playback;
 mod probe;
 mod stack;
 pub(crate) mod switches;
@@ -93,11 +95,12 @@ extern "C" fn start() {
 fn load(script: &str) -> fn() {
     let mut lines = script.lines();
     let entry = entry(lines.next().unwrap_or_default());
-    let draw = |line: &str| {
-        let (scalar, bits) = line.split_once(' ')?;
-        Some((scalar.to_owned(), bits.parse().ok()?))
-    };
-    *lock(&DRAWS) = lines.filter_map(draw).collect();
+    for line in lines.filter_map(|line| line.split_once(' ')) {
+        match line {
+            ("kani", bytes) => playback::add_value(bytes),
+            (scalar, bits) => lock(&DRAWS).extend(bits.parse().map(|bits| (scalar.into(), bits))),
+        }
+    }
     entry
 }
 
@@ -118,7 +121,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn next_draw(scalar: &'static str) -> u128 {
-    if let Some(bits) = probe::next_draw(scalar) {
+    if let Some(bits) = probe::next_draw(scalar).or_else(|| playback::next_draw(scalar)) {
         return bits;
     }
     match lock(&DRAWS).pop_front() {
@@ -133,7 +136,7 @@ fn place(location: &Location) -> String {
 }
 
 fn is_logging() -> bool {
-    LOG.get().is_some()
+    LOG.get().is_some() && !playback::is_rehearsing()
 }
 
 fn log(fields: &[&str]) {

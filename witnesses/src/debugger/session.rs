@@ -68,7 +68,10 @@ impl Session {
             std::fs::write(folder.join(name), text)?;
         }
         let draws = folder.join("draws");
-        std::fs::write(&draws, crate::native::script(replay.entry, replay.draws))?;
+        std::fs::write(
+            &draws,
+            crate::native::script(replay.entry, crate::Feed::Draws(replay.draws)),
+        )?;
 
         let working_folder = replay.command.get_current_dir().unwrap_or(folder).to_owned();
         let given = replay.command.get_envs().filter_map(|(name, value)| {

@@ -27,10 +27,11 @@ const OPTIONS: [&CStr; 6] = [
 const FUZZERS_HOOKS: [&str; 6] =
     ["reject", "preparing", "prepared", "unsupported", "redirect", "undefined"];
 /// These only serve a replay's log.
-const IDLE_HOOKS: [&str; 6] = [
+const IDLE_HOOKS: [&str; 7] = [
     "native_open",
     "native_close",
     "native_contract",
+    "native_in_kani",
     "native_watch",
     "native_compare",
     "frame_allow",
