@@ -149,6 +149,11 @@ fn a_fuzz_targets_crash_is_a_witness_in_the_fuzz_package() {
     assert_contains(&run.stdout, "--manifest-path fuzz/Cargo.toml");
     assert_eq!(witness_count(&held, "fuzz"), 2);
 
+    held.write("long", &"=\0".repeat(60));
+    let run = held.json("import long --harness value").exits(1);
+    assert_eq!(run.witness("value")["location"], "fuzz_targets/lines.rs:6:28");
+    std::fs::remove_file(held.path(text(&run.witness("value")["path"]))).unwrap();
+
     let in_fuzz = |command: &str| held.json(&format!("{command} --manifest-path fuzz/Cargo.toml"));
     assert_eq!(in_fuzz("replay").exits(1).column("status"), ["fails", "fails"]);
     let trace = &in_fuzz("replay value --trace").exits(1).result("value")["trace"];
@@ -168,6 +173,11 @@ const OBLIGATIONS: &str = "
         assert!(!(level % 7 == -3 && !name.is_empty() && has_tip && mark > 'z' && ratio < 0.0 && last % 8 == 5));
     }
 
+    #[refute::obligation]
+    fn nested(tree: Tree, last: u8) {
+        assert!(!(tree.height() == 3 && last % 8 == 5));
+    }
+
     #[kani::proof]
     fn optional() {
         let first: Option<u8> = kani::any();
@@ -175,18 +185,31 @@ const OBLIGATIONS: &str = "
         assert!(!(first.is_some_and(|first| first % 16 == 9) && second % 16 == 3));
     }";
 
+const TREE: &str = "
+    pub enum Tree { Leaf(u8), Pair(Box<Tree>, i8), Many(Vec<Tree>) }
+    impl Tree {
+        pub fn height(&self) -> usize {
+            1 + match self {
+                Self::Leaf(_) => 0,
+                Self::Pair(inner, _) => inner.height(),
+                Self::Many(all) => all.iter().map(Self::height).max().unwrap_or(0),
+            }
+        }
+    }";
+
 fn assert_generated_crashes_import(depot: &Crate, crash: impl Fn(&str) -> String) {
-    for name in ["shapes", "optional", "shelf_has_room"] {
+    for name in ["shapes", "nested", "optional", "shelf_has_room"] {
         let run = depot.json(&format!("import {}", crash(name))).exits(1);
         assert_contains(text(&run.result(name)["id"]), "depot/lib/");
     }
-    assert_eq!(witness_count(depot, ""), 3);
-    assert_eq!(depot.json("replay").exits(1).column("status"), ["fails"; 3]);
+    assert_eq!(witness_count(depot, ""), 4);
+    assert_eq!(depot.json("replay").exits(1).column("status"), ["fails"; 4]);
 }
 
 fn depot() -> Crate {
     let depot = Crate::fixture("generated");
     depot.write("refute/depot.rs", &(depot.read("refute/depot.rs") + OBLIGATIONS));
+    depot.write("src/lib.rs", &(depot.read("src/lib.rs") + TREE));
     depot
 }
 

@@ -34,8 +34,8 @@ pub fn fuzz_target_harness(target: &str) -> String {
     if name.starts_with(|c: char| c.is_ascii_digit()) { format!("_{name}") } else { name }
 }
 
-/// What goes before and after the body.
-fn replacements(item: &ItemMacro, target: &str) -> Option<[(Range<usize>, String); 2]> {
+/// What goes before and after the body, in the file with this text.
+fn replacements(item: &ItemMacro, text: &str, target: &str) -> Option<[(Range<usize>, String); 3]> {
     let path = &item.mac.path;
     path.segments.last().filter(|last| last.ident == "fuzz_target")?;
     let FuzzTarget { set_up, test } = item.mac.parse_body().ok()?;
@@ -57,26 +57,36 @@ fn replacements(item: &ItemMacro, target: &str) -> Option<[(Range<usize>, String
     let limit = Assumption::limit("bytes", statement, "`--max-len` sets how many");
     let limit = format!(" - {}", Assumption { location: target.to_owned(), ..limit });
     let name: Ident = syn::parse_str(&identifier(&fuzz_target_harness(target))).ok()?;
-    let output = &test.output;
     // The harness has a scope of its own, as a target is often named after a function that it
     // calls. The empty target is for libFuzzer's `main`, which is linked but never runs.
-    let head = quote! {
-        #path!(|_data: &[u8]| {});
-        fn fuzz_target_init() { #set_up; }
+    let attributes = &item.attrs;
+    let harness = quote! {
+        #(#attributes)*
+        #[allow(warnings)]
         const _: () = {
-            #[doc = #limit]
-            #[kani::proof]
-            fn #name() { fuzz_target_init(); let _ = fuzz_target_body(#input); }
+            #path!(|_data: &[u8]| {});
+            fn __refute_set_up() { #set_up; }
+            const _: () = {
+                #[doc = #limit]
+                #[kani::proof]
+                fn #name() { __refute_set_up(); let _ = __fuzz(#input); }
+            };
         };
-        fn fuzz_target_body(#pattern: #ty) #output
     };
-    let body = test.body.span().byte_range();
+    let (open, close) = match &*test.body {
+        Expr::Block(block) if block.label.is_none() => ("", ""),
+        _ => ("{", "}"),
+    };
+    let signature = format!("fn __fuzz({label}:{}){}{open}", compact(&ty), compact(&test.output));
+    // The body keeps its column, as the signature takes no more room than what it replaces.
+    let (start, body) = (path.span().byte_range().start, test.body.span().byte_range());
+    let line_start = text[start..body.start].rfind('\n').map_or(start, |at| start + at + 1);
+    let width = text[line_start..body.start].chars().count();
+    let (above, beside) = if line_start == start { ("", &*signature) } else { (&*signature, "") };
     Some([
-        (
-            path.span().byte_range().start..body.start,
-            format!("#[allow(warnings)] const _: () = {{ {head} {{"),
-        ),
-        (body.end..item.span().byte_range().end, "} };".to_owned()),
+        (start..line_start, above.to_owned()),
+        (line_start..body.start, format!("{beside:width$}")),
+        (body.end..item.span().byte_range().end, format!("{close} {harness}")),
     ])
 }
 
@@ -89,7 +99,8 @@ impl SourceTree {
         for module in self.modules.iter().filter(|module| is_users(module.file)) {
             for item in &module.items {
                 let Item::Macro(item) = item else { continue };
-                let own = replacements(item, target).into_iter().flatten();
+                let own =
+                    replacements(item, &self.files[module.file].text, target).into_iter().flatten();
                 found.extend(own.map(|(range, text)| (module.file, range, text)));
             }
         }
