@@ -108,6 +108,7 @@ fn of_call(
     let origin = match origin.as_deref() {
         Some("type_invariant") => AssumptionOrigin::TypeInvariant,
         Some("environment") => AssumptionOrigin::Environment,
+        Some("stub") => AssumptionOrigin::Stub,
         Some("callers") => AssumptionOrigin::Callers,
         Some(_) => AssumptionOrigin::Precondition,
         None if place.function.contains("Arbitrary>::") => AssumptionOrigin::TypeInvariant,

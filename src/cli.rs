@@ -1,16 +1,19 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::settings::Options;
+use crate::single_file;
 
 const EXAMPLES: &str = "\
 Examples:
   cargo refute                       Decide every harness
   cargo refute parse --keep-going    Find each way in which the `parse` harnesses fail
+  cargo refute search.rs             Check one file, such as a Verus program
   cargo refute replay                Run the saved witnesses again";
 
 /// Proves Rust code right, or finds a small input on which it fails
@@ -31,6 +34,7 @@ impl Cli {
         if arguments.get(1).is_some_and(|first| first == "refute") {
             arguments.remove(1);
         }
+        name_single_file(&mut arguments);
         let mut cli = Self::parse_from(&arguments);
         // After an option, a subcommand's name would be taken for a filter.
         let first = cli.check.filters.names.first().filter(|name| Command::has_subcommand(name));
@@ -41,6 +45,19 @@ impl Cli {
             cli = Self::parse_from(arguments);
         }
         cli.command.unwrap_or(Command::Check(cli.check))
+    }
+}
+
+/// A `.rs` file in the place of a filter or witness is short for `--manifest-path` with that file.
+fn name_single_file(arguments: &mut [OsString]) {
+    const TAKE_FILES: [&str; 3] = ["import", "--manifest-path", "--"];
+    let end = arguments.iter().position(|each| TAKE_FILES.iter().any(|word| each == word));
+    let end = end.unwrap_or(arguments.len());
+    let is_file = |each: &&mut OsString| {
+        !each.as_encoded_bytes().starts_with(b"-") && single_file::is_source(each.as_ref())
+    };
+    for file in arguments[..end].iter_mut().filter(is_file) {
+        *file = OsString::from_iter(["--manifest-path=".as_ref(), file.as_os_str()]);
     }
 }
 
@@ -144,7 +161,7 @@ pub struct Filters {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Cargo options")]
 pub struct CargoArguments {
-    /// Path to Cargo.toml
+    /// Path to Cargo.toml, or to a single .rs file
     #[arg(long, value_name = "PATH")]
     pub manifest_path: Option<PathBuf>,
     /// A package of the workspace to check

@@ -23,6 +23,7 @@ mod project;
 mod regress;
 mod report;
 mod settings;
+mod single_file;
 mod solvers;
 mod source_files;
 mod strength;

@@ -3,16 +3,19 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{PoisonError, RwLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Dependency, Metadata, MetadataCommand, PackageId, Target};
-
+use refute_harnessgen::Columns;
+use refute_witnesses::{Failure, Kind, Place};
 use wildmatch::WildMatch;
 
 use crate::cli::CargoArguments;
 use crate::obligation::nearest;
 use crate::process;
 use crate::settings::{Options, Settings};
+use crate::single_file::{self, SingleFile};
 
 pub struct Project {
     pub root: PathBuf,
@@ -29,12 +32,16 @@ pub struct Project {
     pub needs_auto: bool,
     /// Whether the build leaves out the files that `gen` wrote.
     pub hides_generated: bool,
+    /// How the latest build moved code along its lines.
+    columns: RwLock<Columns>,
 }
 
+#[derive(Clone)]
 pub struct Package {
     pub id: PackageId,
     pub name: String,
     pub folder: PathBuf,
+    witnesses: PathBuf,
     pub settings: Settings,
     pub dependencies: Vec<Dependency>,
     /// The root files of its library and its binaries.
@@ -52,7 +59,7 @@ impl Package {
     }
 
     pub fn witness_folder(&self) -> PathBuf {
-        self.folder.join("refute/witnesses")
+        self.witnesses.clone()
     }
 }
 
@@ -61,7 +68,12 @@ pub fn cargo(subcommand: &str, arguments: &CargoArguments) -> Command {
     let mut cargo = process::command(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.arg(subcommand);
     if let Some(manifest) = &arguments.manifest_path {
-        cargo.arg("--manifest-path").arg(manifest);
+        // `Project::find` has reported any error.
+        let single =
+            single_file::is_source(manifest).then(|| SingleFile::prepare(manifest).ok()).flatten();
+        cargo
+            .arg("--manifest-path")
+            .arg(single.as_ref().map_or(manifest, |single| &single.manifest));
     }
     cargo
         .args(arguments.locked.then_some("--locked"))
@@ -107,6 +119,8 @@ fn fuzzed_packages(
 
 impl Project {
     pub fn find(arguments: &CargoArguments, options: &Options) -> Result<Self> {
+        let single = arguments.manifest_path.as_deref().filter(|path| single_file::is_source(path));
+        let single = single.map(SingleFile::prepare).transpose()?;
         let metadata = read_metadata(arguments)?;
         let members = metadata.workspace_packages();
         let names = || members.iter().map(|package| package.name.as_str());
@@ -162,7 +176,11 @@ impl Project {
                 .filter(is_product)
                 .map(|target| target.src_path.clone().into())
                 .collect();
-            Ok(Package { id, name, folder: folder(package), settings, dependencies, product_roots })
+            let folder = folder(package);
+            let witnesses = single
+                .as_ref()
+                .map_or(folder.join("refute/witnesses"), |single| single.witnesses.clone());
+            Ok(Package { id, name, folder, witnesses, settings, dependencies, product_roots })
         };
         let root_file = |package: &&cargo_metadata::Package| {
             let is_library = |target: &&Target| {
@@ -190,6 +208,7 @@ impl Project {
             wanted: Vec::new(),
             needs_auto: false,
             hides_generated: false,
+            columns: RwLock::default(),
             packages: chosen.into_iter().map(package).collect::<Result<_>>()?,
             root: metadata.workspace_root.clone().into(),
         })
@@ -222,6 +241,28 @@ impl Project {
             .iter()
             .filter(|folder| file.starts_with(folder))
             .max_by_key(|folder| folder.as_os_str().len())
+    }
+
+    pub fn set_columns(&self, columns: Columns) {
+        *self.columns.write().unwrap_or_else(PoisonError::into_inner) = columns;
+    }
+
+    /// A place in the compiled code, as it is in the user's own source.
+    pub fn own_place(&self, file: &Path, line: u32, column: u32) -> Option<Place> {
+        let (file, columns) =
+            (self.own_file(file)?, self.columns.read().unwrap_or_else(PoisonError::into_inner));
+        Some(Place { column: columns.as_written(&self.root.join(&file), line, column), line, file })
+    }
+
+    pub fn place_of(&self, failure: &Failure) -> Option<Place> {
+        let Place { file, line, column } = failure.place.as_ref()?;
+        let place = self.own_place(file, *line, *column)?;
+        // A clause of Verus's says itself where it is written.
+        Some(if failure.kind == Kind::Contract {
+            Place { column: *column, ..place }
+        } else {
+            place
+        })
     }
 
     /// A file of the user's own, as a path from the workspace's root.

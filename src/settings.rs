@@ -193,6 +193,11 @@ impl Settings {
         Self { options, ..self.clone() }
     }
 
+    /// For a run that is to find a witness for each failure.
+    pub fn thorough(&self) -> Self {
+        Self { options: Options { keep_going: true, ..self.options.clone() }, ..self.clone() }
+    }
+
     pub fn memory(&self) -> ByteSize {
         self.options.memory.unwrap_or(DEFAULT_MEMORY)
     }

@@ -18,6 +18,7 @@ pub mod review;
 mod source;
 mod switch;
 pub mod trace;
+pub mod verus;
 mod wire;
 pub mod write;
 
@@ -33,7 +34,8 @@ pub use recipe::{
 };
 pub use record::{Harness, RECORD_SECTION};
 pub use source::{
-    BoleroTest, Change, Edits, MovedLines, Patch, Placement, SourceTree, fuzz_target_harness,
+    BoleroTest, Change, Columns, Edits, MovedLines, Patch, Placement, SourceTree,
+    fuzz_target_harness,
 };
 pub use switch::{CallSite, Switch};
 

@@ -23,6 +23,12 @@ pub enum Switch {
     OnlyHidden,
     /// A run may go on past a contract that it breaks.
     OptionalContracts,
+    /// Of the clauses in `verus!`, only those that are switched on are checked.
+    OnlyChosenClauses,
+    /// By the key of its [`crate::verus::Claim`].
+    Clause(u64),
+    /// A run goes on past a false invariant or assertion of Verus's.
+    PastHints,
 }
 
 impl Switch {
@@ -38,6 +44,9 @@ impl Switch {
             Self::Rehearse => 6 << 60,
             Self::OnlyHidden => 7 << 60,
             Self::OptionalContracts => 8 << 60,
+            Self::OnlyChosenClauses => 9 << 60,
+            Self::Clause(key) => 10 << 60 | key,
+            Self::PastHints => 11 << 60,
         }
     }
 

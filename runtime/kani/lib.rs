@@ -32,6 +32,7 @@ mod stubs;
 pub mod switches;
 pub mod trace;
 pub mod vec;
+pub mod verus;
 
 pub use arbitrary::Arbitrary;
 pub use bounded_arbitrary::BoundedArbitrary;

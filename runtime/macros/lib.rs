@@ -21,7 +21,7 @@ macro_rules! attributes {
 
 attributes! {
     obligation proof proof_for_contract should_panic unwind solver stub stub_verified use_stub_set
-    __deferred requires ensures modifies recursion loop_invariant loop_modifies loop_decreases
+    __deferred __verus requires ensures modifies recursion loop_invariant loop_modifies loop_decreases
 }
 
 #[proc_macro_derive(Arbitrary, attributes(safety_constraint))]

@@ -161,19 +161,25 @@ impl Theory {
         reached
     }
 
-    /// Whether a value with these fields may hold a value of this type.
-    pub fn may_hold(&self, fields: &Fields, name: &Name) -> bool {
-        let (mut seen, mut pending) = (BTreeSet::new(), vec![fields]);
-        while let Some(fields) = pending.pop() {
-            for ty in fields.iter().flat_map(|(_, ty)| ty.descendants()) {
-                if let Type::Data(inner, _) = ty
-                    && seen.insert(inner)
+    /// The names of the data types that values of these types may hold or be.
+    pub fn data_within(&self, mut pending: Vec<Type>) -> BTreeSet<Name> {
+        let mut seen = BTreeSet::new();
+        while let Some(outer) = pending.pop() {
+            for ty in outer.descendants() {
+                if let Type::Data(name, _) = ty
+                    && seen.insert(name.clone())
                 {
-                    pending.extend(self.data_named(inner).into_iter().flat_map(Data::fields));
+                    let fields = self.data_named(name).into_iter().flat_map(Data::fields);
+                    pending.extend(fields.flatten().map(|(_, ty)| ty.clone()));
                 }
             }
         }
-        seen.contains(name)
+        seen
+    }
+
+    /// Whether a value with these fields may hold a value of this type.
+    pub fn may_hold(&self, fields: &Fields, name: &Name) -> bool {
+        self.data_within(fields.iter().map(|(_, ty)| ty.clone()).collect()).contains(name)
     }
 
     pub fn is_recursive(&self, name: &Name) -> bool {

@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow, ensure};
 use cargo_metadata::{Artifact, Message};
 use refute_engine::Sources;
-use refute_harnessgen::{Catalog, Harness, Patch, Recipe, Subject};
+use refute_harnessgen::{Catalog, Columns, Harness, Patch, Recipe};
 
 pub use link::Undefined;
 pub use order::{Order, obligation_files};
@@ -75,9 +75,7 @@ impl Target<'_> {
 
     /// All but those that `--auto` adds.
     fn declared(&self) -> impl Iterator<Item = &Harness> {
-        self.harnesses.iter().filter(|harness| {
-            self.recipe(harness).is_none_or(|recipe| recipe.subject != Subject::Function)
-        })
+        self.harnesses.iter().filter(|harness| self.recipe(harness).is_none_or(Recipe::is_declared))
     }
 
     /// The program that replays harnesses. It is linked when it is first needed.
@@ -186,6 +184,18 @@ impl<'a> Build<'a> {
             target.harnesses = target.declared().cloned().collect();
         }
         targets.retain(|target| !target.harnesses.is_empty());
+        let mut columns = Columns::default();
+        for target in &targets {
+            let files = target
+                .unit
+                .with_dependencies()?
+                .into_iter()
+                .filter_map(|unit| std::fs::read(unit.file("columns.json")).ok());
+            files
+                .filter_map(|bytes| serde_json::from_slice(&bytes).ok())
+                .for_each(|own| columns.merge(own));
+        }
+        project.set_columns(columns);
         Ok(Self { targets, _lock: lock })
     }
 }

@@ -71,7 +71,7 @@ impl Orders {
             let is_bare = || {
                 previous.is_none()
                     && files.is_empty()
-                    && !SourceTree::load(root_file, "2021").mentions(&["kani", "refute", "bolero"])
+                    && !declares(&SourceTree::load(root_file, "2021"))
             };
             let mut order =
                 Order { root_file: root_file.clone(), ..previous.clone().unwrap_or_default() };
@@ -112,6 +112,11 @@ impl Orders {
         }
         Ok(is_missing)
     }
+}
+
+/// Whether it looks as if there is something to check without `--auto`.
+fn declares(tree: &SourceTree) -> bool {
+    tree.has_verus() || tree.mentions(&["kani", "refute", "bolero"])
 }
 
 /// The files of obligations in a package's `refute/` folder and below it.

@@ -15,7 +15,7 @@ pub fn suggestions(report: &Report, stats: &Stats, obligation: &Obligation) -> V
     let has = |test: fn(&Gap) -> bool| report.gaps.iter().any(test);
     let settings = &obligation.package.settings;
     let mut ideas = Vec::new();
-    if has(|gap| matches!(gap, Gap::Unsupported { .. })) {
+    if has(|gap| matches!(gap, Gap::Unsupported { .. }) && !super::decide::is_of_clause(gap)) {
         ideas.push("replace the call that is not supported with `#[kani::stub]`".to_owned());
     }
     if has(|gap| matches!(gap, Gap::Time | Gap::Memory)) {

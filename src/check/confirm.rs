@@ -218,13 +218,11 @@ impl Confirmer<'_, '_> {
         stack: &[Frame],
     ) -> Finding {
         let harness = self.obligation.harness;
-        let own = |place: Place| Some(Place { file: self.project.own_file(&place.file)?, ..place });
-        let at_harness = Place { file: harness.file.clone(), line: harness.line, column: 1 };
-        let location = failure
-            .place
-            .and_then(own)
+        let location = self
+            .project
+            .place_of(&failure)
             .or_else(|| users_line(self.project, stack))
-            .or_else(|| own(at_harness));
+            .or_else(|| self.project.own_place(&harness.file, harness.line, 1));
         let witness = Witness {
             obligation: self.obligation.id.clone(),
             kind: failure.kind,
@@ -264,13 +262,10 @@ pub fn simpler_by(
 
 /// The innermost place in the user's own code.
 pub fn users_line(project: &Project, stack: &[Frame]) -> Option<Place> {
-    stack.iter().filter(|frame| frame.line > 0).find_map(|frame| {
-        Some(Place {
-            file: project.own_file(frame.file.as_ref())?,
-            line: frame.line,
-            column: frame.column.max(1),
-        })
-    })
+    stack
+        .iter()
+        .filter(|frame| frame.line > 0)
+        .find_map(|frame| project.own_place(frame.file.as_ref(), frame.line, frame.column.max(1)))
 }
 
 /// The stack without the machinery of panics, closures and the runtime.
@@ -285,11 +280,11 @@ fn calls(project: &Project, stack: &[Frame]) -> Vec<Call> {
                 && files.iter().any(|file| frame.file.ends_with(file))
     };
     let call = |frame: &Frame| {
-        let file =
-            project.own_file(frame.file.as_ref()).unwrap_or_else(|| frame.file.clone().into());
+        let Frame { file, line, column, .. } = frame;
+        let own = project.own_place(file.as_ref(), *line, *column);
         Call {
             function: frame.function.clone(),
-            location: Place { file, line: frame.line, column: frame.column },
+            location: own.unwrap_or(Place { file: file.into(), line: *line, column: *column }),
         }
     };
     let mut calls: Vec<Call> = Vec::new();

@@ -29,6 +29,11 @@ pub fn is_runtimes(cover: &refute_engine::Cover) -> bool {
     cover.label.starts_with([CHECKED, REPLACED])
 }
 
+/// Whether it is that a clause has no value on some input. `runtime/kani/spec/clause.rs` says which.
+pub(super) fn is_of_clause(gap: &Gap) -> bool {
+    matches!(gap, Gap::Unsupported { what, .. } if what.starts_with("the clause at "))
+}
+
 /// What one thread decides obligations with.
 pub struct Decider<'a, 'b> {
     pub project: &'a Project,
@@ -91,6 +96,11 @@ impl<'a> Decider<'a, '_> {
         let mut outcome = judge(report.clone(), &mut race.confirmer);
         if engine != Engine::Symbolic && !race.confirmer.ledger.is_settled() {
             let had_panicked = race.confirmer.ledger.has_panicked;
+            // The fuzzer could do no more with such a clause, and all else has been searched.
+            let gaps = report.iter().flatten().flat_map(|report| &report.gaps);
+            if gaps.clone().next().is_some() && gaps.clone().all(is_of_clause) {
+                race.fuzzing.limit_to_a_stint();
+            }
             fuzz_on(&mut race, outcome.verdict);
             if race.confirmer.ledger.has_panicked != had_panicked {
                 outcome = judge(report, &mut race.confirmer);
@@ -300,6 +310,7 @@ pub fn describe_gaps_after(
             )
         }
         Gap::Memory => format!("the memory limit of {} was reached", settings.memory()),
+        Gap::Unsupported { what, .. } if is_of_clause(gap) => what.clone(),
         Gap::Unsupported { what, stack } => format!("not supported: {what}{}", at(project, stack)),
         Gap::Solver(problem) => problem.clone(),
         Gap::Unconfirmed(candidate) => format!(

@@ -6,6 +6,7 @@ mod contracts;
 mod decide;
 mod fuzz;
 mod held;
+mod hints;
 mod ledger;
 mod outcome;
 mod pool;
@@ -46,9 +47,14 @@ impl<'a> Schedule<'a> {
     pub fn run(&self, early: Worker) -> Vec<(&'a Obligation<'a>, Outcome)> {
         let queue = contracts::with_provers(self.all, self.chosen);
         let progress = Progress::new(queue.len());
-        let decided = self.pool.map_with(early, self.saved, &queue, |decider, &index| {
-            (index, self.decide(decider, index, &progress))
-        });
+        let packages = Vec::from_iter(queue.iter().map(|&index| hints::package(&self.all[index])));
+        let jobs = Vec::from_iter(queue.iter().zip(&packages).map(|(&index, package)| {
+            (index, package.as_ref().map(|package| hints::variant(&self.all[index], package)))
+        }));
+        let decided =
+            self.pool.map_with(early, self.saved, &jobs, |decider, (index, past_hints)| {
+                (*index, self.decide(decider, *index, past_hints.as_ref(), &progress))
+            });
         let mut outcomes = BTreeMap::from_iter(decided);
         drop(progress);
 
@@ -68,6 +74,7 @@ impl<'a> Schedule<'a> {
         &'b self,
         decider: &mut Decider<'b, '_>,
         index: usize,
+        past_hints: Option<&'b Obligation<'b>>,
         progress: &Progress,
     ) -> Outcome {
         let obligation = &self.all[index];
@@ -75,6 +82,7 @@ impl<'a> Schedule<'a> {
         let on_deepening =
             |bound| progress.running(index, format!("{} (loops to {bound})", obligation.name));
         let mut outcome = decider.decide(obligation, &on_deepening);
+        past_hints.into_iter().for_each(|variant| hints::look_past(decider, variant, &mut outcome));
         let is_chosen = self.chosen.contains(&index);
         if is_chosen {
             // At once, so that an interrupted run keeps what it has found.

@@ -198,12 +198,11 @@ impl<'a> Judge<'a> {
             return Ok(judgement);
         }
         let stray_write = replay.run.stray_write.clone().filter(|_| witness.kind == Kind::Contract);
-        let own = |place: Place| Some(Place { file: self.project.own_file(&place.file)?, ..place });
         let should_panic = obligation.harness.should_panic;
         Ok(match (stray_write.or_else(|| replay.failure()), &replay.run.ending) {
             (Some(_), Ending::Panicked) if should_panic => Judgement::PASSES,
             (Some(failure), _) => Judgement {
-                place: failure.place.and_then(own),
+                place: self.project.place_of(&failure),
                 ..Judgement::fails(failure.kind, failure.message)
             },
             (None, Ending::Passed) if should_panic && witness.kind == Kind::MissingPanic => {

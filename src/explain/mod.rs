@@ -75,7 +75,6 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if !patches.is_empty() {
         check_drafts(
             &mut cases,
-            &patches,
             pool,
             &Build::patched(&project, &cargo, arguments.display.quietly(), &patches)?,
         )?;
@@ -175,7 +174,7 @@ fn study_each<'w>(
 }
 
 /// The first draft of each case that is right becomes its precondition.
-fn check_drafts(cases: &mut [Case], patches: &[Patch], pool: Pool, build: &Build) -> Result<()> {
+fn check_drafts(cases: &mut [Case], pool: Pool, build: &Build) -> Result<()> {
     let all = Obligation::all(pool.project, build)?;
     let variants = |case: &Case| {
         let obligation = owner(case.witness, &all)?;
@@ -195,22 +194,8 @@ fn check_drafts(cases: &mut [Case], patches: &[Patch], pool: Pool, build: &Build
     });
     for (Case { explanation, witness, .. }, checked) in cases.iter_mut().zip(checked) {
         match checked {
-            Some(Ok((wording, mut precondition))) => {
+            Some(Ok((wording, precondition))) => {
                 let obligation = owner(witness, &all)?;
-                if let Some(place) =
-                    precondition.next.as_mut().and_then(|next| next.location.as_mut())
-                {
-                    let dropped = obligation.target.dropped_patches()?;
-                    let kept = patches
-                        .iter()
-                        .enumerate()
-                        .filter(|(number, _)| !dropped.contains_key(number));
-                    precondition::unpatch(
-                        place,
-                        &pool.project.root,
-                        &Vec::from_iter(kept.map(|(_, patch)| patch)),
-                    );
-                }
                 if obligation.recipe.is_some_and(|recipe| recipe.subject == Subject::Function)
                     && !obligation.package.settings.is_auto()
                 {

@@ -1,12 +1,12 @@
 //! Compiles a precondition where the user would paste it, and checks what is said of it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use refute_engine::{Fate, Formula, Frame, Question};
 use refute_harnessgen::review::{Conduct, Function};
 use refute_harnessgen::{Patch, Switch};
-use refute_witnesses::{Place, Witness};
+use refute_witnesses::Witness;
 
 use super::explanation::{Pasted, Precondition};
 use super::oracle::{Oracle, Search};
@@ -132,32 +132,6 @@ pub fn draft(
         }
     }
     drafts
-}
-
-/// Takes the text that patches have put before a place on its line out of its column.
-pub fn unpatch(place: &mut Place, root: &Path, patches: &[&Patch]) {
-    let (file, line) = (root.join(&place.file), place.line as usize);
-    let text = std::fs::read_to_string(&file).unwrap_or_default();
-    let start: usize = text
-        .trim_start_matches('\u{feff}')
-        .split_inclusive('\n')
-        .take(line.saturating_sub(1))
-        .map(str::len)
-        .sum();
-    let mut changes = Vec::from_iter(
-        patches
-            .iter()
-            .filter(|patch| patch.file == file)
-            .flat_map(|patch| &patch.changes)
-            .filter(|change| change.range.start >= start),
-    );
-    changes.sort_by_key(|change| change.range.start);
-    for change in changes {
-        let length = change.text.chars().count() as u32;
-        if place.column > (change.range.start - start) as u32 + length {
-            place.column -= length;
-        }
-    }
 }
 
 impl Draft {

@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::Result;
 use refute_harnessgen::excerpt::{Function, Obstacle, Viewpoint};
 use refute_harnessgen::regress::{self, Arguments, Draft, Promise, Test, Types, Value};
-use refute_harnessgen::{BindingKind, Subject};
+use refute_harnessgen::verus::PlainContract;
+use refute_harnessgen::{BindingKind, SourceTree, Subject};
 use refute_witnesses::{Drawn, Ending, Kind, Origin, Witness};
 
 use super::files::Changes;
@@ -199,6 +200,26 @@ impl<'a> Case<'a> {
             Subject::Function => {
                 self.add(layout, &home, |from| regress::of_call(recipe, arguments, from))
             }
+            Subject::Contract { .. } if recipe.verus.is_some() => {
+                let tree =
+                    SourceTree::load(&self.finding.obligation.target.root_file, &layout.edition);
+                self.add(layout, &home, |from| {
+                    let contract = PlainContract::of(
+                        &tree,
+                        &project.root.join(&recipe.file),
+                        recipe.line,
+                        from.root(),
+                    )
+                    .map_err(Obstacle)?;
+                    regress::of_verus(
+                        recipe,
+                        &contract,
+                        &super::support::location(),
+                        arguments,
+                        from,
+                    )
+                })
+            }
             Subject::Contract { requires, ensures } => self.add(layout, &home, |from| {
                 regress::of_contract(recipe, [requires, ensures], arguments, from)
             }),
@@ -299,7 +320,7 @@ impl<'a> Case<'a> {
             let crates = super::compiler::crate_names(finding.obligation.target, layout);
             file.declare_crates(test.draft.roots().intersection(&crates));
         }
-        file.add(&test);
+        file.add(&test, &finding.obligation.package.folder);
         Ok(Outcome::Written { test: test.name, file: file.path.clone(), replays_because })
     }
 }

@@ -90,7 +90,10 @@ impl<'a> Compiler<'a> {
                 Place::Inside(_) => format!("const _: fn() = {};\n", name(position)),
             };
             let start = text.lines().count() + 1;
-            text.extend([attributes.as_str(), function]);
+            text.extend([
+                attributes.as_str(),
+                &super::support::for_trial(function, folder.path())?,
+            ]);
             lines.push(Extent {
                 file: file.clone(),
                 lines: start..text.lines().count() + 1,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use refute_harnessgen::regress::{self, Names, Test, TestModule};
@@ -30,6 +30,8 @@ pub struct TestFile {
     existing: String,
     declarations: String,
     tests: String,
+    /// Other files that they need, with their texts.
+    support: BTreeMap<PathBuf, &'static str>,
 }
 
 impl Changes {
@@ -58,6 +60,7 @@ impl Changes {
             existing,
             declarations: String::new(),
             tests: String::new(),
+            support: BTreeMap::new(),
         }))
     }
 
@@ -90,13 +93,18 @@ impl TestFile {
         }
     }
 
-    pub fn add(&mut self, test: &Test) {
+    pub fn add(&mut self, test: &Test, package: &Path) {
+        let support = super::support::needed_by(&test.text());
+        self.support.extend(support.map(|(path, text)| (package.join(path), text.as_str())));
         self.tests += &format!("\n{}", test.text());
     }
 
     fn append(&self) -> Result<()> {
         if self.tests.is_empty() {
             return Ok(());
+        }
+        for (path, text) in self.support.iter().filter(|(path, _)| !path.exists()) {
+            replace(path, &format(text, path, "2021").unwrap_or_else(|_| text.to_string()))?;
         }
         let header = if self.existing.trim().is_empty() { HEADER } else { "" };
         let new = format!("{header}\n{}{}", self.declarations, self.tests);

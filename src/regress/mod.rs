@@ -5,11 +5,12 @@ mod compiler;
 mod features;
 mod files;
 mod report;
+mod support;
 mod trial;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use refute_witnesses::Witness;
 
@@ -44,6 +45,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     console::configure(arguments.display);
+    ensure!(
+        !arguments.cargo.manifest_path.as_deref().is_some_and(crate::single_file::is_source),
+        "`cargo test` cannot run a single file: put it in a package that depends on `vstd`"
+    );
     let options = Options::with_timeout(arguments.timeout);
     let Saved { project, cargo, witnesses } =
         Saved::find(&arguments.witnesses, &arguments.cargo, &options)?;

@@ -94,12 +94,7 @@ pub fn appoint<'a>(pool: Pool<'a>, obligations: &'a [Obligation<'a>]) -> Result<
 
 /// The same package, whose obligations stop at their first failure or after this time.
 pub fn hurried(package: &Package, time: Duration, engine: Engine) -> Package {
-    Package {
-        id: package.id.clone(),
-        name: package.name.clone(),
-        folder: package.folder.clone(),
-        settings: package.settings.hurried(time, engine),
-        dependencies: package.dependencies.clone(),
-        product_roots: package.product_roots.clone(),
-    }
+    let mut hurried = package.clone();
+    hurried.settings = package.settings.hurried(time, engine);
+    hurried
 }

@@ -16,6 +16,7 @@ use super::generation::{self, Generation};
 use super::patches::Patches;
 use super::rustdoc::Rustdoc;
 use super::saved_api::{self, SavedApi};
+use super::verus::{self, Verus};
 use super::{Invocation, Shadow};
 use crate::build::{Order, Undefined, Unit};
 use crate::own_code;
@@ -82,13 +83,15 @@ impl<'a> Member<'a> {
         let tree = || &self.source().0;
         let (mut bindings, mut undefined) = (Bindings::new(&tree), Undefined::default());
         let mut patches = Patches::new(&self.order.patches);
+        let has_verus = verus::is_suspected(self.unit) && tree().has_verus();
+        let mut verus = has_verus.then(|| Verus::new(tree(), self.unit)).transpose()?;
         let mut needs_plan =
-            self.order.is_auto && self.is_library() || !self.order.files.is_empty();
+            self.order.is_auto && self.is_library() || !self.order.files.is_empty() || has_verus;
         let mut generation = self.saved_api(&rustdoc).map(|api| self.plan(api));
         let (mut failure, mut to_save, mut is_saved) = (None, None, generation.is_some());
         loop {
             if std::mem::take(&mut needs_plan) && generation.is_none() {
-                match self.read_api(&rustdoc, &bindings) {
+                match self.read_api(&rustdoc, &bindings, verus.as_mut()) {
                     Ok((api, json)) => {
                         generation = Some(self.plan(api));
                         to_save = Some(json).filter(|_| !bindings.needs_edits());
@@ -102,7 +105,8 @@ impl<'a> Member<'a> {
                 (None, Some(_)) => Planning::Reading,
                 (None, None) => Planning::NotStarted,
             };
-            let shadow = self.shadow(&bindings, generation.as_ref(), &mut patches)?;
+            let shadow =
+                self.shadow(&bindings, generation.as_ref(), &mut patches, verus.as_mut())?;
             let compilation = Compilation {
                 unit: Some(self.unit.stem.clone()),
                 plan: bindings.plan().clone(),
@@ -118,6 +122,9 @@ impl<'a> Member<'a> {
                     || generation
                         .as_mut()
                         .map_or(Ok(false), |each| each.review(sources, self.order.allows_effects))?
+            } else if verus.as_mut().map_or(Ok(false), |each| each.recover(&diagnostics))? {
+                needs_plan = failure.take().is_some();
+                true
             } else {
                 needs_plan =
                     generation::errors(&diagnostics).any(|error| error.message == NEEDS_PLAN);
@@ -169,8 +176,13 @@ impl<'a> Member<'a> {
     }
 
     /// Also gives the JSON that it was read from.
-    fn read_api<'r>(&self, rustdoc: &'r Rustdoc, bindings: &Bindings) -> Result<(Api<'r>, String)> {
-        let shadow = self.shadow(bindings, None, &mut Patches::new(&Default::default()))?;
+    fn read_api<'r>(
+        &self,
+        rustdoc: &'r Rustdoc,
+        bindings: &Bindings,
+        verus: Option<&mut Verus>,
+    ) -> Result<(Api<'r>, String)> {
+        let shadow = self.shadow(bindings, None, &mut Patches::new(&Default::default()), verus)?;
         let json = rustdoc.run(self.unit, &self.root_arguments(shadow.as_ref())?)?;
         let json = match shadow {
             Some(shadow) => {
@@ -200,15 +212,18 @@ impl<'a> Member<'a> {
         bindings: &Bindings,
         generation: Option<&Generation>,
         patches: &mut Patches,
+        verus: Option<&mut Verus>,
     ) -> Result<Option<Shadow>> {
         if !bindings.needs_edits()
             && generation.is_none()
+            && verus.is_none()
             && self.order.files.is_empty()
             && self.order.patches.is_empty()
             && !self.uses_bolero()
             && self.fuzz_target().is_none()
             && !self.order.hides_generated
         {
+            let _ = std::fs::remove_file(self.unit.file("columns.json"));
             return Ok(None);
         }
         let ((tree, placements), shadow) =
@@ -229,7 +244,10 @@ impl<'a> Member<'a> {
             edits.add_fuzz_targets(&target);
         }
         generation.map_or(Ok(()), |generation| generation.add_to(&mut edits, &shadow))?;
+        verus.as_ref().map_or(Ok(()), |verus| verus.add_to(&mut edits, &shadow))?;
         patches.add_to(&mut edits);
+        verus.into_iter().for_each(|verus| verus.locate(&edits));
+        std::fs::write(self.unit.file("columns.json"), serde_json::to_vec(&edits.columns())?)?;
         let root_file = self.unit.root_file();
         let files: Vec<&Path> = tree
             .files()

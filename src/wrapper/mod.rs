@@ -9,6 +9,7 @@ mod redirects;
 mod rustdoc;
 mod saved_api;
 mod shadow;
+mod verus;
 
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};

@@ -31,6 +31,7 @@ impl<'a> Patches<'a> {
         let kept = self.all.iter().filter(|(number, _)| !self.dropped.contains_key(number));
         kept.for_each(|(&number, patch)| edits.add_patch(number, patch));
         self.applied = edits.patched();
+        self.applied.retain(|(number, ..)| self.all.contains_key(number));
     }
 
     /// Drops some after a failed compilation. False if there was none left.

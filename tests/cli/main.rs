@@ -25,5 +25,6 @@ mod stubs;
 mod support;
 mod trace;
 mod verdicts;
+mod verus;
 mod walkthrough;
 mod workspaces;

@@ -66,7 +66,11 @@ impl<'a> Viewpoint<'a> {
         } else if self.scope.is_none() {
             return Ok(Code::path(&key.path));
         } else if key.unit == "kani" {
-            return Ok(Code::path(&format!("kani::{}", key.name())));
+            let module = if key.path.contains("verus::") { "verus::" } else { "" };
+            return Ok(Code::path(&format!("kani::{module}{}", key.name())));
+        } else if key.is("verus_builtin", key.name()) {
+            // Crates depend on `vstd` alone, which hands these on.
+            return Ok(Code::path(&format!("vstd::prelude::{}", key.name())));
         }
         let unnameable = || format!("`{}` cannot be named from outside its module", key.name());
         let crate_name = self.api.dependencies.name(&key.unit).ok_or_else(unnameable)?;

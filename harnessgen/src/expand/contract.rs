@@ -122,6 +122,7 @@ pub(super) fn expand(
         requires: texts("requires"),
         ensures: texts("ensures"),
         has_frame: !places.is_empty(),
+        verus: None,
     };
     declaration::contract(invocation, contract, &mut function)?;
     Ok(quote!(#function))

@@ -30,6 +30,16 @@ pub struct Contract {
     pub requires: Vec<String>,
     pub ensures: Vec<String>,
     pub has_frame: bool,
+    pub verus: Option<Verus>,
+}
+
+/// The clauses are in Verus's language, and their checks are in the body already.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verus {
+    /// It has no clause or assertion, so it is checked only on request.
+    pub is_bare: bool,
+    /// Why it could be given no checks.
+    pub refusal: Option<String>,
 }
 
 /// How far the wrapper has got with a crate's generated harnesses.
@@ -98,11 +108,31 @@ pub(super) fn contract(
     function: &mut Function,
 ) -> syn::Result<()> {
     Declaration {
-        conditions: contract.requires.clone(),
+        conditions: contract
+            .verus
+            .as_ref()
+            .map_or_else(|| contract.requires.clone(), |_| Vec::new()),
         contract: Some(contract),
         ..Declaration::of(invocation, function)
     }
     .mark(invocation, function)
+}
+
+/// The attribute that `verus::checks` writes, which holds a [`Contract`] as JSON.
+pub(super) fn verus(
+    invocation: &Invocation,
+    arguments: TokenStream,
+    mut function: Function,
+) -> syn::Result<TokenStream> {
+    let json: syn::LitStr = syn::parse2(arguments)?;
+    let own: Contract =
+        serde_json::from_str(&json.value()).map_err(|error| Error::new(json.span(), error))?;
+    if own.verus.as_ref().is_some_and(|verus| verus.refusal.is_none()) {
+        let (site, body) = (Declaration::of(invocation, &function).site, &function.body);
+        function.body = quote!({ let __refute_call = ::kani::contracts::Call::begin(|| (), #site, false); #body });
+    }
+    contract(invocation, own, &mut function)?;
+    Ok(quote!(#function))
 }
 
 /// `#[refute::obligation]`

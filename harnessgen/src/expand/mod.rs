@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Meta, Signature, Visibility};
 
-pub use declaration::{Declaration, NEEDS_PLAN, Planning};
+pub use declaration::{Contract, Declaration, NEEDS_PLAN, Planning, Verus};
 pub(crate) use harness::PARTIAL;
 
 use crate::Plan;
@@ -86,6 +86,7 @@ fn expand(
         "BoundedArbitrary" => derive::bounded_arbitrary(&syn::parse2(item)?),
         "Invariant" => derive::invariant(&syn::parse2(item)?),
         "obligation" => declaration::obligation(invocation, clause.arguments, syn::parse2(item)?),
+        "__verus" => declaration::verus(invocation, clause.arguments, syn::parse2(item)?),
         // Loops are unrolled, so their contracts are not needed.
         "loop_invariant" | "loop_modifies" | "loop_decreases" => Ok(item),
         _ if contract::ATTRIBUTES.contains(&name) => {

@@ -121,6 +121,16 @@ impl Shaper<'_> {
                         .impossible(ty, "this type of the standard library is not supported");
                 }
                 _ if named.key.is("kani", "Int") => Shape::Generator,
+                // Verus's wrappers have no value at run time.
+                _ if ["kani", "verus_builtin"].iter().any(|unit| {
+                    ["Ghost", "Tracked"].iter().any(|name| named.key.is(unit, name))
+                }) =>
+                {
+                    Shape::Forms(vec![Form::new(
+                        code!("<{}>::assume_new()", self.view.ty(ty)?),
+                        Vec::new(),
+                    )])
+                }
                 _ => Shape::Defined(self.define(ty, named)?),
             },
             _ => return self.impossible(ty, "this kind of type is not supported"),

@@ -129,9 +129,14 @@ pub fn recipe(
         documents_panics: function.documents_panics && subject == Subject::Function,
         assumptions: Vec::new(),
         skipped: None,
+        verus: function
+            .declaration
+            .as_ref()
+            .and_then(|declared| declared.contract.as_ref()?.verus.clone()),
         subject,
     };
-    match instance {
+    let refusal = recipe.verus.as_ref().and_then(|verus| verus.refusal.clone());
+    match refusal.map_or(instance, Err) {
         Ok(Instance { with, call, parts }) => {
             (recipe.call, recipe.parameters, recipe.assumptions) =
                 (call, parts, assumptions(api, function, &with));

@@ -56,6 +56,8 @@ pub struct Recipe {
     pub(crate) assumptions: Vec<Assumption>,
     /// Why it has no harness.
     pub skipped: Option<String>,
+    /// It is in `verus!`, and the clauses of its contract are in that language.
+    pub verus: Option<crate::expand::Verus>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +79,13 @@ pub struct Argument {
     /// `{ let mut stack = Stack::new(); stack.push(0); stack }`. It is `None` if a part of it came
     /// from a generator that the user wrote.
     pub value: Option<Code>,
+}
+
+impl Recipe {
+    /// Whether it is checked without `--auto`.
+    pub fn is_declared(&self) -> bool {
+        self.subject != Subject::Function && !self.verus.as_ref().is_some_and(|verus| verus.is_bare)
+    }
 }
 
 impl Catalog {

@@ -10,6 +10,7 @@ mod obligation;
 mod operator;
 mod qualified;
 mod types;
+mod verus;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -23,6 +24,7 @@ pub use module::{MODULE, TestModule};
 pub use naming::{Names, Promise};
 pub use obligation::of_obligation;
 pub use types::Types;
+pub use verus::of_verus;
 
 use crate::excerpt::text::{self, Usage};
 use crate::excerpt::{Assume, Excerpt, Import, Obstacle, Site};

@@ -39,7 +39,9 @@ impl TestModule {
     ) -> Option<Self> {
         let tree = &source.tree;
         let module = find(tree, parent).filter(|_| source.is_ordinary(parent))?;
-        let (parent_file, text) = (&tree.files[module.file].path, &tree.files[module.file].text);
+        let (parent_file, verus) =
+            (&tree.files[module.file].path, tree.files[module.file].verus.as_ref());
+        let text = verus.map_or(&tree.files[module.file].text, |blocks| &blocks.text);
         let moved_to = (parent.is_empty() && shares_folder).then(|| {
             format!("{}/{name}.rs", parent_file.file_stem().unwrap_or_default().display())
         });
@@ -60,7 +62,14 @@ impl TestModule {
             (None, None) => text.trim_end().len(),
             (None, Some((braces, _))) => braces.span.close().byte_range().start,
             (Some(item), _) => {
-                let end = item.span().byte_range().end;
+                let (start, end) = (
+                    inline.map_or(0, |(braces, _)| braces.span.open().byte_range().start),
+                    item.span().byte_range().end,
+                );
+                let mut blocks = verus.iter().flat_map(|blocks| &blocks.extents);
+                let end = blocks
+                    .find(|block| start <= block.start && block.contains(&end))
+                    .map_or(end, |block| block.end);
                 let rest = text[end..end_of_line(end)].trim_end();
                 end + if rest.trim_start().starts_with("//") { rest.len() } else { 0 }
             }

@@ -4,6 +4,7 @@
 
 mod bodies;
 mod bolero;
+mod columns;
 mod libfuzzer;
 mod patch;
 mod placement;
@@ -17,6 +18,7 @@ use syn::{Attribute, Item};
 
 pub use bodies::MovedLines;
 pub use bolero::BoleroTest;
+pub use columns::Columns;
 pub use libfuzzer::fuzz_target_harness;
 pub use patch::{Change, Patch};
 pub use placement::Placement;
@@ -24,6 +26,7 @@ pub(crate) use placement::words;
 pub use stub::Edits;
 
 use crate::Located;
+use crate::verus::Blocks;
 
 pub struct SourceTree {
     pub(crate) files: Vec<SourceFile>,
@@ -33,7 +36,9 @@ pub struct SourceTree {
 
 pub(crate) struct SourceFile {
     pub path: PathBuf,
+    /// With what only Verus reads blanked.
     pub text: String,
+    pub verus: Option<Blocks>,
 }
 
 /// An index into [`SourceTree::files`].
@@ -64,6 +69,10 @@ impl SourceTree {
         self.files.iter().map(|file| file.path.as_path())
     }
 
+    pub fn has_verus(&self) -> bool {
+        self.files.iter().any(|file| file.verus.is_some())
+    }
+
     pub fn mentions(&self, words: &[&str]) -> bool {
         self.files.iter().any(|file| words.iter().any(|word| file.text.contains(word)))
     }
@@ -90,10 +99,20 @@ impl SourceTree {
         let text = if text.ends_with('\n') { text } else { text + "\n" };
         // Rustc will report the errors of a file that does not parse, if the file is compiled.
         let Ok(syntax) = syn::parse_file(&text) else { return };
+        let (text, syntax, verus) = match Blocks::find(&text, &syntax, &module) {
+            Some((mut blocks, erased)) => match syn::parse_file(&erased) {
+                Ok(plain) => (erased, plain, Some(blocks)),
+                Err(error) => {
+                    blocks.complain(&error);
+                    (text, syntax, Some(blocks))
+                }
+            },
+            None => (text, syntax, None),
+        };
         let end = text.len();
         let known = self.files().position(|known| known == path);
         let file = known.unwrap_or_else(|| {
-            self.files.push(SourceFile { path: path.to_owned(), text });
+            self.files.push(SourceFile { path: path.to_owned(), text, verus });
             self.files.len() - 1
         });
         let folder = path.parent().unwrap_or(path);

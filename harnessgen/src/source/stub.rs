@@ -9,8 +9,9 @@ use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{FnArg, GenericParam, Generics, Item, Pat, Visibility};
 
+use super::columns::Shift;
 use super::resolve::{Body, Definition, declared};
-use super::{Change, FileId, Patch, Placement, SourceTree};
+use super::{Change, Columns, FileId, Patch, Placement, SourceTree};
 use crate::{BindingKind, Located};
 
 /// Changes to a [`SourceTree`].
@@ -124,6 +125,24 @@ impl<'a> Edits<'a> {
         found
     }
 
+    pub fn columns(&self) -> Columns {
+        let (mut columns, mut seen) = (Columns::default(), BTreeMap::<FileId, (usize, u32)>::new());
+        for edit in &self.all() {
+            let file = &self.tree.files[edit.file];
+            let (offset, line) = seen.entry(edit.file).or_insert((0, 1));
+            (*offset, *line) =
+                (edit.start, *line + file.text[*offset..edit.start].matches('\n').count() as u32);
+            let width = |text: Option<&str>| text.unwrap_or_default().chars().count() as u32;
+            let shift = Shift {
+                column: width(file.text[..edit.start].rsplit('\n').next()) + 1,
+                removed: width(file.text[edit.start..edit.end].lines().next()),
+                added: width(Some(&edit.text)),
+            };
+            columns.0.entry(file.path.clone()).or_default().entry(*line).or_default().push(shift);
+        }
+        columns
+    }
+
     /// Gives a module a child, whose text is in `file`.
     pub fn add_child(&mut self, parent: &[String], name: &str, file: &Path) {
         self.append(parent, &format!("#[path = {:?}] mod {name};", file.to_string_lossy()));
@@ -187,7 +206,9 @@ impl<'a> Edits<'a> {
 
     /// The new text of each file that changes.
     pub fn finish(self) -> Vec<(&'a Path, String)> {
-        let mut texts: BTreeMap<FileId, String> = BTreeMap::new();
+        let erased = self.tree.files.iter().enumerate().filter(|(_, file)| file.verus.is_some());
+        let mut texts: BTreeMap<FileId, String> =
+            erased.map(|(id, file)| (id, file.text.clone())).collect();
         for edit in self.all().iter().rev() {
             let original = &self.tree.files[edit.file].text;
             let text = texts.entry(edit.file).or_insert_with(|| original.clone());

@@ -151,6 +151,12 @@ pub extern "C" fn __refute_undefined() {
     end(&["unsupported", "a foreign function that is not linked"]);
 }
 
+/// Whether a replay has used up its witness.
+#[unsafe(no_mangle)]
+pub(crate) fn __refute_native_is_out_of_draws() -> bool {
+    is_logging() && super::lock(&super::DRAWS).is_empty()
+}
+
 /// The next panic is that of a clause, which is checked at some distance from where it is written.
 #[unsafe(no_mangle)]
 pub(crate) fn __refute_native_clause(place: &str, message: &str, rounds: Option<usize>) {

@@ -6,13 +6,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::{Doubt, take_doubt};
 use crate::contracts::Call;
 use crate::internal::unsupported;
-use crate::native::hooks::{__refute_native_clause, __refute_native_contract};
+use crate::native::hooks::{
+    __refute_assume, __refute_draw_bool, __refute_native_clause, __refute_native_contract,
+    __refute_native_is_out_of_draws,
+};
 use crate::switches::{are_any_on, is_on};
 use crate::{callers, review};
 
 /// `harnessgen/src/switch.rs` has these too.
 const ONLY_CHOSEN: u64 = 9 << 60;
 const CHOSEN: u64 = 10 << 60;
+const PAST_HINTS: u64 = 11 << 60;
 
 pub struct Clause {
     /// `file:line:column`
@@ -20,15 +24,28 @@ pub struct Clause {
     /// What to say if it is false.
     pub message: &'static str,
     pub key: u64,
+    /// It is an invariant or an assertion, which only serves the proof of the contract.
+    pub is_hint: bool,
 }
 
+static IS_PAST_HINTS: AtomicBool = AtomicBool::new(false);
 static HAS_UNCHECKED: AtomicBool = AtomicBool::new(false);
 static UNCHECKED: Mutex<Vec<(&'static Clause, Doubt)>> = Mutex::new(Vec::new());
 
 impl Clause {
-    fn is_wanted(&self) -> bool {
-        !are_any_on()
-            || !callers::is_watching() && (!is_on(ONLY_CHOSEN) || is_on(CHOSEN | self.key))
+    /// Whether this run is to say if it holds, and whether it is to go on if it does not.
+    fn role(&self) -> (bool, bool) {
+        if self.is_hint && IS_PAST_HINTS.load(Relaxed) {
+            (false, false)
+        } else if !are_any_on() {
+            (true, false)
+        } else if callers::is_watching() {
+            (false, false)
+        } else if self.is_hint && is_on(PAST_HINTS) {
+            (false, true)
+        } else {
+            (!is_on(ONLY_CHOSEN) || is_on(CHOSEN | self.key), false)
+        }
     }
 
     /// `src/check/decide.rs` knows these sentences by their start.
@@ -47,17 +64,22 @@ impl Clause {
     }
 
     /// `rounds` are those that its loop has completed.
+    #[track_caller]
     pub fn check(&'static self, rounds: Option<usize>, holds: impl FnOnce() -> bool) {
-        if self.is_wanted() {
+        let (is_judged, is_passed) = self.role();
+        if is_judged || is_passed {
             let holds = holds();
             match take_doubt() {
-                Some(why) => self.pass_over(why),
+                Some(why) if is_judged => self.pass_over(why),
+                Some(_) => {}
                 None if holds || review::overlooks_contract() => {}
+                None if self.is_hint && goes_on(is_passed) => IS_PAST_HINTS.store(true, Relaxed),
                 None => self.fail(rounds),
             }
         }
     }
 
+    #[track_caller]
     fn fail(&self, rounds: Option<usize>) -> ! {
         __refute_native_contract();
         __refute_native_clause(self.place, self.message, rounds);
@@ -83,6 +105,21 @@ impl Clause {
     }
 }
 
+/// Whether a run goes on past a false hint, to see if the contract is broken too. That is an input
+/// like any other, so a witness of either kind replays.
+fn goes_on(must: bool) -> bool {
+    let goes_on = !__refute_native_is_out_of_draws() && __refute_draw_bool();
+    if must {
+        __refute_assume(goes_on);
+    }
+    goes_on
+}
+
+/// Whether the harness made this call.
+pub fn is_harnessed(call: &Call) -> bool {
+    call.is_checked()
+}
+
 /// A function's last step. The input is undecided if any clause was.
 pub fn finish(call: &Call) {
     if call.is_checked()
@@ -104,7 +141,7 @@ impl<T: Clone> Ghost<T> {
         Self(value(), take_doubt())
     }
 
-    pub fn get(&self) -> T {
+    pub fn ghost_value(&self) -> T {
         if let Some(why) = self.1 {
             super::doubt(why);
         }

@@ -5,6 +5,8 @@
 #[doc(hidden)]
 pub mod clause;
 mod lifting;
+#[cfg(false)]
+mod plain;
 mod portable;
 
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};

@@ -1,0 +1,339 @@
+//! A function's own clauses, and those that it has from its trait.
+
+use refute_specs::{Expr, Name, Operator, Pattern, Type};
+use verus_syn::visit::Visit;
+use verus_syn::{FnArgKind, Pat, ReturnType, Signature};
+
+use super::{CLAUSES, Checks, ClaimKind, assumption};
+use crate::Change;
+use crate::expand::{Contract, Verus};
+use crate::verus::index::Function;
+use crate::verus::lower::{self, Lowering, Meaning, Moment};
+use crate::verus::{Why, extent, is_marked, mentions};
+
+const RESULT: &str = "__refute_result";
+
+/// Declares the parameters as this signature names them.
+pub(in crate::verus) fn declare_parameters(lowering: &mut Lowering, signature: &Signature) {
+    for (index, input) in signature.inputs.iter().enumerate() {
+        let (ty, is_mutable) = match &input.kind {
+            FnArgKind::Receiver(own) => (&own.ty, own.mutability.is_some()),
+            FnArgKind::Typed(typed) => {
+                (&typed.ty, matches!(&*typed.pat, Pat::Ident(name) if name.mutability.is_some()))
+            }
+        };
+        let change = match (mentions(quote::quote!(#ty), "mut"), is_mutable) {
+            (true, _) => lower::Change::ThroughReference,
+            (false, true) => lower::Change::Locally,
+            (false, false) => lower::Change::Never,
+        };
+        match &input.kind {
+            FnArgKind::Receiver(_) => {
+                lowering.declare(&"self", Meaning::Parameter { index, change }, None)
+            }
+            FnArgKind::Typed(typed) => match &*typed.pat {
+                Pat::Ident(name) => {
+                    lowering.declare(&name.ident, Meaning::Parameter { index, change }, Some(ty))
+                }
+                pattern => lowering.declare_all(pattern, &Meaning::Live),
+            },
+        }
+    }
+}
+
+/// Each `ensures`, and `returns` as one more, which is marked true.
+pub(in crate::verus) fn postconditions(signature: &Signature) -> Vec<(&verus_syn::Expr, bool)> {
+    let ensures = signature
+        .spec
+        .ensures
+        .iter()
+        .flat_map(|all| &all.exprs.exprs)
+        .map(|clause| (clause, false));
+    ensures
+        .chain(
+            signature
+                .spec
+                .returns
+                .iter()
+                .flat_map(|all| &all.exprs.exprs)
+                .map(|clause| (clause, true)),
+        )
+        .collect()
+}
+
+pub(in crate::verus) fn preconditions(signature: &Signature) -> Vec<&verus_syn::Expr> {
+    signature.spec.requires.iter().flat_map(|all| &all.exprs.exprs).collect()
+}
+
+/// `place` has the result in the running code.
+pub(in crate::verus) fn postcondition(
+    lowering: &mut Lowering,
+    signature: &Signature,
+    (clause, is_value): (&verus_syn::Expr, bool),
+    place: &str,
+) -> Result<Expr, Why> {
+    let result = |lowering: &mut Lowering| {
+        lowering.value_of(
+            &lower::Variable {
+                written: RESULT.to_owned(),
+                meaning: Meaning::Kept(place.to_owned()),
+                declared: lower::Declared::Other,
+            },
+            false,
+        )
+    };
+    match &signature.output {
+        _ if is_value => {
+            Ok(result(lowering)?.binary(Operator::Equal, lowering.expression(clause)?))
+        }
+        ReturnType::Type(_, _, Some(named), ty) => match &named.1 {
+            Pat::Ident(name) => {
+                lowering.declare(&name.ident, Meaning::Kept(place.to_owned()), Some(ty));
+                lowering.expression(clause)
+            }
+            pattern => {
+                let (result, pattern): (Expr, Pattern) =
+                    (result(lowering)?, lowering.irrefutable(pattern)?);
+                Ok(Expr::Let(pattern, result.into(), lowering.expression(clause)?.into()))
+            }
+        },
+        _ => lowering.expression(clause),
+    }
+}
+
+impl<'a> Checks<'a, '_> {
+    pub(super) fn contract(mut self) {
+        let (function, first_claim) = (*self.function, self.out.claims.len());
+        let Function { signature, body: Some(body), home, .. } = function else { return };
+        let (name, whole) = (&signature.ident, self.part(extent(&signature.ident).start, 0));
+        let sources = Vec::from_iter(
+            self.lowering.index.declaration(&function).into_iter().chain([function]),
+        );
+        let texts = |clauses: &dyn Fn(&'a Signature) -> Vec<&'a verus_syn::Expr>| {
+            Vec::from_iter(sources.iter().flat_map(|source| {
+                clauses(source.signature)
+                    .into_iter()
+                    .map(|clause| source.home.blocks.quote(extent(clause)))
+            }))
+        };
+        let (requires, ensures) = (
+            texts(&preconditions),
+            texts(&|signature| {
+                postconditions(signature).into_iter().map(|(clause, _)| clause).collect()
+            }),
+        );
+        let has_contract = !requires.is_empty() || !ensures.is_empty();
+        self.clause(ClaimKind::Function, home, function.start..extent(body).end, "");
+
+        let refusal = signature
+            .asyncness
+            .map(|_| "it is `async`".to_owned())
+            .or(self.refusals.get(&whole).cloned());
+        let is_plain_constant = signature.constness.is_some() && !has_contract;
+        let mut is_bare = !has_contract;
+        if refusal.is_some() || is_plain_constant {
+            self.only_compile(body);
+        } else {
+            if let Some(keyword) = &signature.constness {
+                self.change(Change::replace(extent(keyword), "     "), None);
+                self.out.constant_functions.push((name.to_string(), whole));
+            }
+            self.wrap_body(&sources, body, whole);
+            is_bare &= self.out.claims.len() == first_claim + 1;
+        }
+        if !is_plain_constant {
+            let contract = Contract {
+                requires,
+                ensures,
+                has_frame: false,
+                verus: Some(Verus { is_bare, refusal }),
+            };
+            let json = serde_json::to_string(&contract).expect("a contract is plain data");
+            self.change(
+                Change {
+                    rank: i64::MAX,
+                    ..Change::insert(function.start, format!("#[::kani::__verus({json:?})] "))
+                },
+                None,
+            );
+        }
+    }
+
+    fn wrap_body(
+        &mut self,
+        sources: &[Function<'a>],
+        body: &'a verus_syn::Block,
+        whole: crate::verus::Part,
+    ) {
+        let Function { signature, attributes, .. } = *self.function;
+        let (name, braces) = (&signature.ident, body.brace_token.span);
+        let (start, end) = (braces.open().byte_range().end, braces.close().byte_range().start);
+        let place = |input: &verus_syn::FnArg| match &input.kind {
+            FnArgKind::Receiver(_) => "self".to_owned(),
+            FnArgKind::Typed(typed) if let Pat::Ident(name) = &*typed.pat => name.ident.to_string(),
+            FnArgKind::Typed(_) => "__refute_unnamed".to_owned(),
+        };
+        self.parameters = signature.inputs.iter().map(|input| (place(input), false)).collect();
+
+        self.assume_type_invariants(start, signature);
+        for source in sources {
+            for clause in preconditions(source.signature) {
+                self.enter(source, Moment::Entry);
+                let part = self.inherited_part(source, clause);
+                let lowered = self.lower(part, |lowering| lowering.expression(clause));
+                let clause = self.clause(
+                    ClaimKind::Precondition,
+                    source.home,
+                    extent(clause),
+                    &format!("the precondition of `{name}` does not hold"),
+                );
+                let closure = self.closure(&lowered);
+                self.insert(
+                    start,
+                    format!(" {clause}.require(&__refute_call, {closure}); "),
+                    lowered.is_ok().then_some(part),
+                );
+            }
+        }
+        if is_marked(attributes, "external_body") {
+            let statement = format!("Verus takes the contract of `{name}` on trust");
+            self.insert(
+                start,
+                assumption(
+                    &format!("external_body_{name}"),
+                    "stub",
+                    &statement,
+                    "it is `external_body`; its body is run and checked all the same",
+                    "true",
+                ),
+                None,
+            );
+            if let [only] = &body.stmts[..]
+                && ["unimplemented!", "todo!"]
+                    .iter()
+                    .any(|stub| crate::compact(only).starts_with(stub))
+            {
+                self.insert(
+                    start,
+                    format!(
+                        " if true {{ ::kani::internal::unsupported({:?}); }} ",
+                        format!("`{name}`, which has no real body")
+                    ),
+                    None,
+                );
+            }
+        }
+        let output = match &signature.output {
+            ReturnType::Type(.., ty)
+                if !mentions(quote::quote!(#ty), "impl")
+                    && !mentions(quote::quote!(#ty), "spec_fn") =>
+            {
+                format!("-> {}", quote::quote!(#ty))
+            }
+            _ => String::new(),
+        };
+        self.insert(
+            start,
+            format!(" let {RESULT} = __refute_call.run({:?}, || {output} {{ ", format!("{name}()")),
+            Some(whole),
+        );
+        self.enter(self.function, Moment::Midway);
+        self.visit_block(body);
+        self.insert(end, " }); ".to_owned(), Some(whole));
+        for source in sources {
+            for each in postconditions(source.signature) {
+                self.enter(source, Moment::Exit);
+                let part = self.inherited_part(source, each.0);
+                let lowered = self.lower(part, |lowering| {
+                    postcondition(lowering, source.signature, each, RESULT)
+                });
+                let clause = self.clause(
+                    ClaimKind::Postcondition,
+                    source.home,
+                    extent(each.0),
+                    &format!("the postcondition of `{name}` does not hold"),
+                );
+                let check = self.check(&clause, None, &lowered);
+                self.insert(end, check, lowered.is_ok().then_some(part));
+            }
+        }
+        self.insert(end, format!(" {CLAUSES}::finish(&__refute_call); {RESULT} "), Some(whole));
+        let kept = self.parameters.iter().enumerate().filter(|(_, (_, is_needed))| *is_needed);
+        let kept = String::from_iter(kept.map(|(index, (place, _))| {
+            format!(" let __refute_entry_{index} = ::kani::spec::lift!({place}); ")
+        }));
+        self.change(Change { rank: -1, ..Change::insert(start, kept) }, Some(whole));
+    }
+
+    /// Starts on the clauses of this signature.
+    fn enter(&mut self, source: &Function<'a>, moment: Moment) {
+        self.lowering.scope.clear();
+        (self.lowering.home, self.lowering.moment) = (
+            crate::verus::index::Home { within: self.function.home.within, ..source.home },
+            moment,
+        );
+        declare_parameters(&mut self.lowering, source.signature);
+    }
+
+    /// A trait's clause may compile for one type and not for another.
+    fn inherited_part(&self, source: &Function, clause: &verus_syn::Expr) -> crate::verus::Part {
+        match std::ptr::eq(source.signature, self.function.signature) {
+            true => self.part(extent(clause).start, 0),
+            false => self.part(
+                self.function.start,
+                2 + (self
+                    .out
+                    .claims
+                    .iter()
+                    .rev()
+                    .take_while(|claim| claim.kind != ClaimKind::Function)
+                    .count()
+                    % 250) as u8,
+            ),
+        }
+    }
+
+    /// Verus has shown these of every value, so the harness must make no other.
+    fn assume_type_invariants(&mut self, start: usize, signature: &Signature) {
+        self.enter(self.function, Moment::Entry);
+        for (at, input) in signature.inputs.iter().enumerate() {
+            let ty = match &input.kind {
+                FnArgKind::Receiver(own) => &own.ty,
+                FnArgKind::Typed(typed) => &typed.ty,
+            };
+            let Type::Data(data, _) = self.lowering.ty(ty) else { continue };
+            let Some((method, variable)) = self
+                .lowering
+                .index
+                .invariants
+                .get(&data)
+                .zip(self.lowering.variable(&self.parameters[at].0).cloned())
+            else {
+                continue;
+            };
+            let (part, range, method): (_, _, &Name) =
+                (self.part(extent(input).start, 1), extent(input), method);
+            let lowered = self.lower(part, |lowering| {
+                Ok(lowering.value_of(&variable, false)?.method(method.as_str(), Vec::new()))
+            });
+            let (clause, closure) = (
+                self.clause(ClaimKind::Precondition, self.function.home, range, ""),
+                self.closure(&lowered),
+            );
+            self.out.claims.pop();
+            let condition =
+                format!("!{CLAUSES}::is_harnessed(&__refute_call) || {clause}.given({closure})");
+            self.insert(
+                start,
+                assumption(
+                    "",
+                    "type_invariant",
+                    &format!("{}.{method}()", variable.written),
+                    "it is the type's `type_invariant`",
+                    &condition,
+                ),
+                lowered.is_ok().then_some(part),
+            );
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Invariants, before each round of a loop and where it ends.
+
+use verus_syn::visit::Visit;
+use verus_syn::{Block, Expr, ExprForLoop, Pat, RangeLimits, Specification};
+
+use super::{Checks, ClaimKind};
+use crate::verus::lower::Meaning;
+use crate::verus::{extent, mentions};
+
+/// The clauses of a loop, by where they must hold.
+struct Clauses<'a> {
+    /// Before each round, but not after a `break`.
+    before: Vec<&'a Expr>,
+    always: Vec<&'a Expr>,
+    after: Vec<&'a Expr>,
+}
+
+fn listed<'a>(lists: impl IntoIterator<Item = Option<&'a Specification>>) -> Vec<&'a Expr> {
+    lists.into_iter().flatten().flat_map(|list| &list.exprs).collect()
+}
+
+macro_rules! clauses {
+    ($loop:ident $(, $more:ident)?) => {
+        Clauses {
+            before: listed([$loop.invariant_except_break.as_ref().map(|all| &all.exprs)]),
+            always: listed([$loop.invariant.as_ref().map(|all| &all.exprs) $(, $loop.$more.as_ref().map(|all| &all.exprs))?]),
+            after: listed([$loop.ensures.as_ref().map(|all| &all.exprs)]),
+        }
+    };
+}
+
+impl<'a> Checks<'a, '_> {
+    pub(super) fn check_loop(&mut self, whole: &'a Expr) {
+        let (clauses, body): (Clauses, &Block) = match whole {
+            Expr::While(each) => (clauses!(each, invariant_ensures), &each.body),
+            Expr::Loop(each) => (clauses!(each, invariant_ensures), &each.body),
+            Expr::ForLoop(each) => (clauses!(each), &each.body),
+            _ => return,
+        };
+        let (range, outer) = (extent(whole), self.lowering.scope.len());
+        let (has_clauses, rounds) = (
+            !(clauses.before.is_empty() && clauses.always.is_empty() && clauses.after.is_empty()),
+            format!("__refute_rounds_{}", self.number()),
+        );
+        let invariants = [&clauses.before[..], &clauses.always].concat();
+        let may_break = mentions(quote::quote!(#body), "break");
+        if has_clauses {
+            self.insert(range.start, format!("{{ let mut {rounds} = 0usize; "), None);
+        }
+        let head = |checks: &mut Self, at: usize| {
+            if has_clauses {
+                checks.invariants(&invariants, at, 0, &rounds);
+                checks.insert(at, format!(" {rounds} = {rounds}.wrapping_add(1); "), None);
+            }
+        };
+        let mut counter = None;
+        match whole {
+            Expr::While(each) => {
+                let test = extent(if let Expr::Let(binding) = &*each.cond {
+                    &binding.expr
+                } else {
+                    &each.cond
+                });
+                has_clauses.then(|| self.insert(test.start, "{ ".to_owned(), None));
+                head(self, test.start);
+                self.condition(&each.cond);
+                has_clauses.then(|| self.insert(test.end, " }".to_owned(), None));
+            }
+            Expr::ForLoop(each) => {
+                counter = self.start_for(each, range.start, has_clauses);
+                head(self, extent(body).start + 1);
+            }
+            _ => head(self, extent(body).start + 1),
+        }
+        self.visit_block(body);
+        if !has_clauses {
+            return;
+        }
+        let own = self.lowering.scope.split_off(outer);
+        self.insert(range.end, "; ".to_owned(), None);
+        match (whole, counter) {
+            (Expr::ForLoop(_), _) if may_break => {
+                invariants.iter().for_each(|clause| {
+                    self.pass_over(
+                        ClaimKind::Invariant,
+                        extent(clause),
+                        range.end,
+                        "it is not known whether a `break` ended the `for` loop",
+                    )
+                });
+            }
+            (Expr::ForLoop(_), Some((name, place))) => {
+                self.lowering.declare(&name, Meaning::Kept(place), None);
+                self.invariants(&invariants, range.end, 1, &rounds);
+            }
+            // The loop's own variables have no value here.
+            (Expr::ForLoop(_), None) => {
+                let lasts = |clause: &&Expr| {
+                    !own.iter().any(|variable| mentions(quote::quote!(#clause), &variable.written))
+                };
+                self.invariants(
+                    &Vec::from_iter(invariants.iter().copied().filter(lasts)),
+                    range.end,
+                    1,
+                    &rounds,
+                );
+            }
+            _ if may_break => self.invariants(&clauses.always, range.end, 1, &rounds),
+            _ => {}
+        }
+        for clause in clauses.after {
+            self.loop_clause(ClaimKind::LoopExit, clause, range.end, 0, None);
+        }
+        self.insert(range.end, " }".to_owned(), None);
+    }
+
+    /// For `for name in a..b`, gives the name and the place that has its value after the last round.
+    fn start_for(
+        &mut self,
+        each: &'a ExprForLoop,
+        start: usize,
+        has_clauses: bool,
+    ) -> Option<(String, String)> {
+        let mut counter = None;
+        if let (Pat::Ident(name), Expr::Range(range), true) = (&*each.pat, &*each.expr, has_clauses)
+            && matches!(range.limits, RangeLimits::HalfOpen(_))
+            && range.start.is_some()
+            && range.end.is_some()
+        {
+            let last = format!("__refute_last_{}", self.number());
+            self.insert(start, format!("let {last}; "), None);
+            self.insert(extent(range).start, "{ let range = ".to_owned(), None);
+            counter = Some((name.ident.to_string(), last));
+        }
+        self.visit_expr(&each.expr);
+        if let Some((_, last)) = &counter {
+            self.insert(
+                extent(&each.expr).end,
+                format!("; {last} = ::core::cmp::max(range.start, range.end); range }}"),
+                None,
+            );
+        }
+        self.lowering.declare_all(&each.pat, &Meaning::Live);
+        for name in each.expr_name.iter().map(|named| &named.0) {
+            self.lowering.declare(
+                name,
+                Meaning::Unknown(format!("the ghost iterator `{name}` is not followed")),
+                None,
+            );
+        }
+        counter
+    }
+
+    fn invariants(&mut self, clauses: &[&Expr], at: usize, layer: u8, rounds: &str) {
+        clauses.iter().for_each(|clause| {
+            self.loop_clause(ClaimKind::Invariant, clause, at, layer, Some(rounds))
+        });
+    }
+
+    fn loop_clause(
+        &mut self,
+        kind: ClaimKind,
+        clause: &Expr,
+        at: usize,
+        layer: u8,
+        rounds: Option<&str>,
+    ) {
+        let message = if rounds.is_some() {
+            "the invariant does not hold"
+        } else {
+            "the loop's `ensures` does not hold"
+        };
+        let part = self.part(extent(clause).start, layer);
+        let lowered = self.lower(part, |lowering| lowering.expression(clause));
+        let clause = self.clause(kind, self.function.home, extent(clause), message);
+        let check = self.check(&clause, rounds, &lowered);
+        self.insert(at, check, lowered.is_ok().then_some(part));
+    }
+}

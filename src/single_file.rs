@@ -1,0 +1,55 @@
+//! Makes a package of a single `.rs` file, in the user's cache.
+//!
+//! It links to all that is beside the file, so modules are found and places read as the user has them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cache;
+
+pub struct SingleFile {
+    pub manifest: PathBuf,
+    /// Beside the file, where the user can keep them.
+    pub witnesses: PathBuf,
+}
+
+pub fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "rs")
+}
+
+impl SingleFile {
+    pub fn prepare(path: &Path) -> Result<Self> {
+        let file =
+            path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+        ensure!(file.is_file(), "{} is not a file", path.display());
+        let (beside, name) = file
+            .parent()
+            .zip(file.file_name().and_then(|name| name.to_str()))
+            .context("the file's name is not UTF-8")?;
+        let stem = refute_specs::Name::new(name.trim_end_matches(".rs"));
+        let folder = cache::entry(&format!("file-{}", cache::key(&file)), |_| Ok(()))?;
+        let manifest = format!(
+            "[workspace]\n[package]\nname = \"{stem}\"\nedition = \"2021\"\nbuild = false\nautobins = false\nautotests = false\nautoexamples = false\nautobenches = false\n[lib]\npath = {}\n",
+            serde_json::to_string(name)?
+        );
+        if std::fs::read_to_string(folder.join("Cargo.toml")).ok().as_ref() != Some(&manifest) {
+            std::fs::write(folder.join("Cargo.toml"), manifest)?;
+        }
+        let is_ours = |entry: &std::fs::DirEntry| {
+            ["Cargo.toml", "Cargo.lock", "target", "refute"]
+                .iter()
+                .any(|own| entry.file_name() == *own)
+        };
+        for entry in beside.read_dir()?.flatten().filter(|entry| !is_ours(entry)) {
+            let link = folder.join(entry.file_name());
+            if link.symlink_metadata().is_err() {
+                std::os::unix::fs::symlink(entry.path(), link)?;
+            }
+        }
+        Ok(Self {
+            manifest: folder.join("Cargo.toml"),
+            witnesses: beside.join("refute/witnesses").join(stem.as_str()),
+        })
+    }
+}
