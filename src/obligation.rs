@@ -154,6 +154,9 @@ impl<'a> Obligation<'a> {
     /// Why a function that the tool chose by itself is not checked, if it is not.
     pub fn skipped(&self) -> Option<String> {
         let recipe = self.recipe.filter(|recipe| recipe.subject != Subject::Obligation)?;
+        if recipe.verus.as_ref().is_some_and(|verus| !verus.is_bare) {
+            return None;
+        }
         let effect = self.effect.as_ref().filter(|_| recipe.subject == Subject::Function);
         recipe.skipped.clone().or(effect
             .map(|effect| format!("{effect}; `--allow-effects` would run it on made-up input")))

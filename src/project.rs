@@ -8,7 +8,7 @@ use std::sync::{PoisonError, RwLock};
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Dependency, Metadata, MetadataCommand, PackageId, Target};
 use refute_harnessgen::Columns;
-use refute_witnesses::{Failure, Kind, Place};
+use refute_witnesses::{Failure, Place};
 use wildmatch::WildMatch;
 
 use crate::cli::CargoArguments;
@@ -249,20 +249,15 @@ impl Project {
 
     /// A place in the compiled code, as it is in the user's own source.
     pub fn own_place(&self, file: &Path, line: u32, column: u32) -> Option<Place> {
-        let (file, columns) =
-            (self.own_file(file)?, self.columns.read().unwrap_or_else(PoisonError::into_inner));
-        Some(Place { column: columns.as_written(&self.root.join(&file), line, column), line, file })
+        let columns = self.columns.read().unwrap_or_else(PoisonError::into_inner);
+        let (file, (line, column)) =
+            columns.as_written(&self.root.join(self.own_file(file)?), line, column);
+        Some(Place { file: self.own_file(&file)?, line, column })
     }
 
     pub fn place_of(&self, failure: &Failure) -> Option<Place> {
         let Place { file, line, column } = failure.place.as_ref()?;
-        let place = self.own_place(file, *line, *column)?;
-        // A clause of Verus's says itself where it is written.
-        Some(if failure.kind == Kind::Contract {
-            Place { column: *column, ..place }
-        } else {
-            place
-        })
+        self.own_place(file, *line, *column)
     }
 
     /// A file of the user's own, as a path from the workspace's root.

@@ -59,6 +59,11 @@ pub fn check_unaided(site: u64, has_frame: bool) {
     select(Target::Site(site), if has_frame { Role::Check } else { Role::CheckConditions });
 }
 
+/// Whether the function that the harness is for is running.
+pub(crate) fn is_checking() -> bool {
+    !CHECKING.load(Relaxed).is_null()
+}
+
 fn selected_role(instance: &str, site: u64) -> Role {
     let mut next = SELECTIONS.load(Relaxed).cast_const();
     // SAFETY: the list holds only leaked boxes, which never change.

@@ -11,6 +11,8 @@ use crate::own_code::{Index, Script, is_assumption};
 
 #[derive(Clone, Default)]
 pub struct Handle {
+    /// The assumption has its clause's line already, and the call does not.
+    is_placed: bool,
     /// Empty if it cannot be dropped.
     pub waivers: Vec<Switch>,
     /// Of its calls in the code, by line and column.
@@ -43,7 +45,7 @@ impl Handle {
     pub fn clause_line(&self) -> Option<u32> {
         match self.waivers[..] {
             [Switch::Waive(site)] | [Switch::Waive(site), Switch::WidenLengths] => {
-                self.contract.map(|_| (site >> 16) as u32)
+                self.contract.filter(|_| !self.is_placed).map(|_| (site >> 16) as u32)
             }
             _ => None,
         }
@@ -70,9 +72,11 @@ fn preconditions(routine: usize, index: &Index) -> Vec<CallSite> {
         routines[each].name.starts_with(&routines[routine].name)
             && index.key(each) == index.key(routine)
     });
-    let calls = own
-        .flat_map(|each| &routines[each].references)
-        .filter(|call| routines[call.to].name == "<kani::contracts::Call>::requires");
+    let calls = own.flat_map(|each| &routines[each].references).filter(|call| {
+        ["<kani::contracts::Call>::requires", "<kani::spec::clause::Clause>::require"]
+            .iter()
+            .any(|name| routines[call.to].name.starts_with(name))
+    });
     BTreeSet::from_iter(calls.filter_map(|call| call.site)).into_iter().collect()
 }
 
@@ -90,6 +94,7 @@ fn of_contract(obligation: &Obligation, assumption: &Assumption, index: &Index) 
             .filter(|(clause, _)| **clause == assumption.statement);
         return Some(Handle {
             contract: Some(routine),
+            is_placed: obligation.recipe?.verus.is_some(),
             ..Handle::of(clauses.map(|(_, site)| site))
         });
     }

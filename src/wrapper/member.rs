@@ -16,7 +16,7 @@ use super::generation::{self, Generation};
 use super::patches::Patches;
 use super::rustdoc::Rustdoc;
 use super::saved_api::{self, SavedApi};
-use super::verus::{self, Verus};
+use super::verus::{self, Recovery, Verus};
 use super::{Invocation, Shadow};
 use crate::build::{Order, Undefined, Unit};
 use crate::own_code;
@@ -82,19 +82,23 @@ impl<'a> Member<'a> {
         let rustdoc = Rustdoc { invocation: self.invocation, unit: self.unit };
         let tree = || &self.source().0;
         let (mut bindings, mut undefined) = (Bindings::new(&tree), Undefined::default());
-        let mut patches = Patches::new(&self.order.patches);
         let has_verus = verus::is_suspected(self.unit) && tree().has_verus();
         let mut verus = has_verus.then(|| Verus::new(tree(), self.unit)).transpose()?;
+        // Patches wait until the translation compiles, so that neither is blamed for the other.
+        let (none, mut is_translated) = (Default::default(), !has_verus);
+        let mut patches = Patches::new(if is_translated { &self.order.patches } else { &none });
         let mut needs_plan =
             self.order.is_auto && self.is_library() || !self.order.files.is_empty() || has_verus;
-        let mut generation = self.saved_api(&rustdoc).map(|api| self.plan(api));
+        // What rustdoc says of a Verus function depends on which of its checks compile.
+        let saved = (!has_verus).then(|| self.saved_api(&rustdoc)).flatten();
+        let mut generation = saved.map(|api| self.plan(api));
         let (mut failure, mut to_save, mut is_saved) = (None, None, generation.is_some());
         loop {
             if std::mem::take(&mut needs_plan) && generation.is_none() {
                 match self.read_api(&rustdoc, &bindings, verus.as_mut()) {
                     Ok((api, json)) => {
                         generation = Some(self.plan(api));
-                        to_save = Some(json).filter(|_| !bindings.needs_edits());
+                        to_save = Some(json).filter(|_| !bindings.needs_edits() && !has_verus);
                     }
                     // Most likely the crate does not compile, and rustc will say so best.
                     Err(error) => failure = Some(error),
@@ -116,14 +120,23 @@ impl<'a> Member<'a> {
             rustc.args(self.root_arguments(shadow.as_ref())?).args(undefined.arguments());
             let output = rustc.output().context("cannot run rustc")?;
             let diagnostics = String::from_utf8_lossy(&output.stderr);
-            let try_again = if output.status.success() {
+            let try_again = if output.status.success()
+                && !std::mem::replace(&mut is_translated, true)
+                && !self.order.patches.is_empty()
+            {
+                patches = Patches::new(&self.order.patches);
+                true
+            } else if output.status.success() {
                 let sources = || self.invocation.setup.sources(self.unit);
                 bindings.review(self.unit)?
                     || generation
                         .as_mut()
                         .map_or(Ok(false), |each| each.review(sources, self.order.allows_effects))?
-            } else if verus.as_mut().map_or(Ok(false), |each| each.recover(&diagnostics))? {
-                needs_plan = failure.take().is_some();
+            } else if let Some(verus) = verus.as_mut().filter(|_| !is_translated)
+                && let Some(Recovery { changes_plan }) = verus.recover(&diagnostics)?
+            {
+                generation.take_if(|_| changes_plan);
+                (needs_plan, failure) = (true, None);
                 true
             } else {
                 needs_plan =
@@ -246,8 +259,8 @@ impl<'a> Member<'a> {
         generation.map_or(Ok(()), |generation| generation.add_to(&mut edits, &shadow))?;
         verus.as_ref().map_or(Ok(()), |verus| verus.add_to(&mut edits, &shadow))?;
         patches.add_to(&mut edits);
-        verus.into_iter().for_each(|verus| verus.locate(&edits));
-        std::fs::write(self.unit.file("columns.json"), serde_json::to_vec(&edits.columns())?)?;
+        let columns = verus.map_or_else(|| edits.columns(|_| None), |verus| verus.locate(&edits));
+        std::fs::write(self.unit.file("columns.json"), serde_json::to_vec(&columns)?)?;
         let root_file = self.unit.root_file();
         let files: Vec<&Path> = tree
             .files()

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use refute_harnessgen::verus::{Part, Refusals, Translation};
-use refute_harnessgen::{Edits, SourceTree};
+use refute_harnessgen::{Columns, Edits, SourceTree};
 
 use super::{Shadow, generation};
 use crate::build::Unit;
@@ -37,6 +37,11 @@ pub fn is_suspected(unit: &Unit) -> bool {
     }
     let root = unit.root_file();
     unit.names_crate("vstd") || has_block(&root) || root.parent().is_some_and(is_below)
+}
+
+pub struct Recovery {
+    /// A function has lost all its checks, so it must not keep its harness.
+    pub changes_plan: bool,
 }
 
 pub struct Verus<'a> {
@@ -81,13 +86,14 @@ impl<'a> Verus<'a> {
     }
 
     /// To be called after the last edit.
-    pub fn locate(&mut self, edits: &Edits) {
+    pub fn locate(&mut self, edits: &Edits) -> Columns {
         self.extents = self.translation.extents(&edits.patched());
+        edits.columns(|number| self.translation.stands_for(number))
     }
 
-    /// Does without the parts that a failed compilation points at. False if it points at none.
-    pub fn recover(&mut self, diagnostics: &str) -> Result<bool> {
-        let known = self.refusals.len();
+    /// Does without the parts that a failed compilation points at. `None` if it points at none.
+    pub fn recover(&mut self, diagnostics: &str) -> Result<Option<Recovery>> {
+        let (known, unchecked) = (self.refusals.len(), self.translation.unchecked);
         for error in generation::errors(diagnostics) {
             for part in self.culprits(&error) {
                 self.refusals.entry(part).or_insert_with(|| {
@@ -95,7 +101,9 @@ impl<'a> Verus<'a> {
                 });
             }
         }
-        self.translate().map(|()| self.refusals.len() > known)
+        self.translate()?;
+        let changes_plan = self.translation.unchecked != unchecked;
+        Ok((self.refusals.len() > known).then_some(Recovery { changes_plan }))
     }
 
     fn culprits(&self, error: &Diagnostic) -> Vec<Part> {

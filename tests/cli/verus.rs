@@ -55,6 +55,7 @@ fn each_construct_gets_its_verdict() {
     assert_eq!(said("invariant_before_the_loop"), "the invariant does not hold before the loop");
     assert_eq!(said("after_the_last_round"), "the invariant does not hold after iteration 3");
     assert_contains(&said("contract_behind_an_invariant"), "the postcondition of");
+    assert_eq!(run.inputs("invariant_before_the_loop"), ["n: u8 = 0"]);
     assert_eq!(said("refuted_ghost_variable"), "assertion failed: before == n");
     let place = |file: &str, words: &str| {
         let source = package.read(file);
@@ -233,5 +234,22 @@ fn the_example_goes_from_a_wrong_function_to_a_plain_test_and_its_fix() {
     assert_eq!(
         example.json("check --max-len 3 --timeout 300").exits(0).column("verdict"),
         ["bounded"; 3]
+    );
+}
+
+#[test]
+fn a_failure_is_traced_explained_and_audited() {
+    let package = Crate::with_source(COUNT);
+    package.run("check count").exits(1);
+    let trace = package.run("replay --trace").exits(1).stdout;
+    assert_contains(&trace, "step(n = 7)");
+    assert!(!trace.contains("ended in another way"), "{trace}");
+    let explained = package.run("explain count").exits(0).stdout;
+    assert_contains(&explained, "src/lib.rs:12:9: the postcondition");
+    let audited = package.json("audit step").exits(0).result("step");
+    let requires = &audited["assumptions"][0];
+    assert_eq!(
+        (text(&requires["location"]), text(&requires["need"]["status"])),
+        ("src/lib.rs:4", "needed")
     );
 }

@@ -98,7 +98,7 @@ impl Run {
         };
         let mut open: Vec<Drawn> = Vec::new();
         let mut panics: Vec<(Failure, Vec<u64>)> = Vec::new();
-        let (mut next_panic, mut clause, mut is_preparing) = (Kind::Panic, None, false);
+        let (mut next_panic, mut round, mut is_preparing) = (Kind::Panic, None, false);
         let unescape =
             |field: &str| field.replace("\\n", "\n").replace("\\t", "\t").replace("\\b", "\\");
         let place = |text: &str| Place::try_from(text.to_owned()).ok();
@@ -126,17 +126,23 @@ impl Run {
                     run.transcript.extend(draw.map(|(scalar, bits)| Draw { scalar, bits }));
                 }
                 ["close", ref value @ ..] => run.close(&mut open, value.first().copied()),
+                ["unnamed"] => _ = run.drawn.pop(),
                 ["preparing"] => is_preparing = true,
                 ["prepared"] => is_preparing = false,
                 ["contract"] => next_panic = Kind::Contract,
-                ["clause", at, message] => clause = Some((place(at), message.to_owned())),
+                ["round", rounds] => round = Some(rounds.to_owned()),
                 ["panic", at, message, stack] => {
                     let kind = std::mem::replace(&mut next_panic, Kind::Panic);
-                    let (place, said) = clause.take().unwrap_or((place(at), message.to_owned()));
-                    let failure = Failure { kind, message: said, place };
+                    let message = match round.take().as_deref() {
+                        None => message.to_owned(),
+                        Some("0") => format!("{message} before the loop"),
+                        Some(rounds) => format!("{message} after iteration {rounds}"),
+                    };
+                    let is_second = message == "panic in a function that cannot unwind";
+                    let failure = Failure { kind, message, place: place(at) };
                     panics.push((failure, addresses(stack)));
                     // The panic that tried to unwind says more than the abort that follows it.
-                    if run.panic.is_none() || message != "panic in a function that cannot unwind" {
+                    if run.panic.is_none() || !is_second {
                         run.blame(&panics);
                     }
                 }

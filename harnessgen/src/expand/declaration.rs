@@ -40,6 +40,8 @@ pub struct Verus {
     pub is_bare: bool,
     /// Why it could be given no checks.
     pub refusal: Option<String>,
+    /// That of each precondition, if it is in the same file.
+    pub lines: Vec<Option<u32>>,
 }
 
 /// How far the wrapper has got with a crate's generated harnesses.

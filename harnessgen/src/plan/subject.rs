@@ -182,12 +182,20 @@ fn is_error(ty: &Ty) -> bool {
 
 fn assumptions(api: &Api, function: &Function, with: &Substitution) -> Vec<Assumption> {
     let contracts = function.declaration.iter().filter_map(|declared| declared.contract.as_ref());
-    let required = contracts.flat_map(|contract| &contract.requires).map(|condition| Assumption {
-        name: "requires".to_owned(),
-        statement: condition.clone(),
-        location: location(&function.place),
-        reason: format!("the contract of `{}` requires it", function.name),
-        origin: AssumptionOrigin::Precondition,
+    let required = contracts.flat_map(|contract| {
+        contract.requires.iter().enumerate().map(move |(at, condition)| {
+            let line = contract.verus.as_ref().and_then(|verus| *verus.lines.get(at)?);
+            Assumption {
+                name: "requires".to_owned(),
+                statement: condition.clone(),
+                location: line.map_or_else(
+                    || location(&function.place),
+                    |line| format!("{}:{line}", function.place.file.display()),
+                ),
+                reason: format!("the contract of `{}` requires it", function.name),
+                origin: AssumptionOrigin::Precondition,
+            }
+        })
     });
     let view = Viewpoint::reader(api);
     let chosen = |name: &String| {

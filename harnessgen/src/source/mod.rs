@@ -18,7 +18,7 @@ use syn::{Attribute, Item};
 
 pub use bodies::MovedLines;
 pub use bolero::BoleroTest;
-pub use columns::Columns;
+pub use columns::{Columns, Elsewhere};
 pub use libfuzzer::fuzz_target_harness;
 pub use patch::{Change, Patch};
 pub use placement::Placement;

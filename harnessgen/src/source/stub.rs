@@ -11,7 +11,7 @@ use syn::{FnArg, GenericParam, Generics, Item, Pat, Visibility};
 
 use super::columns::Shift;
 use super::resolve::{Body, Definition, declared};
-use super::{Change, Columns, FileId, Patch, Placement, SourceTree};
+use super::{Change, Columns, Elsewhere, FileId, Patch, Placement, SourceTree};
 use crate::{BindingKind, Located};
 
 /// Changes to a [`SourceTree`].
@@ -125,7 +125,8 @@ impl<'a> Edits<'a> {
         found
     }
 
-    pub fn columns(&self) -> Columns {
+    /// `stands_for` is asked about each patch, by its number.
+    pub fn columns(&self, stands_for: impl Fn(usize) -> Option<Elsewhere>) -> Columns {
         let (mut columns, mut seen) = (Columns::default(), BTreeMap::<FileId, (usize, u32)>::new());
         for edit in &self.all() {
             let file = &self.tree.files[edit.file];
@@ -137,6 +138,7 @@ impl<'a> Edits<'a> {
                 column: width(file.text[..edit.start].rsplit('\n').next()) + 1,
                 removed: width(file.text[edit.start..edit.end].lines().next()),
                 added: width(Some(&edit.text)),
+                stands_for: edit.patch.and_then(&stands_for),
             };
             columns.0.entry(file.path.clone()).or_default().entry(*line).or_default().push(shift);
         }

@@ -10,6 +10,7 @@ use super::checks::{Checks, Claim};
 use super::index::{Entry, Index};
 use super::theory::{self, Builder};
 use super::{Why, extent};
+use crate::source::Elsewhere;
 use crate::{Change, Edits, Patch, SourceTree};
 
 /// The module with the theory, and the path to its items.
@@ -22,21 +23,28 @@ pub struct Part {
     file: usize,
     offset: usize,
     /// Tells apart those at one offset.
-    layer: u8,
+    layer: usize,
 }
 
 impl Part {
-    pub(super) fn at(file: usize, offset: usize, layer: u8) -> Self {
+    pub(super) fn at(file: usize, offset: usize, layer: usize) -> Self {
         Self { file, offset, layer }
     }
 }
 
 pub type Refusals = BTreeMap<Part, Why>;
 
+pub(super) struct Addition {
+    pub file: usize,
+    pub change: Change,
+    pub part: Option<Part>,
+    /// Where the clause that it checks is written.
+    pub stands_for: Option<Elsewhere>,
+}
+
 #[derive(Default)]
 pub struct Translation {
-    /// Each change, by its file, with the part that it belongs to.
-    pub(super) changes: Vec<(usize, Change, Option<Part>)>,
+    pub(super) changes: Vec<Addition>,
     /// The theory's module, with an item on each line.
     lines: Vec<(String, Option<Part>)>,
     /// The imports that could be left out, with their bytes in the erased text.
@@ -44,6 +52,8 @@ pub struct Translation {
     /// The `const fn`s that have been made ordinary, so that they can hold checks.
     pub(super) constant_functions: Vec<(String, Part)>,
     pub claims: Vec<Claim>,
+    /// How many functions have no checks at all.
+    pub unchecked: usize,
     paths: Vec<PathBuf>,
 }
 
@@ -110,10 +120,20 @@ impl Translation {
                     format!(" const _: () = {{ use ::kani::spec; {text} }};"),
                 )
             };
-            translation.changes.extend(text.map(|text| (data.home.file, change(text), Some(part))));
+            text.into_iter()
+                .for_each(|text| translation.add(data.home.file, change(text), Some(part)));
         }
         translation.add_imports(&index, has_vstd, refusals);
         Ok(translation)
+    }
+
+    pub(super) fn add(&mut self, file: usize, change: Change, part: Option<Part>) {
+        self.changes.push(Addition { file, change, part, stands_for: None });
+    }
+
+    /// For the edit with this number.
+    pub fn stands_for(&self, number: usize) -> Option<Elsewhere> {
+        self.changes.get(number.checked_sub(Self::FIRST_NUMBER)?)?.stands_for.clone()
     }
 
     fn add_imports(&mut self, index: &Index, has_vstd: bool, refusals: &Refusals) {
@@ -122,18 +142,18 @@ impl Translation {
             let part = Part::at(import.file, import.range.start, 0);
             if import.is_from_verus() && !has_vstd {
                 if replaced.insert((import.file, import.item.start)) {
-                    self.changes.push((
+                    self.add(
                         import.file,
                         Change::replace(import.item.clone(), "use ::kani::verus::*;"),
                         None,
-                    ));
+                    );
                 }
             } else if refusals.contains_key(&part) {
-                self.changes.push((
+                self.add(
                     import.file,
                     Change::replace(import.range.clone(), " ".repeat(import.range.len())),
                     None,
-                ));
+                );
             } else {
                 self.imports.push((part, import.range.clone()));
             }
@@ -150,8 +170,7 @@ impl Translation {
         let marks = self.imports.iter().flat_map(|(part, range)| {
             [range.start, range.end].map(|at| (part.file, Change::insert(at, "")))
         });
-        let changes =
-            self.changes.iter().map(|(file, change, _)| (*file, change.clone())).chain(marks);
+        let changes = self.changes.iter().map(|each| (each.file, each.change.clone())).chain(marks);
         for (number, (file, change)) in changes.enumerate() {
             edits.add_patch(
                 Self::FIRST_NUMBER + number,
@@ -168,7 +187,7 @@ impl Translation {
         let found = BTreeMap::from_iter(patched.iter().filter_map(|(number, file, range)| {
             Some((number.checked_sub(Self::FIRST_NUMBER)?, (file, range)))
         }));
-        let changes = self.changes.iter().enumerate().filter_map(|(at, (.., part))| {
+        let changes = self.changes.iter().enumerate().filter_map(|(at, Addition { part, .. })| {
             Some(((*part)?, found.get(&at)?.0.clone(), found[&at].1.clone(), false))
         });
         let imports = self.imports.iter().enumerate().filter_map(|(at, (part, _))| {

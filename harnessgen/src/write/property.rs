@@ -147,6 +147,9 @@ impl Writer<'_> {
                         viewpoint: from(Vec::new()),
                     });
                 }
+                Subject::Contract { .. } if recipe.verus.is_some() => {
+                    return refuse("only this tool can run a contract of Verus's");
+                }
                 Subject::Contract { requires, ensures } => {
                     return self.contract(
                         recipe,

@@ -151,21 +151,23 @@ pub extern "C" fn __refute_undefined() {
     end(&["unsupported", "a foreign function that is not linked"]);
 }
 
+/// The latest draw steers the run, and is none of the code's inputs.
+#[unsafe(no_mangle)]
+pub(crate) fn __refute_native_unname() {
+    log(&["unnamed"]);
+}
+
 /// Whether a replay has used up its witness.
 #[unsafe(no_mangle)]
 pub(crate) fn __refute_native_is_out_of_draws() -> bool {
     is_logging() && super::lock(&super::DRAWS).is_empty()
 }
 
-/// The next panic is that of a clause, which is checked at some distance from where it is written.
+/// The next panic is that of an invariant, after this many rounds of its loop. Formatting the number
+/// into its message would cost the engine.
 #[unsafe(no_mangle)]
-pub(crate) fn __refute_native_clause(place: &str, message: &str, rounds: Option<usize>) {
-    let when = match rounds {
-        None => String::new(),
-        Some(0) => " before the loop".to_owned(),
-        Some(rounds) => format!(" after iteration {rounds}"),
-    };
-    log(&["clause", place, &[message, &when].concat()]);
+pub(crate) fn __refute_native_round(rounds: usize) {
+    log(&["round", &rounds.to_string()]);
 }
 
 /// The next panic is a contract's.

@@ -7,11 +7,11 @@ use super::{Doubt, take_doubt};
 use crate::contracts::Call;
 use crate::internal::unsupported;
 use crate::native::hooks::{
-    __refute_assume, __refute_draw_bool, __refute_native_clause, __refute_native_contract,
-    __refute_native_is_out_of_draws,
+    __refute_assume, __refute_draw_bool, __refute_native_contract, __refute_native_is_out_of_draws,
+    __refute_native_round, __refute_native_unname,
 };
 use crate::switches::{are_any_on, is_on};
-use crate::{callers, review};
+use crate::{callers, contracts, review};
 
 /// `harnessgen/src/switch.rs` has these too.
 const ONLY_CHOSEN: u64 = 9 << 60;
@@ -82,7 +82,9 @@ impl Clause {
     #[track_caller]
     fn fail(&self, rounds: Option<usize>) -> ! {
         __refute_native_contract();
-        __refute_native_clause(self.place, self.message, rounds);
+        if let Some(rounds) = rounds {
+            __refute_native_round(rounds);
+        }
         panic!("{}", self.message)
     }
 
@@ -108,7 +110,12 @@ impl Clause {
 /// Whether a run goes on past a false hint, to see if the contract is broken too. That is an input
 /// like any other, so a witness of either kind replays.
 fn goes_on(must: bool) -> bool {
-    let goes_on = !__refute_native_is_out_of_draws() && __refute_draw_bool();
+    // While inputs are being made, a draw would come between theirs.
+    let can_draw = contracts::is_checking() && !__refute_native_is_out_of_draws();
+    let goes_on = can_draw && __refute_draw_bool();
+    if can_draw {
+        __refute_native_unname();
+    }
     if must {
         __refute_assume(goes_on);
     }

@@ -13,12 +13,12 @@ use super::{Arguments, File};
 use crate::build::Build;
 use crate::check::{Outcome, Pool, SavedWitnesses, Verdict};
 use crate::cli::{CargoArguments, VerdictFormat};
-use crate::console;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
-use crate::output::{human::Human, json, junit, sarif, summary::Summary};
+use crate::output::{human::Human, json};
 use crate::project::{Package, Project};
 use crate::solvers::{self, z3};
+use crate::{commands, console};
 use diagnostics::Diagnostic;
 use question::Question;
 
@@ -150,7 +150,28 @@ pub fn import(arguments: &Arguments, file: &File) -> Result<Exit> {
         results.push((variant, outcome));
     }
     let left_out = unchecked.iter().map(|(error, why)| json!({"message": error.message, "location": error.primary().place(), "reason": why}));
-    print(arguments, &project, &cargo, &results, notes, left_out.collect())?;
+    let (format, human) = (
+        arguments.display.format,
+        Human::new(
+            &project,
+            arguments.display.general(),
+            results.iter().map(|(obligation, _)| *obligation),
+        ),
+    );
+    if format == VerdictFormat::Json {
+        let mut document: Value = serde_json::from_str(&json::check(&results)?)?;
+        notes
+            .into_iter()
+            .enumerate()
+            .for_each(|(at, note)| document["results"][at]["verus"] = note);
+        document["unchecked"] = left_out.collect();
+        console::print_data(&serde_json::to_string_pretty(&document)?);
+    } else {
+        let verdicts =
+            results.iter().filter_map(|(obligation, outcome)| human.verdict(obligation, outcome));
+        verdicts.filter(|_| format == VerdictFormat::Human).for_each(|line| console::print(&line));
+        commands::print_conclusion(&project, &human, &results, &cargo, format)?;
+    }
     let exits = results.iter().map(|(obligation, outcome)| outcome.exit(obligation));
     Ok(exits.chain((!unchecked.is_empty()).then_some(Exit::Unknown)).max().unwrap_or(Exit::Success))
 }
@@ -182,44 +203,4 @@ fn classify(question: &Question, outcome: &mut Outcome) -> Case {
     };
     outcome.reason = Some(words);
     case
-}
-
-fn print(
-    arguments: &Arguments,
-    project: &Project,
-    cargo: &CargoArguments,
-    results: &[(&Obligation, Outcome)],
-    notes: Vec<Value>,
-    unchecked: Vec<Value>,
-) -> Result<()> {
-    match arguments.display.format {
-        VerdictFormat::Human => {
-            let human = Human::new(
-                project,
-                arguments.display.general(),
-                results.iter().map(|(obligation, _)| *obligation),
-            );
-            results
-                .iter()
-                .filter_map(|(obligation, outcome)| human.verdict(obligation, outcome))
-                .for_each(|line| console::print(&line));
-            console::print(&human.conclusion(results, cargo));
-        }
-        VerdictFormat::Json => {
-            let mut document: Value = serde_json::from_str(&json::check(results)?)?;
-            notes
-                .into_iter()
-                .enumerate()
-                .for_each(|(at, note)| document["results"][at]["verus"] = note);
-            document["unchecked"] = unchecked.into();
-            console::print_data(&serde_json::to_string_pretty(&document)?);
-        }
-        VerdictFormat::Junit => {
-            console::print_data(&junit::document(&Summary::all(results, cargo))?)
-        }
-        VerdictFormat::Sarif => {
-            console::print_data(&sarif::document(&project.root, &Summary::all(results, cargo))?)
-        }
-    }
-    Ok(())
 }

@@ -68,7 +68,7 @@ class Plan:
             self._stops = [Stop(stop) for stop in self._stored_stops]
         reached = [stop for stop in self._stops if stop.is_reached_at(address)]
         for stop in reached:
-            if stop.only_looks and (shown := show_locals()):
+            if stop.only_looks and (shown := [line for line in show_locals() if "__refute_entry_" not in line]):
                 self._seen.append(printable("\n    ".join([stop.announcement, *shown])))
         self._announcements = [stop.announcement for stop in reached if not stop.only_looks]
         if self._announcements:

@@ -4,12 +4,12 @@ use refute_specs::{Expr, Name, Operator, Pattern, Type};
 use verus_syn::visit::Visit;
 use verus_syn::{FnArgKind, Pat, ReturnType, Signature};
 
-use super::{CLAUSES, Checks, ClaimKind, assumption};
+use super::{CLAUSES, Check, Checks, ClaimKind, assumption};
 use crate::Change;
 use crate::expand::{Contract, Verus};
-use crate::verus::index::Function;
+use crate::verus::index::{Function, Home};
 use crate::verus::lower::{self, Lowering, Meaning, Moment};
-use crate::verus::{Why, extent, is_marked, mentions};
+use crate::verus::{Part, Why, extent, is_marked, mentions};
 
 const RESULT: &str = "__refute_result";
 
@@ -35,6 +35,10 @@ pub(in crate::verus) fn declare_parameters(lowering: &mut Lowering, signature: &
                 Pat::Ident(name) => {
                     lowering.declare(&name.ident, Meaning::Parameter { index, change }, Some(ty))
                 }
+                pattern if mentions(quote::quote!(#typed), "mut") => lowering.declare_all(
+                    pattern,
+                    &Meaning::Unknown("a parameter that changes is a pattern".to_owned()),
+                ),
                 pattern => lowering.declare_all(pattern, &Meaning::Live),
             },
         }
@@ -122,8 +126,19 @@ impl<'a> Checks<'a, '_> {
                 postconditions(signature).into_iter().map(|(clause, _)| clause).collect()
             }),
         );
+        let lines = sources.iter().flat_map(|source| {
+            preconditions(source.signature).into_iter().map(|clause| {
+                (source.home.file == home.file)
+                    .then(|| home.blocks.position(extent(clause).start).0)
+            })
+        });
+        let lines = lines.collect();
         let has_contract = !requires.is_empty() || !ensures.is_empty();
-        self.clause(ClaimKind::Function, home, function.start..extent(body).end, "");
+        self.out.claims.push(self.describe(
+            ClaimKind::Function,
+            home,
+            function.start..extent(body).end,
+        ));
 
         let refusal = signature
             .asyncness
@@ -133,6 +148,7 @@ impl<'a> Checks<'a, '_> {
         let mut is_bare = !has_contract;
         if refusal.is_some() || is_plain_constant {
             self.only_compile(body);
+            self.out.unchecked += 1;
         } else {
             if let Some(keyword) = &signature.constness {
                 self.change(Change::replace(extent(keyword), "     "), None);
@@ -146,7 +162,7 @@ impl<'a> Checks<'a, '_> {
                 requires,
                 ensures,
                 has_frame: false,
-                verus: Some(Verus { is_bare, refusal }),
+                verus: Some(Verus { is_bare, refusal, lines }),
             };
             let json = serde_json::to_string(&contract).expect("a contract is plain data");
             self.change(
@@ -159,12 +175,7 @@ impl<'a> Checks<'a, '_> {
         }
     }
 
-    fn wrap_body(
-        &mut self,
-        sources: &[Function<'a>],
-        body: &'a verus_syn::Block,
-        whole: crate::verus::Part,
-    ) {
+    fn wrap_body(&mut self, sources: &[Function<'a>], body: &'a verus_syn::Block, whole: Part) {
         let Function { signature, attributes, .. } = *self.function;
         let (name, braces) = (&signature.ident, body.brace_token.span);
         let (start, end) = (braces.open().byte_range().end, braces.close().byte_range().start);
@@ -181,17 +192,13 @@ impl<'a> Checks<'a, '_> {
                 self.enter(source, Moment::Entry);
                 let part = self.inherited_part(source, clause);
                 let lowered = self.lower(part, |lowering| lowering.expression(clause));
-                let clause = self.clause(
-                    ClaimKind::Precondition,
-                    source.home,
-                    extent(clause),
-                    &format!("the precondition of `{name}` does not hold"),
-                );
-                let closure = self.closure(&lowered);
-                self.insert(
+                let claim = self.describe(ClaimKind::Precondition, source.home, extent(clause));
+                self.check(
                     start,
-                    format!(" {clause}.require(&__refute_call, {closure}); "),
-                    lowered.is_ok().then_some(part),
+                    claim,
+                    Check::OfCaller(&format!("the precondition of `{name}` does not hold")),
+                    &lowered,
+                    part,
                 );
             }
         }
@@ -239,7 +246,7 @@ impl<'a> Checks<'a, '_> {
         );
         self.enter(self.function, Moment::Midway);
         self.visit_block(body);
-        self.insert(end, " }); ".to_owned(), Some(whole));
+        self.close(end, " }); ".to_owned(), Some(whole));
         for source in sources {
             for each in postconditions(source.signature) {
                 self.enter(source, Moment::Exit);
@@ -247,14 +254,14 @@ impl<'a> Checks<'a, '_> {
                 let lowered = self.lower(part, |lowering| {
                     postcondition(lowering, source.signature, each, RESULT)
                 });
-                let clause = self.clause(
-                    ClaimKind::Postcondition,
-                    source.home,
-                    extent(each.0),
-                    &format!("the postcondition of `{name}` does not hold"),
+                let claim = self.describe(ClaimKind::Postcondition, source.home, extent(each.0));
+                self.check(
+                    end,
+                    claim,
+                    Check::Always(&format!("the postcondition of `{name}` does not hold")),
+                    &lowered,
+                    part,
                 );
-                let check = self.check(&clause, None, &lowered);
-                self.insert(end, check, lowered.is_ok().then_some(part));
             }
         }
         self.insert(end, format!(" {CLAUSES}::finish(&__refute_call); {RESULT} "), Some(whole));
@@ -262,34 +269,22 @@ impl<'a> Checks<'a, '_> {
         let kept = String::from_iter(kept.map(|(index, (place, _))| {
             format!(" let __refute_entry_{index} = ::kani::spec::lift!({place}); ")
         }));
-        self.change(Change { rank: -1, ..Change::insert(start, kept) }, Some(whole));
+        self.change(Change { rank: i64::MIN, ..Change::insert(start, kept) }, Some(whole));
     }
 
     /// Starts on the clauses of this signature.
     fn enter(&mut self, source: &Function<'a>, moment: Moment) {
         self.lowering.scope.clear();
-        (self.lowering.home, self.lowering.moment) = (
-            crate::verus::index::Home { within: self.function.home.within, ..source.home },
-            moment,
-        );
+        (self.lowering.home, self.lowering.moment) =
+            (Home { within: self.function.home.within, ..source.home }, moment);
         declare_parameters(&mut self.lowering, source.signature);
     }
 
     /// A trait's clause may compile for one type and not for another.
-    fn inherited_part(&self, source: &Function, clause: &verus_syn::Expr) -> crate::verus::Part {
+    fn inherited_part(&self, source: &Function, clause: &verus_syn::Expr) -> Part {
         match std::ptr::eq(source.signature, self.function.signature) {
             true => self.part(extent(clause).start, 0),
-            false => self.part(
-                self.function.start,
-                2 + (self
-                    .out
-                    .claims
-                    .iter()
-                    .rev()
-                    .take_while(|claim| claim.kind != ClaimKind::Function)
-                    .count()
-                    % 250) as u8,
-            ),
+            false => self.part(self.function.start, extent(clause).start),
         }
     }
 
@@ -316,13 +311,10 @@ impl<'a> Checks<'a, '_> {
             let lowered = self.lower(part, |lowering| {
                 Ok(lowering.value_of(&variable, false)?.method(method.as_str(), Vec::new()))
             });
-            let (clause, closure) = (
-                self.clause(ClaimKind::Precondition, self.function.home, range, ""),
-                self.closure(&lowered),
+            let condition = format!(
+                "!{CLAUSES}::is_harnessed(&__refute_call) || {}",
+                self.given(range, &lowered)
             );
-            self.out.claims.pop();
-            let condition =
-                format!("!{CLAUSES}::is_harnessed(&__refute_call) || {clause}.given({closure})");
             self.insert(
                 start,
                 assumption(

@@ -9,10 +9,10 @@ use refute_specs::{Expr, Name, Operator, Quantifier};
 use verus_syn::visit::{self, Visit};
 use verus_syn::{Expr as Written, Local, Pat, Stmt, UnOp};
 
-use super::{CLAUSES, Checks, ClaimKind, assumption};
-use crate::verus::index::Entry;
-use crate::verus::lower::{Lowering, Meaning};
-use crate::verus::{Why, extent, mentions, segments, theory};
+use super::{CLAUSES, Check, Checks, ClaimKind, assumption};
+use crate::verus::index::{Entry, Function};
+use crate::verus::lower::{Lowered, Lowering, Meaning};
+use crate::verus::{Part, Why, extent, mentions, segments, theory};
 
 /// A ghost variable that holds a condition, and the value that it must have. An error says why the
 /// condition is not known.
@@ -43,16 +43,15 @@ fn given(
 impl<'a> Checks<'a, '_> {
     /// Says at `at` that a claim is not checked.
     pub(super) fn pass_over(&mut self, kind: ClaimKind, range: Range<usize>, at: usize, why: &str) {
-        let clause = self.clause(kind, self.function.home, range, "");
-        let check = self.check(&clause, None, &Err(why.to_owned()));
-        self.insert(at, check, None);
+        let claim = self.describe(kind, self.function.home, range);
+        self.check(at, claim, Check::Always(""), &Err(why.to_owned()), self.part(at, 0));
     }
 
     /// Gives the number of a new ghost variable with this value.
     fn keep(
         &mut self,
         at: usize,
-        layer: u8,
+        layer: usize,
         lower: impl FnOnce(&mut Lowering<'a>) -> Result<Expr, Why>,
     ) -> Result<usize, Why> {
         let part = self.part(at, layer);
@@ -72,7 +71,7 @@ impl<'a> Checks<'a, '_> {
         named.declare_all(&local.pat, &Meaning::Bound);
         let is_mutable = mentions(quote::ToTokens::to_token_stream(&local.pat), "mut");
         for (layer, variable) in named.scope.iter_mut().enumerate() {
-            let kept = self.keep(extent(local).start, layer as u8, |lowering| {
+            let kept = self.keep(extent(local).start, layer, |lowering| {
                 let value = local
                     .init
                     .as_ref()
@@ -147,36 +146,7 @@ impl<'a> Checks<'a, '_> {
             Written::Call(call) if let Written::Path(callee) = &*call.func => {
                 match self.lowering.index.find(self.lowering.home, &segments(&callee.path)) {
                     Some(Entry::Lemma(name, lemma)) => {
-                        for (number, clause) in
-                            super::contract::preconditions(lemma.signature).into_iter().enumerate()
-                        {
-                            let part = self.part(extent(call).start, number as u8);
-                            let lowered = self.lower(part, |lowering| {
-                                let arguments = |inner: &mut Lowering| {
-                                    call.args
-                                        .iter()
-                                        .map(|each| inner.expression(each))
-                                        .collect::<Result<_, _>>()
-                                };
-                                given(lowering, guards, |inner| {
-                                    Ok(Expr::Call(
-                                        theory::precondition(name, number),
-                                        arguments(inner)?,
-                                    ))
-                                })
-                            });
-                            let clause = self.clause(
-                                ClaimKind::Precondition,
-                                lemma.home,
-                                extent(clause),
-                                &format!(
-                                    "the precondition of `{}` does not hold",
-                                    lemma.signature.ident
-                                ),
-                            );
-                            let check = self.check(&clause, None, &lowered);
-                            self.insert(at, check, lowered.is_ok().then_some(part));
-                        }
+                        self.call_lemma(call, name, lemma, at, guards)
                     }
                     None if segments(&callee.path).last().is_some_and(|name| name == "admit") => {
                         self.admit("admit()", at)
@@ -225,6 +195,26 @@ impl<'a> Checks<'a, '_> {
         }
     }
 
+    fn call_lemma(
+        &mut self,
+        call: &verus_syn::ExprCall,
+        name: &Name,
+        lemma: &Function,
+        at: usize,
+        guards: &[Guard],
+    ) {
+        let message = format!("the precondition of `{}` does not hold", lemma.signature.ident);
+        for (number, clause) in super::preconditions(lemma.signature).into_iter().enumerate() {
+            let part = self.part(extent(call).start, number);
+            let holds = |inner: &mut Lowering| {
+                Ok(Expr::Call(theory::precondition(name, number), inner.expressions(&call.args)?))
+            };
+            let lowered = self.lower(part, |lowering| given(lowering, guards, holds));
+            let claim = self.describe(ClaimKind::Precondition, lemma.home, extent(clause));
+            self.check(at, claim, Check::Always(&message), &lowered, part);
+        }
+    }
+
     fn ghost_block(&mut self, block: &'a verus_syn::Block, guards: &[Guard]) {
         self.scoped(|checks| {
             for statement in &block.stmts {
@@ -247,11 +237,9 @@ impl<'a> Checks<'a, '_> {
     ) {
         let part = self.part(range.start, 0);
         let lowered = self.lower(part, |lowering| given(lowering, guards, claim));
-        let message =
-            format!("assertion failed: {}", self.function.home.blocks.quote(range.clone()));
-        let clause = self.clause(ClaimKind::Assertion, self.function.home, range, &message);
-        let check = self.check(&clause, None, &lowered);
-        self.insert(at, check, lowered.is_ok().then_some(part));
+        let claim = self.describe(ClaimKind::Assertion, self.function.home, range);
+        let message = format!("assertion failed: {}", claim.text);
+        self.check(at, claim, Check::Always(&message), &lowered, part);
     }
 
     fn assume(&mut self, condition: &Written, at: usize, guards: &[Guard]) {
@@ -265,15 +253,11 @@ impl<'a> Checks<'a, '_> {
         &mut self,
         range: Range<usize>,
         at: usize,
-        lowered: &Result<crate::verus::lower::Lowered, Why>,
-        part: Option<crate::verus::Part>,
+        lowered: &Result<Lowered, Why>,
+        part: Option<Part>,
     ) {
         let statement = self.function.home.blocks.quote(range.clone());
-        let (clause, closure) = (
-            self.clause(ClaimKind::Assertion, self.function.home, range, ""),
-            self.closure(lowered),
-        );
-        self.out.claims.pop();
+        let condition = self.given(range, lowered);
         self.insert(
             at,
             assumption(
@@ -281,7 +265,7 @@ impl<'a> Checks<'a, '_> {
                 "precondition",
                 &statement,
                 "Verus's `assume` takes it for granted",
-                &format!("{clause}.given({closure})"),
+                &condition,
             ),
             part,
         );

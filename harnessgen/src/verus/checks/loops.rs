@@ -3,7 +3,7 @@
 use verus_syn::visit::Visit;
 use verus_syn::{Block, Expr, ExprForLoop, Pat, RangeLimits, Specification};
 
-use super::{Checks, ClaimKind};
+use super::{Check, Checks, ClaimKind};
 use crate::verus::lower::Meaning;
 use crate::verus::{extent, mentions};
 
@@ -64,7 +64,7 @@ impl<'a> Checks<'a, '_> {
                 has_clauses.then(|| self.insert(test.start, "{ ".to_owned(), None));
                 head(self, test.start);
                 self.condition(&each.cond);
-                has_clauses.then(|| self.insert(test.end, " }".to_owned(), None));
+                has_clauses.then(|| self.close(test.end, " }".to_owned(), None));
             }
             Expr::ForLoop(each) => {
                 counter = self.start_for(each, range.start, has_clauses);
@@ -77,7 +77,7 @@ impl<'a> Checks<'a, '_> {
             return;
         }
         let own = self.lowering.scope.split_off(outer);
-        self.insert(range.end, "; ".to_owned(), None);
+        self.close(range.end, "; ".to_owned(), None);
         match (whole, counter) {
             (Expr::ForLoop(_), _) if may_break => {
                 invariants.iter().for_each(|clause| {
@@ -134,7 +134,7 @@ impl<'a> Checks<'a, '_> {
         }
         self.visit_expr(&each.expr);
         if let Some((_, last)) = &counter {
-            self.insert(
+            self.close(
                 extent(&each.expr).end,
                 format!("; {last} = ::core::cmp::max(range.start, range.end); range }}"),
                 None,
@@ -151,7 +151,7 @@ impl<'a> Checks<'a, '_> {
         counter
     }
 
-    fn invariants(&mut self, clauses: &[&Expr], at: usize, layer: u8, rounds: &str) {
+    fn invariants(&mut self, clauses: &[&Expr], at: usize, layer: usize, rounds: &str) {
         clauses.iter().for_each(|clause| {
             self.loop_clause(ClaimKind::Invariant, clause, at, layer, Some(rounds))
         });
@@ -162,18 +162,20 @@ impl<'a> Checks<'a, '_> {
         kind: ClaimKind,
         clause: &Expr,
         at: usize,
-        layer: u8,
+        layer: usize,
         rounds: Option<&str>,
     ) {
-        let message = if rounds.is_some() {
-            "the invariant does not hold"
-        } else {
-            "the loop's `ensures` does not hold"
-        };
         let part = self.part(extent(clause).start, layer);
         let lowered = self.lower(part, |lowering| lowering.expression(clause));
-        let clause = self.clause(kind, self.function.home, extent(clause), message);
-        let check = self.check(&clause, rounds, &lowered);
-        self.insert(at, check, lowered.is_ok().then_some(part));
+        let how = rounds.map_or(Check::Always("the loop's `ensures` does not hold"), |rounds| {
+            Check::InLoop("the invariant does not hold", rounds)
+        });
+        self.check(
+            at,
+            self.describe(kind, self.function.home, extent(clause)),
+            how,
+            &lowered,
+            part,
+        );
     }
 }

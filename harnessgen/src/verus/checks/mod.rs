@@ -69,6 +69,7 @@ pub(super) struct Checks<'a, 'o> {
     parameters: Vec<(String, bool)>,
     /// How many variables have been made up.
     variables: usize,
+    closed: BTreeSet<usize>,
 }
 
 impl<'a, 'o> Checks<'a, 'o> {
@@ -82,6 +83,7 @@ impl<'a, 'o> Checks<'a, 'o> {
         reached: &'o mut BTreeSet<usize>,
     ) {
         let lowering = Lowering::new(index, function.home, Some(&function.signature.generics));
+        let parameters = Vec::new();
         Self {
             function,
             theory,
@@ -90,13 +92,14 @@ impl<'a, 'o> Checks<'a, 'o> {
             lowering,
             out,
             reached,
-            parameters: Vec::new(),
+            parameters,
             variables: 0,
+            closed: BTreeSet::new(),
         }
         .contract();
     }
 
-    fn part(&self, offset: usize, layer: u8) -> Part {
+    fn part(&self, offset: usize, layer: usize) -> Part {
         Part::at(self.function.home.file, offset, layer)
     }
 
@@ -106,15 +109,21 @@ impl<'a, 'o> Checks<'a, 'o> {
     }
 
     fn change(&mut self, change: Change, part: Option<Part>) {
-        self.out.changes.push((self.function.home.file, change, part));
+        self.out.add(self.function.home.file, change, part);
     }
 
-    /// Insertions at one offset come in the order in which they are made.
+    /// Insertions at one offset come in the order in which they are made. They lie around those of
+    /// any patch: before them, until [`Self::close`] has been called there, and then after them.
     fn insert(&mut self, offset: usize, text: String, part: Option<Part>) {
-        self.change(
-            Change { rank: self.out.changes.len() as i64, ..Change::insert(offset, text) },
-            part,
-        );
+        let outermost =
+            if self.closed.contains(&offset) { i64::MAX / 4 * 3 } else { i64::MIN / 4 * 3 };
+        let rank = outermost + self.out.changes.len() as i64;
+        self.change(Change { rank, ..Change::insert(offset, text) }, part);
+    }
+
+    fn close(&mut self, offset: usize, text: String, part: Option<Part>) {
+        self.closed.insert(offset);
+        self.insert(offset, text, part);
     }
 
     /// An error if rustc has refused the part.
@@ -157,44 +166,74 @@ impl<'a, 'o> Checks<'a, 'o> {
         )
     }
 
-    /// Notes a claim, and gives its `Clause` as Rust.
-    fn clause(
-        &mut self,
-        kind: ClaimKind,
-        home: Home,
-        range: Range<usize>,
-        message: &str,
-    ) -> String {
-        let (file, extent) = (
-            self.paths[home.file].to_owned(),
-            home.blocks.position(range.start)..home.blocks.position(range.end),
-        );
-        let place = format!("{}:{}:{}", file.display(), extent.start.0, extent.start.1);
-        let (key, function_line) = (
-            crate::stable_hash(&place) >> 8,
-            self.function.signature.ident.span().start().line as u32,
-        );
-        let text = if kind == ClaimKind::Function {
-            self.function.signature.ident.to_string()
-        } else {
-            home.blocks.quote(range)
-        };
-        self.out.claims.push(Claim { kind, file, extent, text, key, function_line });
-        format!(
-            "(const {{ &{CLAUSES}::Clause {{ place: {place:?}, message: {message:?}, key: {key}, is_hint: {} }} }})",
-            kind.is_hint()
-        )
+    fn describe(&self, kind: ClaimKind, home: Home, range: Range<usize>) -> Claim {
+        let (file, name) = (self.paths[home.file].to_owned(), &self.function.signature.ident);
+        let extent = home.blocks.position(range.start)..home.blocks.position(range.end);
+        let text =
+            if kind == ClaimKind::Function { name.to_string() } else { home.blocks.quote(range) };
+        Claim {
+            kind,
+            key: crate::stable_hash((&file, extent.start)) >> 8,
+            file,
+            extent,
+            text,
+            function_line: name.span().start().line as u32,
+        }
     }
 
-    /// `rounds` is the variable that counts those of its loop.
+    /// Checks a claim at `at`. If rustc refuses that, `part` is blamed.
     fn check(
         &mut self,
-        clause: &str,
-        rounds: Option<&str>,
+        at: usize,
+        claim: Claim,
+        how: Check,
         lowered: &Result<Lowered, Why>,
-    ) -> String {
-        let rounds = rounds.map_or("None".to_owned(), |rounds| format!("Some({rounds})"));
-        format!(" {clause}.check(::core::option::Option::{rounds}, {}); ", self.closure(lowered))
+        part: Part,
+    ) {
+        let (message, call) = match how {
+            Check::Always(message) => (message, "check(::core::option::Option::None".to_owned()),
+            Check::InLoop(message, rounds) => {
+                (message, format!("check(::core::option::Option::Some({rounds})"))
+            }
+            Check::OfCaller(message) => (message, "require(&__refute_call".to_owned()),
+        };
+        let text = format!(" {}.{call}, {}); ", claim.clause(message), self.closure(lowered));
+        self.insert(at, text, lowered.is_ok().then_some(part));
+        self.out.changes.last_mut().expect("it has just been added").stands_for =
+            Some((claim.file.clone(), claim.extent.start));
+        self.out.claims.push(claim);
+    }
+
+    /// An expression for the value of something that is assumed.
+    fn given(&mut self, range: Range<usize>, lowered: &Result<Lowered, Why>) -> String {
+        format!(
+            "{}.given({})",
+            self.describe(ClaimKind::Precondition, self.function.home, range).clause(""),
+            self.closure(lowered)
+        )
+    }
+}
+
+/// Each has what to say if the claim is false.
+enum Check<'t> {
+    Always(&'t str),
+    /// With the variable that counts the rounds.
+    InLoop(&'t str, &'t str),
+    /// The harness assumes it, and any other caller must meet it.
+    OfCaller(&'t str),
+}
+
+impl Claim {
+    /// As the runtime's `Clause`.
+    fn clause(&self, message: &str) -> String {
+        let (place, is_hint) = (
+            format!("{}:{}:{}", self.file.display(), self.extent.start.0, self.extent.start.1),
+            self.kind.is_hint(),
+        );
+        format!(
+            "(const {{ &{CLAUSES}::Clause {{ place: {place:?}, message: {message:?}, key: {}, is_hint: {is_hint} }} }})",
+            self.key
+        )
     }
 }
 

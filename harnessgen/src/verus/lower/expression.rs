@@ -12,7 +12,7 @@ fn otherwise(value: Expr) -> Arm {
 }
 
 impl Lowering<'_> {
-    pub(super) fn expressions<'w>(
+    pub fn expressions<'w>(
         &mut self,
         all: impl IntoIterator<Item = &'w Written>,
     ) -> Result<Vec<Expr>, Why> {
