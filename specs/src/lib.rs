@@ -2,6 +2,7 @@
 //! translation to Rust. `runtime/kani/spec` is what that Rust calls.
 
 mod clean;
+pub mod goals;
 mod name;
 mod ranges;
 pub mod rust;

@@ -1,0 +1,69 @@
+//! The obligations that tlapm could not prove.
+
+mod expression;
+mod lexicon;
+mod output;
+mod sequent;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::problem::Result;
+use super::statement::Definitions;
+use super::term::{Class, Op, Sequence, Set};
+use super::tokens::{Cursor, excerpt, lines};
+use super::{Entry, Place, add};
+use lexicon::LEXICON;
+use output::Failed;
+
+pub fn recognises(text: &str) -> bool {
+    [output::PLAIN, output::TOOLBOX].iter().any(|mark| text.contains(mark))
+        || text.contains("[INFO]: All ") && text.contains(" proved.")
+}
+
+pub fn read(text: &str, module: &dyn Fn(&str) -> Option<String>) -> Result<Vec<Entry>> {
+    let lines = lines(text);
+    let failed = output::failed(&lines);
+    let (mut entries, mut shown) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for Failed { file, start, place, lines } in &failed {
+        let stem = file.and_then(|file| file.rsplit(['/', '\\']).next()?.strip_suffix(".tla"));
+        let statement = Cursor::new(&LEXICON, lines, 0).and_then(|mut cursor| {
+            sequent::statement(&mut cursor, *place, shown.entry(*file).or_default())
+        });
+        let label = format!("{} line {}", stem.unwrap_or("obligation"), start.line);
+        let entry = Entry { label: Some(label), place: *place, text: excerpt(lines), statement };
+        add(&mut entries, entry)?;
+    }
+    if entries.is_empty() {
+        let place = Place { line: lines.len().max(1), column: 1 };
+        return Err(place.problem("tlapm's output shows no obligation that failed"));
+    }
+    for (file, shown) in shown {
+        let source = file.and_then(module);
+        let mut hidden = source.map_or(Definitions::new(), |text| sequent::of_module(&text));
+        hidden.extend(sequent::agreed(shown));
+        let hidden = Rc::new(hidden);
+        let own = entries.iter_mut().zip(&failed).filter(|(_, failed)| failed.file == file);
+        own.flat_map(|(entry, _)| &mut entry.statement).for_each(|each| each.hidden = hidden.clone());
+    }
+    Ok(entries)
+}
+
+pub fn standard(name: &str, arity: usize) -> Option<Op> {
+    Some(match (name, arity) {
+        ("BOOLEAN", 0) => Op::Type(Class::Booleans),
+        ("Int" | "ℤ", 0) => Op::Type(Class::Integers),
+        ("Nat" | "ℕ", 0) => Op::Type(Class::Naturals),
+        ("Real" | "ℝ", 0) => Op::Type(Class::Reals),
+        ("STRING", 0) => Op::Type(Class::Texts),
+        ("Seq", 1) => Op::Type(Class::Sequences),
+        ("Len", 1) => Op::Seq(Sequence::Length),
+        ("Head", 1) => Op::Seq(Sequence::Head),
+        ("Tail", 1) => Op::Seq(Sequence::Tail),
+        ("Append", 2) => Op::Seq(Sequence::Append),
+        ("SubSeq", 3) => Op::Seq(Sequence::Between),
+        ("Cardinality", 1) => Op::Set(Set::Size),
+        ("IsFiniteSet", 1) => Op::Set(Set::IsFinite),
+        _ => return None,
+    })
+}
