@@ -68,6 +68,11 @@ pub fn is_premise(assumption: &Assumption) -> bool {
     all.into_iter().any(|premise| of_premise(premise, "").statement == assumption.statement)
 }
 
+/// Whether it makes an imported goal say less than its prover meant.
+pub fn narrows_a_goal(assumption: &Assumption) -> bool {
+    ["goal::fits", "goal::has_"].iter().any(|call| assumption.statement.contains(call))
+}
+
 /// A limit that only the search can find that it needs.
 pub fn of_bound(statement: String, location: &str) -> Assumption {
     let (name, location, reason) =
@@ -103,6 +108,7 @@ fn of_call(
     let [name, origin, statement, reason] =
         [(); 4].map(|()| fields.next().filter(|field| !field.is_empty()).map(str::to_owned));
     let statement = statement
+        .map(refute_harnessgen::respaced)
         .or_else(|| namer.condition(file, (place.line, place.column)))
         .unwrap_or_else(|| format!("a condition in `{}`", place.function));
     let origin = match origin.as_deref() {

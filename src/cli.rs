@@ -106,6 +106,17 @@ pub struct CheckArguments {
     pub display: DisplayArguments<VerdictFormat>,
 }
 
+impl CheckArguments {
+    pub fn new(
+        filters: Filters,
+        options: Options,
+        cargo: CargoArguments,
+        display: DisplayArguments<VerdictFormat>,
+    ) -> Self {
+        Self { filters, options, _kani_features: Vec::new(), cargo, display }
+    }
+}
+
 #[derive(Args)]
 pub struct ListArguments {
     #[command(flatten)]

@@ -209,6 +209,11 @@ impl<'a> Obligation<'a> {
         if let Some(why) = self.recipe.and_then(|recipe| recipe.skipped.clone()) {
             return Some(why);
         }
+        let is_untranslated =
+            |each: &&Assumption| each.statement.ends_with("goal::is_translated()");
+        if let Some(untranslated) = self.assumptions.iter().find(is_untranslated) {
+            return Some(untranslated.reason.clone());
+        }
         self.harness.bindings.iter().find_map(|binding| {
             let Approach::Refused(reason) = &binding.approach else { return None };
             let what =

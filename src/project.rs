@@ -40,6 +40,7 @@ pub struct Project {
 pub struct Package {
     pub id: PackageId,
     pub name: String,
+    pub edition: String,
     pub folder: PathBuf,
     witnesses: PathBuf,
     pub settings: Settings,
@@ -180,7 +181,17 @@ impl Project {
             let witnesses = single
                 .as_ref()
                 .map_or(folder.join("refute/witnesses"), |single| single.witnesses.clone());
-            Ok(Package { id, name, folder, witnesses, settings, dependencies, product_roots })
+            let edition = package.edition.as_str().to_owned();
+            Ok(Package {
+                id,
+                name,
+                edition,
+                folder,
+                witnesses,
+                settings,
+                dependencies,
+                product_roots,
+            })
         };
         let root_file = |package: &&cargo_metadata::Package| {
             let is_library = |target: &&Target| {

@@ -7,6 +7,7 @@ mod binding;
 mod code;
 pub mod excerpt;
 mod expand;
+pub mod goals;
 pub mod highlight;
 pub mod mutate;
 mod names;
@@ -67,6 +68,12 @@ fn identifier(name: &str) -> String {
     let is_plain = name.starts_with(|c: char| c.is_ascii_digit())
         || syn::parse_str::<syn::Ident>(name).is_ok();
     if is_plain && name != "gen" { name.to_owned() } else { format!("r#{name}") }
+}
+
+/// Code that has been through a procedural macro may come out of `stringify!` token by token.
+pub fn respaced(expression: String) -> String {
+    let tokens = expression.contains(" :: ").then(|| expression.parse().ok()).flatten();
+    tokens.map_or(expression, |tokens| pretty(&tokens).replace("( ", "(").replace(", )", ")"))
 }
 
 /// An expression as rustfmt would space it, on one line.

@@ -15,7 +15,7 @@ pub fn suggestions(report: &Report, stats: &Stats, obligation: &Obligation) -> V
     let has = |test: fn(&Gap) -> bool| report.gaps.iter().any(test);
     let settings = &obligation.package.settings;
     let mut ideas = Vec::new();
-    if has(|gap| matches!(gap, Gap::Unsupported { .. }) && !super::decide::is_of_clause(gap)) {
+    if has(is_of_call) {
         ideas.push("replace the call that is not supported with `#[kani::stub]`".to_owned());
     }
     if has(|gap| matches!(gap, Gap::Time | Gap::Memory)) {
@@ -40,6 +40,12 @@ pub fn suggestions(report: &Report, stats: &Stats, obligation: &Obligation) -> V
         ideas.push("`--engine auto`, which also fuzzes".to_owned());
     }
     ideas
+}
+
+/// No stub helps a specification that has no definite value.
+fn is_of_call(gap: &Gap) -> bool {
+    matches!(gap, Gap::Unsupported { what, .. } if !what.starts_with("a claim that has no "))
+        && !super::decide::is_of_clause(gap)
 }
 
 fn for_the_costliest_place(stats: &Stats) -> Option<String> {

@@ -3,7 +3,7 @@
 mod fuzz_package;
 mod plan;
 mod readback;
-mod stamp;
+pub mod stamp;
 
 use std::fmt;
 use std::path::{Path, PathBuf};

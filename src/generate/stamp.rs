@@ -35,24 +35,33 @@ fn checksum(body: &str) -> String {
 
 /// `comment` starts a comment in the file's language.
 pub fn stamped(body: &str, target: &str, comment: &str) -> String {
-    format!(
-        "{comment}{} --target {target}`. {LABEL}{}\n{body}",
-        MARK.trim_start_matches('/'),
-        checksum(body)
-    )
+    under(&format!("{comment}{} --target {target}`", gen_mark()), body)
 }
 
-fn recorded(text: &str) -> Option<(&str, &str)> {
-    let (first, body) =
-        text.split_once('\n').filter(|(first, _)| first.contains(MARK.trim_start_matches('/')))?;
+pub fn under(heading: &str, body: &str) -> String {
+    format!("{heading}. {LABEL}{}\n{body}", checksum(body))
+}
+
+fn gen_mark() -> &'static str {
+    MARK.trim_start_matches('/')
+}
+
+fn recorded<'a>(mark: &str, text: &'a str) -> Option<(&'a str, &'a str)> {
+    let (first, body) = text.split_once('\n').filter(|(first, _)| first.contains(mark))?;
     Some((first.rsplit_once(LABEL)?.1.trim(), body))
 }
 
 pub fn is_generated(text: &str) -> bool {
-    recorded(text).is_some()
+    recorded(gen_mark(), text).is_some()
 }
 
 pub fn state(existing: &str, new: &str) -> State {
+    state_by(gen_mark(), existing, new)
+}
+
+/// Of a file whose heading has these words.
+pub fn state_by(mark: &str, existing: &str, new: &str) -> State {
+    let recorded = |text| recorded(mark, text);
     let is_current = recorded(existing).map(|(sum, _)| sum) == recorded(new).map(|(sum, _)| sum);
     match recorded(existing) {
         _ if existing.trim().is_empty() => State::Missing,

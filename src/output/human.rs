@@ -68,7 +68,9 @@ impl<'a> Human<'a> {
             for assumption in &outcome.assumptions {
                 if self.display.verbose {
                     note(&format!("assuming {assumption}"));
-                } else if assumption.origin == AssumptionOrigin::Stub {
+                } else if assumption.origin == AssumptionOrigin::Stub
+                    || crate::assumptions::narrows_a_goal(assumption)
+                {
                     note(&format!("assuming: {}", assumption.statement));
                 }
             }

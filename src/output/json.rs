@@ -3,7 +3,7 @@
 use anyhow::Result;
 use refute_engine::CoverStatus;
 use refute_harnessgen::{Assumption, Outline, Subject};
-use refute_witnesses::{Input, Kind, Place};
+use refute_witnesses::{GoalFailure, Input, Kind, Place};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -95,6 +95,8 @@ struct Witness<'a> {
     location: Option<&'a Place>,
     inputs: &'a [Input],
     calls: &'a [Call],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    goal: Option<GoalFailure<'a>>,
 }
 
 impl<'a> From<&'a Finding> for Witness<'a> {
@@ -108,6 +110,7 @@ impl<'a> From<&'a Finding> for Witness<'a> {
             location: witness.location.as_ref(),
             inputs: &witness.inputs,
             calls,
+            goal: GoalFailure::in_message(&witness.message),
         }
     }
 }

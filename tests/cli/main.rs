@@ -13,6 +13,7 @@ mod faults;
 mod fuzz;
 mod generate;
 mod import_failures;
+mod import_goals;
 mod int;
 mod obligations;
 mod regress;

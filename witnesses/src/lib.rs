@@ -2,6 +2,7 @@
 
 mod attempt;
 pub mod debugger;
+mod goal;
 mod log;
 mod native;
 mod shrink;
@@ -9,6 +10,7 @@ mod stack;
 mod stored;
 
 pub use attempt::{Attempt, Role, Symptom};
+pub use goal::{Fault, GoalFailure};
 pub use log::{Drawn, Ending, Failure, Origin, Run};
 pub use native::{Feed, Limits, Probe, limit_process, run_natively};
 pub use shrink::{Effort, shrink};

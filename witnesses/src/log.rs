@@ -2,6 +2,7 @@
 
 use refute_engine::Draw;
 
+use crate::goal::GoalLog;
 use crate::stored::{Kind, Place, scalar_named};
 
 /// As in `runtime/kani/native/stack.rs`.
@@ -96,7 +97,7 @@ impl Run {
         let addresses = |text: &str| {
             text.split(' ').filter_map(|address| u64::from_str_radix(address, 16).ok()).collect()
         };
-        let mut open: Vec<Drawn> = Vec::new();
+        let (mut open, mut goal) = (Vec::<Drawn>::new(), GoalLog::default());
         let mut panics: Vec<(Failure, Vec<u64>)> = Vec::new();
         let (mut next_panic, mut round, mut is_preparing) = (Kind::Panic, None, false);
         let unescape =
@@ -129,6 +130,8 @@ impl Run {
                 ["unnamed"] => _ = run.drawn.pop(),
                 ["preparing"] => is_preparing = true,
                 ["prepared"] => is_preparing = false,
+                ["goal", state] => goal.state = Some(state.to_owned()),
+                ["aside", text] => goal.asides.push(text.to_owned()),
                 ["contract"] => next_panic = Kind::Contract,
                 ["round", rounds] => round = Some(rounds.to_owned()),
                 ["panic", at, message, stack] => {
@@ -184,6 +187,7 @@ impl Run {
         {
             run.ending = Ending::Rejected;
         }
+        run.panic.iter_mut().for_each(|panic| goal.describe(panic));
         // The run may have ended within a generator.
         while !open.is_empty() {
             run.close(&mut open, None);

@@ -21,6 +21,8 @@ pub enum Kind {
     Abort,
     Hang,
     MissingPanic,
+    /// An imported goal is false without any Rust code.
+    Model,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

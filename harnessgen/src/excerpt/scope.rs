@@ -52,6 +52,14 @@ impl Source {
         self.walk(module, path, at, &mut Tried::new())
     }
 
+    /// Where in this crate the item is defined that a path in `module` names.
+    pub(crate) fn own_path(&self, module: &[String], path: &[String]) -> Option<Vec<String>> {
+        match self.resolve(module, path, Position::Last) {
+            Target::Own(path) => Some(path),
+            Target::Foreign(_) => None,
+        }
+    }
+
     /// `path` starts with `crate` or another crate's name.
     pub(super) fn resolve_absolute(&self, path: &str) -> Target {
         let path =

@@ -43,7 +43,9 @@ impl SourceTree {
         let mut used = BTreeSet::new();
         words(text.parse().unwrap_or_default(), &mut used);
         for item in syn::parse_file(&text).iter().flat_map(|file| &file.items) {
-            declared(item).iter().for_each(|(name, _)| _ = used.remove(name));
+            // A path may still lead to another item of that name.
+            let own = declared(item).filter(|(name, _)| !text.contains(&format!("::{name}")));
+            own.iter().for_each(|(name, _)| _ = used.remove(name));
         }
         let own = || self.modules.iter().filter(|module| is_always_there(self, module));
         let namesake = own()

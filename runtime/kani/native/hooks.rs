@@ -170,6 +170,20 @@ pub(crate) fn __refute_native_round(rounds: usize) {
     log(&["round", &rounds.to_string()]);
 }
 
+/// What a panic from here on shows of an imported goal.
+#[unsafe(no_mangle)]
+pub(crate) fn __refute_native_goal(state: &str) {
+    log(&["goal", state]);
+}
+
+/// A line for the message of that panic.
+#[unsafe(no_mangle)]
+pub(crate) fn __refute_native_aside(text: &dyn Fn() -> String) {
+    if is_logging() {
+        log(&["aside", &text()]);
+    }
+}
+
 /// The next panic is a contract's.
 #[unsafe(no_mangle)]
 pub fn __refute_native_contract() {

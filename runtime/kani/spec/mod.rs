@@ -4,6 +4,7 @@
 
 #[doc(hidden)]
 pub mod clause;
+pub mod goal;
 mod lifting;
 #[cfg(false)]
 mod plain;

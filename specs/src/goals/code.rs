@@ -29,11 +29,18 @@ pub struct Function {
 #[derive(Clone)]
 pub enum Shape {
     Bool,
-    Integer { name: String, bits: u32, is_signed: bool },
+    Integer {
+        name: String,
+        bits: u32,
+        is_signed: bool,
+    },
     /// A vector or slice, or with a length an array.
     List(Rc<Shape>, Option<usize>),
     Tuple(Vec<Shape>),
-    Reference { is_mutable: bool, to: Rc<Shape> },
+    Reference {
+        is_mutable: bool,
+        to: Rc<Shape>,
+    },
     /// A tuple struct of one field, by its path. A goal sees only the field.
     Wrapper(String, Rc<Shape>),
     Data(Rc<Data>),

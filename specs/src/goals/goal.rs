@@ -162,16 +162,20 @@ impl Datatype {
         }
     }
 
-    /// `None` for those that the language has already.
+    /// The language has `Option` and `Result` already.
+    pub fn has_own_type(&self) -> bool {
+        matches!(self.family, Family::Record | Family::Variants)
+    }
+
     pub(super) fn data(&self) -> Option<Data> {
         let fields = |variant: &Variant| {
             variant.fields.iter().map(|field| (field.member.clone(), field.sort.ty())).collect()
         };
         let form = match self.family {
             Family::Record => Form::Record(fields(&self.variants[0])),
-            Family::Variants => {
-                Form::Variants(self.variants.iter().map(|it| (it.name.clone(), fields(it))).collect())
-            }
+            Family::Variants => Form::Variants(
+                self.variants.iter().map(|it| (it.name.clone(), fields(it))).collect(),
+            ),
             Family::Option | Family::Result => return None,
         };
         Some(Data { name: self.name.clone(), generics: Vec::new(), form })
@@ -179,7 +183,8 @@ impl Datatype {
 
     /// For each variant of a Rust type, the index of the one here, and the same for its fields.
     pub fn pairs(&self, rust: &code::Data) -> Option<Vec<(usize, Vec<usize>)>> {
-        let names = |variant: &Variant| Vec::from_iter(variant.fields.iter().map(|it| it.theirs.clone()));
+        let names =
+            |variant: &Variant| Vec::from_iter(variant.fields.iter().map(|it| it.theirs.clone()));
         let own = self.variants.iter().map(|it| Some((it.theirs.clone()?, names(it))));
         pairs(&own.collect::<Option<Vec<_>>>()?, rust)
     }
@@ -251,12 +256,16 @@ impl Goal {
 
     /// Whether it has a value without any Rust code.
     pub fn has_model(&self, expression: &Expr) -> bool {
-        self.calls(expression, false).iter().all(|name| self.theory.definition_named(name).is_some())
+        self.calls(expression, false)
+            .iter()
+            .all(|name| self.theory.definition_named(name).is_some())
     }
 
     /// The name of a function's counterpart that calls the code.
     pub fn name_in_code(name: &Name) -> Name {
-        name.as_str().strip_prefix(MODEL).map_or(name.clone(), |own| Name::new(&[CODE, own].concat()))
+        name.as_str()
+            .strip_prefix(MODEL)
+            .map_or(name.clone(), |own| Name::new(&[CODE, own].concat()))
     }
 
     /// The same, calling the code wherever it can.

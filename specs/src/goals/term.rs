@@ -147,7 +147,9 @@ pub enum Number {
 pub enum Bits {
     /// With the width.
     FromInt(u32),
-    ToInt { is_signed: bool },
+    ToInt {
+        is_signed: bool,
+    },
     Not,
     Negate,
     And,
@@ -158,21 +160,42 @@ pub enum Bits {
     Xnor,
     /// Add, subtract or multiply.
     Wrapping(Operator),
-    Overflows { operator: Operator, is_signed: bool },
-    Quotient { is_signed: bool },
-    Remainder { is_signed: bool },
+    Overflows {
+        operator: Operator,
+        is_signed: bool,
+    },
+    Quotient {
+        is_signed: bool,
+    },
+    Remainder {
+        is_signed: bool,
+    },
     /// With the divisor's sign.
     Modulo,
     ShiftLeft,
-    ShiftRight { is_signed: bool },
-    Compare { operator: Operator, is_signed: bool },
+    ShiftRight {
+        is_signed: bool,
+    },
+    Compare {
+        operator: Operator,
+        is_signed: bool,
+    },
     /// One bit, which says whether they are equal.
     Same,
     Concat,
-    Extract { high: u32, low: u32 },
-    Extend { by: u32, is_signed: bool },
+    Extract {
+        high: u32,
+        low: u32,
+    },
+    Extend {
+        by: u32,
+        is_signed: bool,
+    },
     Repeat(u32),
-    Rotate { by: u32, is_left: bool },
+    Rotate {
+        by: u32,
+        is_left: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

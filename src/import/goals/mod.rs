@@ -1,7 +1,107 @@
+//! Writes the goals of PVS, tlapm or an SMT-LIB script as obligations in `refute/`, and checks them.
+
+mod binding;
+mod folder;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+use refute_harnessgen::excerpt::Source;
+use refute_harnessgen::goals::{Signatures, obligation};
+use refute_specs::goals::{self, Entry, Goal, Problem};
+
+use super::File;
+use crate::cli::{CheckArguments, Filters};
+use crate::exit::Exit;
+use crate::project::Project;
+use crate::{commands, console};
+use binding::Choice;
+use folder::Folder;
+
 #[derive(clap::Args)]
 #[group(id = "goals")]
-pub struct Arguments {}
+pub struct Arguments {
+    /// Use this Rust function for a function of the goal, as in `Withdraw=wallet::withdraw`
+    #[arg(long, value_name = "THEIRS=rust::path")]
+    bind: Vec<Choice>,
+}
 
-pub fn import(_: &super::Arguments, _: &super::File) -> anyhow::Result<crate::exit::Exit> {
-    anyhow::bail!("not supported")
+pub fn import(arguments: &super::Arguments, file: &File) -> Result<Exit> {
+    let folder = goals::with_stack(|| write(arguments, file))?;
+    let filters = Filters { names: folder.names(), exact: true, ..Filters::default() };
+    let (options, cargo) = (arguments.options.clone(), arguments.cargo.clone());
+    let check = CheckArguments::new(filters, options, cargo, arguments.display);
+    commands::check(&check).inspect_err(|_| folder.withdraw())
+}
+
+fn write(arguments: &super::Arguments, file: &File) -> Result<Folder> {
+    let is_piped = file.path == Path::new("-");
+    let shown = if is_piped { "<stdin>".into() } else { file.path.to_string_lossy() };
+    let located = |problem: &Problem| format!("{shown}:{problem}");
+    let entries = goals::read(&file.text, &|name| module(&file.path, name))
+        .map_err(|it| anyhow!(located(&it)))?;
+
+    let project = Project::find(&arguments.cargo, &arguments.options)?;
+    let [package] = &project.packages[..] else {
+        bail!("the obligations must go into one package: choose it with `-p`");
+    };
+    let (_, root) = (project.root_files.iter().find(|(folder, _)| *folder == package.folder))
+        .with_context(|| format!("{} has neither a library nor a binary", package.name))?;
+    let source = Source::load(root, &package.edition);
+    let signatures = Signatures::of(&source);
+    let code = binding::code(&signatures, &arguments.goals.bind, &package.name)?;
+
+    let lower = |entry: &Entry| entry.statement.as_ref().map_err(Problem::clone)?.lower(&code);
+    let lowered = Vec::from_iter(entries.iter().map(lower));
+    let problems = Vec::from_iter(lowered.iter().filter_map(|goal| goal.as_ref().err()));
+    if let Some(excess) = problems.iter().find(|problem| problem.is_excess) {
+        bail!(located(excess));
+    } else if problems.len() == lowered.len() {
+        bail!(Vec::from_iter(problems.into_iter().map(located)).join("\n       "));
+    } else if problems.is_empty() {
+        binding::ensure_used(&arguments.goals.bind, lowered.iter().flatten())?;
+    }
+
+    let stem = file
+        .path
+        .file_stem()
+        .filter(|_| !is_piped)
+        .map_or("goal".into(), |it| it.to_string_lossy());
+    let mut folder = Folder::open(&project, package, &signatures)?;
+    for (entry, goal) in entries.iter().zip(&lowered) {
+        let label = entry.label.as_deref().unwrap_or(&stem);
+        match goal {
+            Ok(goal) => {
+                let about = format!("{label}\n\n{}", entry.text);
+                let path = folder.add(label, |name| obligation(goal, name, &about))?;
+                announce(goal, &path);
+            }
+            Err(problem) => {
+                console::warning(&format!("{label} is not imported: {}", located(problem)));
+                folder.add_untranslated(label, &located(problem))?;
+            }
+        }
+    }
+    Ok(folder)
+}
+
+/// tlapm names a module from the folder that it ran in, which is likely the log's or this one.
+fn module(log: &Path, name: &str) -> Option<String> {
+    let (name, beside) = (Path::new(name), log.parent()?);
+    let places = [beside.join(name), name.to_owned(), beside.join(name.file_name()?)];
+    let is_module = |path: &&std::path::PathBuf| {
+        path.is_file() && path.extension().is_some_and(|it| it == "tla")
+    };
+    File::read(places.iter().find(is_module)?).ok().map(|file| file.text)
+}
+
+fn announce(goal: &Goal, path: &Path) {
+    let bound = goal
+        .bindings
+        .iter()
+        .map(|each| format!("{} is `{}`", each.theirs, each.function.short_path()));
+    let bound = Some(Vec::from_iter(bound).join(", ")).filter(|list| !list.is_empty());
+    let bound = bound.map(|list| format!(", where {list}")).unwrap_or_default();
+    console::status("Imported", &format!("{}{bound}", crate::output::from_here(path)));
+    goal.notes.iter().for_each(|note| console::status("Note", note));
 }

@@ -26,6 +26,9 @@ impl Rule {
             }
             Kind::Abort => ("abort", "Abort", "An input makes the process abort."),
             Kind::Hang => ("hang", "Hang", "An input keeps the code running past its time limit."),
+            Kind::Model => {
+                ("model", "False model", "An imported goal is false without any Rust code.")
+            }
             Kind::MissingPanic => (
                 "missing-panic",
                 "Missing panic",

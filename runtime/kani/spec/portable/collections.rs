@@ -20,6 +20,11 @@ impl<T: Value> Set<T> {
         Self(Seq::of(items))
     }
 
+    /// Some may be there more than once.
+    pub fn listed(&self) -> &[T] {
+        self.0.items()
+    }
+
     pub fn contains(&self, item: T) -> bool {
         self.0.contains(item)
     }
@@ -79,6 +84,12 @@ impl<T: Value> Set<T> {
 
     pub fn disjoint(&self, other: Self) -> bool {
         self.all(|item| !other.contains(item))
+    }
+}
+
+impl<T: Value> Set<Set<T>> {
+    pub fn flatten(&self) -> Set<T> {
+        Set(self.0.map_values(|set| set.0).flatten())
     }
 }
 
@@ -150,6 +161,10 @@ impl<T: Value> PartialEq for Multiset<T> {
 impl<K: Value, V: Value> Map<K, V> {
     pub fn of<const N: usize>(entries: [(K, V); N]) -> Self {
         Self(Seq::of(entries))
+    }
+
+    pub fn listing(entries: Seq<(K, V)>) -> Self {
+        Self(entries)
     }
 
     pub fn new(keys: Set<K>, value: impl Fn(K) -> V) -> Self {

@@ -37,6 +37,11 @@ pub fn ceiling(value: Ratio) -> Int {
 }
 
 impl Ratio {
+    /// The numerator and the denominator.
+    pub fn parts(self) -> (Int, Int) {
+        (self.numerator, self.denominator)
+    }
+
     /// The two numerators over one denominator.
     fn beside(self, other: Self) -> (Int, Int) {
         (self.numerator * other.denominator, other.numerator * self.denominator)

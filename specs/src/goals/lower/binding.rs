@@ -30,27 +30,41 @@ impl Lowering<'_> {
     pub fn namesakes(&self, name: &str) -> Vec<Rc<Function>> {
         let predicate = name.ends_with('?').then(|| format!("is {name}"));
         let is_namesake = |function: &&Rc<Function>| {
-            predicate.as_deref().into_iter().chain([name]).any(|name| are_alike(function.name(), name))
+            predicate
+                .as_deref()
+                .into_iter()
+                .chain([name])
+                .any(|name| are_alike(function.name(), name))
         };
-        let is_skolem = name.rsplit_once('!').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
+        let is_skolem =
+            name.rsplit_once('!').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
         self.code.functions.iter().filter(|_| !is_skolem).filter(is_namesake).cloned().collect()
     }
 
-    pub fn function_for(&mut self, term: &Term, name: &str, arity: usize, is_defined: bool) -> Result<Option<Rc<Function>>> {
+    pub fn function_for(
+        &mut self,
+        term: &Term,
+        name: &str,
+        arity: usize,
+        is_defined: bool,
+    ) -> Result<Option<Rc<Function>>> {
         if let Some(function) = self.code.chosen.get(name) {
             return Ok(Some(function.clone()));
         } else if self.retreats.get(name).is_some_and(|(retreat, _)| *retreat == Retreat::Code) {
             return Ok(None);
         }
         let mut found = self.namesakes(name);
-        let fits = |function: &Rc<Function>| function.refusal.is_none() && !layouts(function, arity).is_empty();
+        let fits = |function: &Rc<Function>| {
+            function.refusal.is_none() && !layouts(function, arity).is_empty()
+        };
         if found.iter().any(fits) {
             found.retain(fits);
         }
         if let [first, second, ..] = &found[..] {
             self.retreat = is_defined.then(|| (name.to_owned(), Retreat::Code));
             let (first, second) = (first.short_path(), second.short_path());
-            let message = format!("{} could be `{first}` or `{second}`: choose with `--bind`", quoted(name));
+            let message =
+                format!("{} could be `{first}` or `{second}`: choose with `--bind`", quoted(name));
             return Err(term.place().problem(message));
         }
         Ok(found.pop())
@@ -60,11 +74,15 @@ impl Lowering<'_> {
     pub fn lack(&self, name: &str, arity: usize) -> String {
         let likeness = |function: &&Rc<Function>| {
             let fits = !layouts(function, arity).is_empty();
-            strsim::jaro_winkler(&essence(name), &essence(function.name())) - if fits { 0.0 } else { 0.1 }
+            strsim::jaro_winkler(&essence(name), &essence(function.name()))
+                - if fits { 0.0 } else { 0.1 }
         };
         let nearest = self.code.functions.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         let advice = match nearest.filter(|function| likeness(function) >= NEAR) {
-            Some(function) => format!("did you mean {}?", format_args!("`--bind {name}={}`", function.short_path())),
+            Some(function) => format!(
+                "did you mean {}?",
+                format_args!("`--bind {name}={}`", function.short_path())
+            ),
             None => "`--bind` can name one".to_owned(),
         };
         format!("{} has no definition, and no Rust function has its name ({advice})", quoted(name))
@@ -82,7 +100,11 @@ impl Lowering<'_> {
         let bridge = self.fit(term, index, function, definition, arguments).map_err(|why| {
             let is_optional = definition.is_some() && !self.code.chosen.contains_key(&theirs);
             self.retreat = is_optional.then(|| (theirs.clone(), Retreat::Code));
-            term.place().problem(format!("`{}` does not fit {}: {why}", function.short_path(), quoted(&theirs)))
+            term.place().problem(format!(
+                "`{}` does not fit {}: {why}",
+                function.short_path(),
+                quoted(&theirs)
+            ))
         })?;
         self.instances.all[index].bridge = Some(bridge);
         Ok(())
@@ -100,9 +122,16 @@ impl Lowering<'_> {
         let (types, output) = (instance.parameters.clone(), instance.output);
         if let Some(refusal) = function.refusal {
             return Err(refusal.to_owned());
-        } else if let Some(input) = instance.captured.iter().find_map(|&id| self.variables[id].input.as_ref()) {
-            return Err(format!("the definition depends on {}, which is no argument", quoted(&input.theirs)));
-        } else if let Some(ty) = function.parameters.iter().find_map(|(_, shape)| shape.obstacle(true)) {
+        } else if let Some(input) =
+            instance.captured.iter().find_map(|&id| self.variables[id].input.as_ref())
+        {
+            return Err(format!(
+                "the definition depends on {}, which is no argument",
+                quoted(&input.theirs)
+            ));
+        } else if let Some(ty) =
+            function.parameters.iter().find_map(|(_, shape)| shape.obstacle(true))
+        {
             return Err(format!("it takes a `{ty}`, which a goal cannot make"));
         }
         let names = Vec::from_iter(match definition {
@@ -114,9 +143,11 @@ impl Lowering<'_> {
         for (argument, (name, shape)) in arguments.iter().zip(&function.parameters) {
             let parts = match argument {
                 Argument::Whole(at) => vec![(*at, name, shape)],
-                Argument::Fields(all) => {
-                    all.iter().zip(shape.fields().unwrap_or_default()).map(|(at, it)| (*at, &it.0, &it.1)).collect()
-                }
+                Argument::Fields(all) => all
+                    .iter()
+                    .zip(shape.fields().unwrap_or_default())
+                    .map(|(at, it)| (*at, &it.0, &it.1))
+                    .collect(),
             };
             for (at, name, shape) in parts {
                 self.conform(types[at], shape).map_err(|why| format!("for its `{name}`, {why}"))?;
@@ -132,7 +163,12 @@ impl Lowering<'_> {
             }
             (Some(_), Kind::Data(sum)) => !["Some", "None", "Ok", "Err"].iter().any(|standard| {
                 let Shape::Data(data) = result else { return false };
-                let is_it = |label: &Label| are_alike(crate::goals::goal::standard_variant(&label.text, data.family), standard);
+                let is_it = |label: &Label| {
+                    are_alike(
+                        crate::goals::goal::standard_variant(&label.text, data.family),
+                        standard,
+                    )
+                };
                 sum.variants.iter().any(|(label, _)| is_it(label))
             }),
             (Some(_), _) => true,
@@ -149,15 +185,28 @@ impl Lowering<'_> {
             Shape::Integer { .. } => Kind::Int,
             Shape::Opaque(_) => Kind::Opaque,
             Shape::List(item, _) => Kind::Seq(self.type_of(item)),
-            Shape::Tuple(parts) => Kind::Tuple(parts.iter().map(|part| self.type_of(part)).collect()),
-            Shape::Reference { to: inner, .. } | Shape::Wrapper(_, inner) => return self.type_of(inner),
+            Shape::Tuple(parts) => {
+                Kind::Tuple(parts.iter().map(|part| self.type_of(part)).collect())
+            }
+            Shape::Reference { to: inner, .. } | Shape::Wrapper(_, inner) => {
+                return self.type_of(inner);
+            }
             Shape::Data(data) => {
                 let variant = |variant: &code::Variant| {
-                    let fields = variant.fields.iter().map(|(name, shape)| (label(name), self.type_of(shape)));
+                    let fields = variant
+                        .fields
+                        .iter()
+                        .map(|(name, shape)| (label(name), self.type_of(shape)));
                     (label(&variant.name), fields.collect())
                 };
-                let (name, variants) = (Some(label(&data.path).text), data.variants.iter().map(variant).collect());
-                return self.types.data(Sum { name, family: data.family, is_closed: true, variants });
+                let (name, variants) =
+                    (Some(label(&data.path).text), data.variants.iter().map(variant).collect());
+                return self.types.data(Sum {
+                    name,
+                    family: data.family,
+                    is_closed: true,
+                    variants,
+                });
             }
         };
         self.types.make(kind)
@@ -167,21 +216,31 @@ impl Lowering<'_> {
     fn conform(&mut self, ty: Ty, shape: &Shape) -> std::result::Result<(), Misfit> {
         match (self.types.kind(ty), shape.bare()) {
             (Kind::Bits(width), Shape::Integer { bits, .. }) if width == *bits => Ok(()),
-            (Kind::Bits(width), Shape::Integer { name, .. }) => Err(format!("`{name}` does not have {width} bits")),
+            (Kind::Bits(width), Shape::Integer { name, .. }) => {
+                Err(format!("`{name}` does not have {width} bits"))
+            }
             (Kind::Seq(item), Shape::List(inner, _)) => self.conform(item, inner),
             (Kind::Tuple(types), Shape::Tuple(parts)) if types.len() == parts.len() => {
                 types.into_iter().zip(parts).try_for_each(|(ty, part)| self.conform(ty, part))
             }
             (Kind::Data(sum), Shape::Data(data))
-                if sum.is_closed && (sum.family == Family::Record) == (data.family == Family::Record) =>
+                if sum.is_closed
+                    && (sum.family == Family::Record) == (data.family == Family::Record) =>
             {
-                let texts = |fields: &[(Label, Ty)]| fields.iter().map(|(label, _)| label.text.clone()).collect();
-                let own = Vec::from_iter(sum.variants.iter().map(|(label, fields)| (label.text.clone(), texts(fields))));
-                let pairs = pairs(&own, data)
-                    .ok_or_else(|| format!("`{}` has other fields or variants", last_segment(&data.path)))?;
+                let texts = |fields: &[(Label, Ty)]| {
+                    fields.iter().map(|(label, _)| label.text.clone()).collect()
+                };
+                let own = Vec::from_iter(
+                    sum.variants.iter().map(|(label, fields)| (label.text.clone(), texts(fields))),
+                );
+                let pairs = pairs(&own, data).ok_or_else(|| {
+                    format!("`{}` has other fields or variants", last_segment(&data.path))
+                })?;
                 for ((at, fields), variant) in pairs.into_iter().zip(&data.variants) {
                     let mut fields = fields.into_iter().zip(&variant.fields);
-                    fields.try_for_each(|(field, (_, shape))| self.conform(sum.variants[at].1[field].1, shape))?;
+                    fields.try_for_each(|(field, (_, shape))| {
+                        self.conform(sum.variants[at].1[field].1, shape)
+                    })?;
                 }
                 Ok(())
             }
@@ -195,7 +254,8 @@ impl Lowering<'_> {
 
 /// The ways to give a function so many arguments: for each parameter, whether it is taken apart.
 fn layouts(function: &Function, count: usize) -> Vec<Vec<bool>> {
-    let sizes = Vec::from_iter(function.parameters.iter().map(|(_, shape)| shape.fields().map(<[_]>::len)));
+    let sizes =
+        Vec::from_iter(function.parameters.iter().map(|(_, shape)| shape.fields().map(<[_]>::len)));
     if sizes.len() == count {
         return vec![vec![false; count]];
     }
@@ -206,7 +266,9 @@ fn layouts(function: &Function, count: usize) -> Vec<Vec<bool>> {
         structs += usize::from(size.is_some());
         let ways = || [(1, false)].into_iter().chain(size.map(|size| (size, true)));
         let longer = |(used, layout): &(usize, Vec<bool>)| {
-            Vec::from_iter(ways().map(|(more, is_apart)| (used + more, [&layout[..], &[is_apart]].concat())))
+            Vec::from_iter(
+                ways().map(|(more, is_apart)| (used + more, [&layout[..], &[is_apart]].concat())),
+            )
         };
         partial = partial.iter().flat_map(longer).collect();
     }
@@ -216,7 +278,11 @@ fn layouts(function: &Function, count: usize) -> Vec<Vec<bool>> {
 /// Arguments go in order, unless their names are just those of a struct's fields. The names of a
 /// definition's parameters count for all of the function's too. Those at one call might be swapped
 /// on purpose.
-fn arrange(function: &Function, names: &[&str], is_defined: bool) -> std::result::Result<Vec<Argument>, Misfit> {
+fn arrange(
+    function: &Function,
+    names: &[&str],
+    is_defined: bool,
+) -> std::result::Result<Vec<Argument>, Misfit> {
     let arranged = |layout: &Vec<bool>| {
         let groups = function.parameters.iter().zip(layout).map(|((name, shape), is_apart)| {
             let fields = shape.fields().filter(|_| *is_apart);
@@ -228,12 +294,14 @@ fn arrange(function: &Function, names: &[&str], is_defined: bool) -> std::result
             let mut sources = Vec::new();
             for group in &groups {
                 let start = sources.len();
-                let own = order(&names[start..start + group.len()], group).unwrap_or((0..group.len()).collect());
+                let own = order(&names[start..start + group.len()], group)
+                    .unwrap_or((0..group.len()).collect());
                 sources.extend(own.into_iter().map(|at| start + at));
             }
             sources
         });
-        let matches = sources.iter().zip(&leaves).filter(|(at, leaf)| are_alike(names[**at], leaf)).count();
+        let matches =
+            sources.iter().zip(&leaves).filter(|(at, leaf)| are_alike(names[**at], leaf)).count();
         let arguments = groups.iter().zip(layout).map(|(group, is_apart)| match is_apart {
             true => Argument::Fields(sources.drain(..group.len()).collect()),
             false => Argument::Whole(sources.remove(0)),
@@ -247,6 +315,10 @@ fn arrange(function: &Function, names: &[&str], is_defined: bool) -> std::result
             Err("the arguments could fill its structs in more than one way".to_owned())
         }
         (Some((_, arguments)), _) => Ok(arguments),
-        (None, _) => Err(format!("it takes {} arguments, and the goal gives {}", function.parameters.len(), names.len())),
+        (None, _) => Err(format!(
+            "it takes {} arguments, and the goal gives {}",
+            function.parameters.len(),
+            names.len()
+        )),
     }
 }

@@ -32,7 +32,9 @@ impl Width {
     fn read(self, value: Expr, is_signed: bool) -> Expr {
         match value {
             _ if !is_signed => value,
-            Expr::Int(value) if value.bit(u64::from(self.0 - 1)) => Expr::Int(value - (BigInt::from(1) << self.0)),
+            Expr::Int(value) if value.bit(u64::from(self.0 - 1)) => {
+                Expr::Int(value - (BigInt::from(1) << self.0))
+            }
             Expr::Int(_) => value,
             other => builtin(Builtin::Wrap { bits: self.0, is_signed }, [other]),
         }
@@ -65,7 +67,14 @@ impl Lowering<'_> {
         use Bits::*;
         let place = term.place();
         let wanted = match op {
-            FromInt(_) | ToInt { .. } | Not | Negate | Extract { .. } | Extend { .. } | Repeat(_) | Rotate { .. } => 1,
+            FromInt(_)
+            | ToInt { .. }
+            | Not
+            | Negate
+            | Extract { .. }
+            | Extend { .. }
+            | Repeat(_)
+            | Rotate { .. } => 1,
             And | Or | Xor | Wrapping(_) | Concat => values.len().max(2),
             _ => 2,
         };
@@ -104,7 +113,9 @@ impl Lowering<'_> {
                 let kept = high - low + 1;
                 (if high + 1 == bits { down(x, low) } else { Width(kept).wrap(down(x, low)) }, kept)
             }
-            Bits::Extract { .. } => return Err(place.problem("these bits are not within the bit-vector")),
+            Bits::Extract { .. } => {
+                return Err(place.problem("these bits are not within the bit-vector"));
+            }
             Bits::Extend { by, is_signed } => {
                 let wider = checked_width(u64::from(bits) + u64::from(by), place)?;
                 (if is_signed { Width(wider).wrap(width.read(x, true)) } else { x }, wider)
@@ -116,7 +127,9 @@ impl Lowering<'_> {
             }
             Bits::Rotate { by, is_left } => {
                 let left = if is_left { by % bits } else { bits - by % bits };
-                let rotated = |[x]: [Expr; 1]| width.wrap(up(x.clone(), left)).binary(Add, down(x, bits - left));
+                let rotated = |[x]: [Expr; 1]| {
+                    width.wrap(up(x.clone(), left)).binary(Add, down(x, bits - left))
+                };
                 (self.share([x], |_, x| Ok(rotated(x)))?, bits)
             }
             Bits::Not => (width.inverted(x), bits),
@@ -130,7 +143,8 @@ impl Lowering<'_> {
         if op != Bits::Concat {
             self.unify(b.ty, a.ty, place)?;
         }
-        let (Some(width), Some(Width(low))) = (self.width(&a, place)?, self.width(&b, place)?) else {
+        let (Some(width), Some(Width(low))) = (self.width(&a, place)?, self.width(&b, place)?)
+        else {
             return Ok(self.pending(term, a.ty, None));
         };
         let (x, y) = (a.expr, b.expr);
@@ -150,7 +164,8 @@ impl Lowering<'_> {
             Bits::Overflows { operator, is_signed } => {
                 let [x, y] = read(is_signed);
                 let expr = self.share([x.binary(operator, y)], |_, [exact]| {
-                    let wrapped = builtin(Builtin::Wrap { bits: width.0, is_signed }, [exact.clone()]);
+                    let wrapped =
+                        builtin(Builtin::Wrap { bits: width.0, is_signed }, [exact.clone()]);
                     Ok(wrapped.binary(NotEqual, exact))
                 })?;
                 return Ok(self.value(expr, Kind::Bool));
@@ -176,7 +191,13 @@ impl Lowering<'_> {
     }
 
     /// A step for each bit of the amount, so that every factor is a constant.
-    fn shifted(&mut self, width: Width, x: Expr, amount: Expr, shift: &dyn Fn(Expr, u32) -> Expr) -> Result<Expr> {
+    fn shifted(
+        &mut self,
+        width: Width,
+        x: Expr,
+        amount: Expr,
+        shift: &dyn Fn(Expr, u32) -> Expr,
+    ) -> Result<Expr> {
         if let Expr::Int(amount) = &amount {
             return Ok(shift(x, u32::try_from(amount).map_or(width.0, |by| by.min(width.0))));
         }
@@ -184,7 +205,9 @@ impl Lowering<'_> {
         self.share([amount], |this, [amount]| {
             (0..=width.0.ilog2()).try_fold(x, |x, bit| {
                 let digit = builtin(Builtin::Remainder, [down(amount.clone(), bit), Expr::int(2)]);
-                this.share([x], |_, [x]| Ok(compare(&digit, Equal, 1).choice(shift(x.clone(), 1 << bit), x)))
+                this.share([x], |_, [x]| {
+                    Ok(compare(&digit, Equal, 1).choice(shift(x.clone(), 1 << bit), x))
+                })
             })
         })
     }
@@ -193,22 +216,36 @@ impl Lowering<'_> {
 /// The operands have been read as signed, if they are.
 fn divided(op: Bits, width: Width, [x, y]: [Expr; 2]) -> Expr {
     let negative = |value: Expr| Expr::Negate(Box::new(value));
-    let of_sizes = |how: Builtin| builtin(how, [&x, &y].map(|each| builtin(Builtin::Abs, [each.clone()])));
+    let of_sizes =
+        |how: Builtin| builtin(how, [&x, &y].map(|each| builtin(Builtin::Abs, [each.clone()])));
     let signed = |is_negative: Expr, size: Expr| is_negative.choice(negative(size.clone()), size);
     let (by_zero, result) = match op {
-        Bits::Quotient { is_signed: false } => (width.ones(), builtin(Builtin::Quotient, [x, y.clone()])),
-        Bits::Remainder { is_signed: false } => (x.clone(), builtin(Builtin::Remainder, [x, y.clone()])),
+        Bits::Quotient { is_signed: false } => {
+            (width.ones(), builtin(Builtin::Quotient, [x, y.clone()]))
+        }
+        Bits::Remainder { is_signed: false } => {
+            (x.clone(), builtin(Builtin::Remainder, [x, y.clone()]))
+        }
         Bits::Quotient { .. } => {
             let differ = compare(&x, Less, 0).binary(NotEqual, compare(&y, Less, 0));
-            (compare(&x, Less, 0).choice(Expr::int(1), Expr::int(-1)), signed(differ, of_sizes(Builtin::Quotient)))
+            (
+                compare(&x, Less, 0).choice(Expr::int(1), Expr::int(-1)),
+                signed(differ, of_sizes(Builtin::Quotient)),
+            )
         }
-        Bits::Remainder { .. } => (x.clone(), signed(compare(&x, Less, 0), of_sizes(Builtin::Remainder))),
+        Bits::Remainder { .. } => {
+            (x.clone(), signed(compare(&x, Less, 0), of_sizes(Builtin::Remainder)))
+        }
         _ => {
             let mirrored = negative(builtin(Builtin::Remainder, [negative(x.clone()), y.clone()]));
-            (x.clone(), compare(&y, Less, 0).choice(mirrored, builtin(Builtin::Remainder, [x, y.clone()])))
+            (
+                x.clone(),
+                compare(&y, Less, 0).choice(mirrored, builtin(Builtin::Remainder, [x, y.clone()])),
+            )
         }
     };
     let value = compare(&y, Equal, 0).choice(by_zero, result);
-    let is_unsigned = matches!(op, Bits::Quotient { is_signed: false } | Bits::Remainder { is_signed: false });
+    let is_unsigned =
+        matches!(op, Bits::Quotient { is_signed: false } | Bits::Remainder { is_signed: false });
     if is_unsigned { value } else { width.wrap(value) }
 }

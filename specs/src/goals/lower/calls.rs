@@ -11,12 +11,12 @@ use super::logic::Side;
 use super::scope::{Frame, Meaning, Position, VariableId, bound};
 use super::types::{Kind, Ty};
 use super::{Guess, Lowering, Retreat, Value, wrong_count};
+use crate::goals::Prover;
 use crate::goals::code::Function;
 use crate::goals::goal::{CODE, MODEL};
 use crate::goals::problem::{Result, quoted};
 use crate::goals::statement::Declaration;
 use crate::goals::term::{Binding, Definition, Form, Op, Set, Term};
-use crate::goals::Prover;
 use crate::{Expr, Name, Names};
 
 /// How many definitions deep a quantifier is looked for, to make its variable an input.
@@ -61,7 +61,9 @@ impl Instances {
 
     /// Says whether that is news.
     pub fn capture(&mut self, id: VariableId) -> bool {
-        let Some(captured) = self.current().map(|index| &mut self.all[index].captured) else { return false };
+        let Some(captured) = self.current().map(|index| &mut self.all[index].captured) else {
+            return false;
+        };
         let is_new = !captured.contains(&id);
         captured.extend(is_new.then_some(id));
         is_new
@@ -76,14 +78,24 @@ struct Callee<'c> {
 }
 
 impl Lowering<'_> {
-    pub fn call(&mut self, side: Option<Side>, term: &Term, name: &str, arguments: &[Term]) -> Result<Value> {
+    pub fn call(
+        &mut self,
+        side: Option<Side>,
+        term: &Term,
+        name: &str,
+        arguments: &[Term],
+    ) -> Result<Value> {
         let value = match self.meaning(name, arguments.len()) {
             Meaning::Standard(op) => return self.operate(side, term, op, arguments),
             Meaning::Other => return self.undefined(term, name, arguments),
             Meaning::Definition(definition, _) if definition.is_indexed => {
-                return Err(term.place().problem(format!("{} is supported only where it is applied", quoted(name))));
+                return Err(term
+                    .place()
+                    .problem(format!("{} is supported only where it is applied", quoted(name))));
             }
-            Meaning::Definition(definition, home) => return self.defined(side, term, &definition, home.as_ref(), arguments),
+            Meaning::Definition(definition, home) => {
+                return self.defined(side, term, &definition, home.as_ref(), arguments);
+            }
             Meaning::Term(inner, home) => self.at_home(home, |this| this.lower(&inner))?,
             Meaning::Variable(variable) => self.mention(variable),
             Meaning::Evaluated { variable, definition, is_primed } => {
@@ -95,25 +107,38 @@ impl Lowering<'_> {
         };
         match arguments {
             [] => Ok(value),
-            [index] if self.prover() == Prover::Pvs => self.lower(index).and_then(|it| self.index(term, value, it)),
-            _ => Err(term.place().problem(format!("{} is a variable, and cannot be applied", quoted(name)))),
+            [index] if self.prover() == Prover::Pvs => {
+                self.lower(index).and_then(|it| self.index(term, value, it))
+            }
+            _ => Err(term
+                .place()
+                .problem(format!("{} is a variable, and cannot be applied", quoted(name)))),
         }
     }
 
     /// In the state that it is used in.
-    fn at_home<T>(&mut self, home: Position, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn at_home<T>(
+        &mut self,
+        home: Position,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let is_primed = self.position.is_primed;
-        let frame = if is_primed == home.is_primed { home.frame } else { self.frame(home.frame, 0, 0) };
+        let frame =
+            if is_primed == home.is_primed { home.frame } else { self.frame(home.frame, 0, 0) };
         self.at(Position { is_primed, frame, ..home }, work)
     }
 
     /// Does the work on what a name stands for, unless it stands for no term.
-    pub fn see_through<T>(&mut self, term: &Term, work: impl FnOnce(&mut Self, &Term) -> Result<T>) -> Option<Result<T>> {
+    pub fn see_through<T>(
+        &mut self,
+        term: &Term,
+        work: impl FnOnce(&mut Self, &Term) -> Result<T>,
+    ) -> Option<Result<T>> {
         let Form::Call(name, arguments) = term.form() else { return None };
         match self.meaning(name, arguments.len()) {
-            Meaning::Term(inner, home) if arguments.is_empty() => {
-                Some(self.deeper(term.place(), |this| this.at_home(home, |this| work(this, &inner))))
-            }
+            Meaning::Term(inner, home) if arguments.is_empty() => Some(
+                self.deeper(term.place(), |this| this.at_home(home, |this| work(this, &inner))),
+            ),
             Meaning::Definition(definition, home)
                 if definition.parameters.len() == arguments.len()
                     && !definition.is_indexed
@@ -122,12 +147,15 @@ impl Lowering<'_> {
             {
                 let mut position = self.inside(&definition, home.as_ref());
                 position.frame = self.frame(self.position.frame, term.id(), 1);
-                position.unfolding = [&self.position.unfolding[..], &[definition.body.id()]].concat();
+                position.unfolding =
+                    [&self.position.unfolding[..], &[definition.body.id()]].concat();
                 for (parameter, argument) in definition.parameters.iter().zip(arguments) {
                     let meaning = Meaning::Term(argument.clone(), self.position.clone());
                     position.scope = position.scope.with(&parameter.name, meaning);
                 }
-                Some(self.deeper(term.place(), |this| this.at(position, |this| work(this, &definition.body))))
+                Some(self.deeper(term.place(), |this| {
+                    this.at(position, |this| work(this, &definition.body))
+                }))
             }
             _ => None,
         }
@@ -135,9 +163,12 @@ impl Lowering<'_> {
 
     /// Where a definition's body is, without its parameters. Only in PVS does a `LET` not see itself.
     fn inside(&self, definition: &Rc<Definition>, home: Option<&Position>) -> Position {
-        let mut position = Position { is_primed: self.position.is_primed, ..home.cloned().unwrap_or_default() };
+        let mut position =
+            Position { is_primed: self.position.is_primed, ..home.cloned().unwrap_or_default() };
         if home.is_some() && self.prover() == Prover::Tlaps {
-            position.scope = position.scope.with(&definition.name, Meaning::Definition(definition.clone(), home.cloned()));
+            position.scope = position
+                .scope
+                .with(&definition.name, Meaning::Definition(definition.clone(), home.cloned()));
         }
         position
     }
@@ -146,15 +177,22 @@ impl Lowering<'_> {
     fn concerns_inputs(&mut self, term: &Term, unfoldings: usize) -> Result<bool> {
         self.spend(term.place())?;
         let parts = match (self.operation(term), term.form()) {
-            (Some((Op::Set(Set::In | Set::Subset), _)), _) | (_, Form::Bind(Binding::ForAll | Binding::Exists, ..)) => {
+            (Some((Op::Set(Set::In | Set::Subset), _)), _)
+            | (_, Form::Bind(Binding::ForAll | Binding::Exists, ..)) => {
                 return Ok(true);
             }
             (Some((Op::Logic(_) | Op::Prime, parts)), _) => parts,
             (_, Form::Let(_, body)) => std::slice::from_ref(body),
             _ if unfoldings == 0 => &[],
-            _ => return self.see_through(term, |this, body| this.concerns_inputs(body, unfoldings - 1)).unwrap_or(Ok(false)),
+            _ => {
+                return self
+                    .see_through(term, |this, body| this.concerns_inputs(body, unfoldings - 1))
+                    .unwrap_or(Ok(false));
+            }
         };
-        parts.iter().try_fold(false, |found, part| Ok(found || self.concerns_inputs(part, unfoldings)?))
+        parts
+            .iter()
+            .try_fold(false, |found, part| Ok(found || self.concerns_inputs(part, unfoldings)?))
     }
 
     fn defined(
@@ -172,20 +210,27 @@ impl Lowering<'_> {
         let is_hidden = home.is_none() && !self.statement.context.definitions.contains_key(name);
         let is_prelude = is_hidden && self.prover() == Prover::Pvs;
         if is_hidden && !is_prelude {
-            let note = format!("{} is not expanded in this obligation, so its definition comes from elsewhere", quoted(name));
+            let note = format!(
+                "{} is not expanded in this obligation, so its definition comes from elsewhere",
+                quoted(name)
+            );
             self.pass.notes.extend((!self.pass.notes.contains(&note)).then_some(note));
         }
-        let function = match home.is_none() && (!is_prelude || self.code.chosen.contains_key(name)) {
+        let function = match home.is_none() && (!is_prelude || self.code.chosen.contains_key(name))
+        {
             true => self.function_for(term, name, arguments.len(), true)?,
             false => None,
         };
         let is_tla = self.prover() == Prover::Tlaps;
         let must_unfold = self.variables.by_name.contains(&definition.body.id())
-            || is_tla && arguments.iter().try_fold(false, |found, it| Ok(found || self.is_class(it)?))?;
+            || is_tla
+                && arguments.iter().try_fold(false, |found, it| Ok(found || self.is_class(it)?))?;
         if must_unfold {
             let unfolded = self.see_through(term, |this, body| this.lower_on(side, body));
             return unfolded.unwrap_or_else(|| {
-                Err(term.place().problem(format!("{} cannot be run with these arguments", quoted(name))))
+                Err(term
+                    .place()
+                    .problem(format!("{} cannot be run with these arguments", quoted(name))))
             });
         } else if side.is_some()
             && function.is_none()
@@ -194,18 +239,29 @@ impl Lowering<'_> {
         {
             return value;
         }
-        let is_dropped = function.is_some() && self.retreats.get(name).is_some_and(|it| it.0 == Retreat::Definition);
-        let callee = Callee { name, definition: Some((definition, home)).filter(|_| !is_dropped), function };
+        let is_dropped = function.is_some()
+            && self.retreats.get(name).is_some_and(|it| it.0 == Retreat::Definition);
+        let callee =
+            Callee { name, definition: Some((definition, home)).filter(|_| !is_dropped), function };
         let values = self.lower_all(arguments)?;
         self.apply(term, &callee, arguments, values)
     }
 
     /// `f[x]`, where `f` is defined with its variable.
-    pub fn indexed_call(&mut self, term: &Term, function: &Term, index: &Term) -> Option<Result<Value>> {
+    pub fn indexed_call(
+        &mut self,
+        term: &Term,
+        function: &Term,
+        index: &Term,
+    ) -> Option<Result<Value>> {
         match self.meaning(function.as_name()?, 0) {
-            Meaning::Definition(definition, home) if definition.is_indexed => {
-                Some(self.defined(None, term, &definition, home.as_ref(), std::slice::from_ref(index)))
-            }
+            Meaning::Definition(definition, home) if definition.is_indexed => Some(self.defined(
+                None,
+                term,
+                &definition,
+                home.as_ref(),
+                std::slice::from_ref(index),
+            )),
             _ => None,
         }
     }
@@ -214,17 +270,24 @@ impl Lowering<'_> {
         let (place, is_pvs) = (term.place(), self.prover() == Prover::Pvs);
         let declaration = self.statement.context.declarations.get(name);
         let values = self.lower_all(arguments)?;
-        if let Some(count) = declaration.map(|it| it.parameters.len()).filter(|count| *count != values.len()) {
+        if let Some(count) =
+            declaration.map(|it| it.parameters.len()).filter(|count| *count != values.len())
+        {
             return Err(wrong_count(term, count, values.len()));
         }
         if !self.code.chosen.contains_key(name) {
-            if declaration.is_none() && let Some(value) = self.of_datatype(term, name, &values)? {
+            if declaration.is_none()
+                && let Some(value) = self.of_datatype(term, name, &values)?
+            {
                 return Ok(value);
             } else if values.is_empty() && (is_pvs || declaration.is_some()) {
-                let id = self.constant(name, declaration.unwrap_or(&Declaration::default()), place)?;
+                let id =
+                    self.constant(name, declaration.unwrap_or(&Declaration::default()), place)?;
                 let input = self.mention(id);
                 return match self.types.kind(input.ty) {
-                    Kind::Data(sum) if is_pvs && !name.contains('!') && sum.variant(name).is_some() => {
+                    Kind::Data(sum)
+                        if is_pvs && !name.contains('!') && sum.variant(name).is_some() =>
+                    {
                         self.construct(term, input.ty, name, values)
                     }
                     _ => Ok(input),
@@ -234,11 +297,15 @@ impl Lowering<'_> {
             }
         }
         match self.function_for(term, name, values.len(), false)? {
-            function @ Some(_) => self.apply(term, &Callee { name, definition: None, function }, arguments, values),
+            function @ Some(_) => {
+                self.apply(term, &Callee { name, definition: None, function }, arguments, values)
+            }
             None => {
                 self.pass.missing.entry(name.to_owned()).or_insert((place, values.len()));
                 let bound = self.instances.stack.iter().find(|(_, has_code)| *has_code);
-                self.pass.incomplete = bound.map(|(at, _)| self.instances.all[*at].theirs.clone()).or(self.pass.incomplete.take());
+                self.pass.incomplete = bound
+                    .map(|(at, _)| self.instances.all[*at].theirs.clone())
+                    .or(self.pass.incomplete.take());
                 Ok(Value { expr: Expr::Bool(true), ty: self.slot(term, 0) })
             }
         }
@@ -250,11 +317,15 @@ impl Lowering<'_> {
         for datatype in self.statement.context.datatypes.values() {
             let constructors = || datatype.constructors.iter();
             let constructs = |name: &str| constructors().any(|(own, _)| own == name);
-            let selects = constructors().flat_map(|(_, selectors)| selectors).any(|(own, _)| own == name);
-            if !constructs(name) && !(values.len() == 1 && (selects || tested.is_some_and(constructs))) {
+            let selects =
+                constructors().flat_map(|(_, selectors)| selectors).any(|(own, _)| own == name);
+            if !constructs(name)
+                && !(values.len() == 1 && (selects || tested.is_some_and(constructs)))
+            {
                 continue;
             }
-            let arguments = Vec::from_iter((0..datatype.parameters.len()).map(|at| self.slot(term, at + 6)));
+            let arguments =
+                Vec::from_iter((0..datatype.parameters.len()).map(|at| self.slot(term, at + 6)));
             let ty = self.instance_of(datatype, &arguments, term, 0)?;
             if constructs(name) {
                 return self.construct(term, ty, name, values.to_vec()).map(Some);
@@ -272,20 +343,26 @@ impl Lowering<'_> {
     fn of_pvs_data(&mut self, term: &Term, name: &str, values: &[Value]) -> Result<Option<Value>> {
         let result = self.slot(term, 0);
         if let [only] = values {
-            let function = self.namesakes(name).into_iter().find(|function| function.parameters.len() == 1);
+            let function =
+                self.namesakes(name).into_iter().find(|function| function.parameters.len() == 1);
             match (name.strip_suffix('?'), self.types.kind(only.ty)) {
                 (Some(variant), Kind::Unknown) => {
-                    let guess = function.map(|function| Guess::Namesake(function.parameters[0].1.clone()));
+                    let guess =
+                        function.map(|function| Guess::Namesake(function.parameters[0].1.clone()));
                     let guess = guess.unwrap_or_else(|| self.guess_enumeration(variant));
                     return Ok(Some(self.pending(term, only.ty, Some(guess))));
                 }
                 (Some(variant), Kind::Data(sum))
                     if sum.family != crate::goals::Family::Record
-                        && (sum.variant(variant).is_some() || !sum.is_closed && function.is_none()) =>
+                        && (sum.variant(variant).is_some()
+                            || !sum.is_closed && function.is_none()) =>
                 {
                     return self.recognise(term, variant, only.clone()).map(Some);
                 }
-                (None, _) if function.is_none() && let Some(field) = self.accessor(only.ty, name) => {
+                (None, _)
+                    if function.is_none()
+                        && let Some(field) = self.accessor(only.ty, name) =>
+                {
                     return self.select(term, only.clone(), field).map(Some);
                 }
                 _ => {}
@@ -305,38 +382,82 @@ impl Lowering<'_> {
         }
     }
 
-    fn apply(&mut self, term: &Term, callee: &Callee, arguments: &[Term], values: Vec<Value>) -> Result<Value> {
+    fn apply(
+        &mut self,
+        term: &Term,
+        callee: &Callee,
+        arguments: &[Term],
+        values: Vec<Value>,
+    ) -> Result<Value> {
         let is_local = callee.definition.is_some_and(|(_, home)| home.is_some());
-        let mut index = self.instance(term, callee, arguments, &values, is_local && self.position.is_primed)?;
-        let is_state = |id: &VariableId| self.variables[*id].input.as_ref().is_some_and(|input| input.is_state);
-        if !is_local && self.position.is_primed && self.instances.all[index].captured.iter().any(is_state) {
+        let mut index =
+            self.instance(term, callee, arguments, &values, is_local && self.position.is_primed)?;
+        let is_state = |id: &VariableId| {
+            self.variables[*id].input.as_ref().is_some_and(|input| input.is_state)
+        };
+        if !is_local
+            && self.position.is_primed
+            && self.instances.all[index].captured.iter().any(is_state)
+        {
             index = self.instance(term, callee, arguments, &values, true)?;
         }
         let Instance { name, parameters, output, captured, .. } = &self.instances.all[index];
-        let (name, parameters, ty, captured) = (name.clone(), parameters.clone(), *output, captured.clone());
+        let (name, parameters, ty, captured) =
+            (name.clone(), parameters.clone(), *output, captured.clone());
         let given = values.into_iter().zip(parameters).zip(arguments);
-        let given = given.map(|((value, wanted), argument)| self.coerce(value, wanted, argument.place()));
+        let given =
+            given.map(|((value, wanted), argument)| self.coerce(value, wanted, argument.place()));
         let mut given = given.collect::<Result<Vec<_>>>()?;
         given.extend(captured.into_iter().map(|id| self.mention(id).expr));
         Ok(Value { expr: Expr::Call(name, given), ty })
     }
 
-    fn instance(&mut self, term: &Term, callee: &Callee, arguments: &[Term], values: &[Value], is_primed: bool) -> Result<usize> {
+    fn instance(
+        &mut self,
+        term: &Term,
+        callee: &Callee,
+        arguments: &[Term],
+        values: &[Value],
+        is_primed: bool,
+    ) -> Result<usize> {
         let (theirs, definition) = (callee.name, callee.definition);
-        let is_open = |at: usize| definition.is_some_and(|(own, _)| own.parameters[at].domain.is_none());
-        let fractions = values.iter().enumerate().map(|(at, value)| is_open(at) && self.types.kind(value.ty) == Kind::Ratio);
+        let is_open =
+            |at: usize| definition.is_some_and(|(own, _)| own.parameters[at].domain.is_none());
+        let fractions = values
+            .iter()
+            .enumerate()
+            .map(|(at, value)| is_open(at) && self.types.kind(value.ty) == Kind::Ratio);
         let fractions = Vec::from_iter(fractions);
-        let home = definition.and_then(|(own, home)| Some(self.frame(home?.frame, own.body.id(), 2)));
-        let (key, count) = ((theirs.to_owned(), home, is_primed, fractions.clone()), self.instances.all.len());
+        let home =
+            definition.and_then(|(own, home)| Some(self.frame(home?.frame, own.body.id(), 2)));
+        let (key, count) =
+            ((theirs.to_owned(), home, is_primed, fractions.clone()), self.instances.all.len());
         let index = *self.instances.by_key.entry(key).or_insert(count);
         if index == count {
-            let stem = [theirs.to_snake_case().trim_start_matches('_'), if is_primed { "_next" } else { "" }].concat();
+            let stem = [
+                theirs.to_snake_case().trim_start_matches('_'),
+                if is_primed { "_next" } else { "" },
+            ]
+            .concat();
             let own = self.instances.names.fresh(&format!("f{stem}"));
-            let name = Name::new(&[if definition.is_some() { MODEL } else { CODE }, &own.as_str()[1..]].concat());
-            let parameters = fractions.iter().map(|&is| self.types.make(if is { Kind::Ratio } else { Kind::Unknown }));
+            let name = Name::new(
+                &[if definition.is_some() { MODEL } else { CODE }, &own.as_str()[1..]].concat(),
+            );
+            let parameters = fractions
+                .iter()
+                .map(|&is| self.types.make(if is { Kind::Ratio } else { Kind::Unknown }));
             let (parameters, theirs) = (parameters.collect(), theirs.to_owned());
             let (output, captured) = (self.types.make(Kind::Unknown), Vec::new());
-            self.instances.all.push(Instance { theirs, name, parameters, output, captured, body: None, bridge: None, is_visited: false });
+            self.instances.all.push(Instance {
+                theirs,
+                name,
+                parameters,
+                output,
+                captured,
+                body: None,
+                bridge: None,
+                is_visited: false,
+            });
         }
         if std::mem::replace(&mut self.instances.all[index].is_visited, true) {
             return Ok(index);
@@ -360,23 +481,39 @@ impl Lowering<'_> {
     }
 
     fn body(&mut self, index: usize, callee: &Callee) -> Result<()> {
-        let (types, output) = (self.instances.all[index].parameters.clone(), self.instances.all[index].output);
+        let (types, output) =
+            (self.instances.all[index].parameters.clone(), self.instances.all[index].output);
         let Some((definition, _)) = callee.definition else {
             // Its declaration, or the definition that is done without, still gives its sorts.
             let context = &self.statement.context;
-            let declared = context.declarations.get(callee.name).map(|it| (it.parameters.clone(), it.domain.clone()));
-            let defined = context.definitions.get(callee.name).filter(|_| self.prover() == Prover::Smt).map(|it| {
-                (it.parameters.iter().map(|parameter| parameter.domain.clone()).collect(), it.domain.clone())
-            });
+            let declared = context
+                .declarations
+                .get(callee.name)
+                .map(|it| (it.parameters.clone(), it.domain.clone()));
+            let defined = context
+                .definitions
+                .get(callee.name)
+                .filter(|_| self.prover() == Prover::Smt)
+                .map(|it| {
+                    (
+                        it.parameters.iter().map(|parameter| parameter.domain.clone()).collect(),
+                        it.domain.clone(),
+                    )
+                });
             let (parameters, domain) = declared.or(defined).unwrap_or_default();
             let sorts = types.into_iter().zip(&parameters).chain([(output, &domain)]);
-            return sorts.filter_map(|(ty, sort)| Some((ty, sort.as_ref()?))).try_for_each(|(ty, sort)| self.type_by(ty, sort));
+            return sorts
+                .filter_map(|(ty, sort)| Some((ty, sort.as_ref()?)))
+                .try_for_each(|(ty, sort)| self.type_by(ty, sort));
         };
         let (mut names, is_primed) = (Vec::new(), self.position.is_primed);
         for (at, (parameter, ty)) in definition.parameters.iter().zip(types).enumerate() {
             parameter.domain.iter().try_for_each(|domain| self.type_by(ty, domain))?;
             let variable = self.declare(&parameter.name, ty, &definition.body, at + 1000);
-            self.bring_in(&parameter.name, Meaning::Evaluated { variable, definition: definition.body.id(), is_primed });
+            self.bring_in(
+                &parameter.name,
+                Meaning::Evaluated { variable, definition: definition.body.id(), is_primed },
+            );
             names.push(self.variables[variable].name.clone());
         }
         definition.domain.iter().try_for_each(|domain| self.type_by(output, domain))?;
@@ -387,7 +524,12 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    pub fn local(&mut self, side: Option<Side>, definitions: &[Rc<Definition>], body: &Term) -> Result<Value> {
+    pub fn local(
+        &mut self,
+        side: Option<Side>,
+        definitions: &[Rc<Definition>],
+        body: &Term,
+    ) -> Result<Value> {
         self.scoped(|this| {
             let (home, mut lets, mut meanings) = (this.position.clone(), Vec::new(), Vec::new());
             for definition in definitions {
@@ -401,13 +543,26 @@ impl Lowering<'_> {
                 }
                 let ty = this.slot(body, 1000);
                 domain.iter().try_for_each(|domain| this.type_by(ty, domain))?;
-                let (value, variable) = (this.lower_to(body, ty)?, this.declare(name, ty, body, 999));
+                let (value, variable) =
+                    (this.lower_to(body, ty)?, this.declare(name, ty, body, 999));
                 lets.push((this.variables[variable].name.clone(), value));
-                meanings.push(Meaning::Evaluated { variable, definition: body.id(), is_primed: home.is_primed });
+                meanings.push(Meaning::Evaluated {
+                    variable,
+                    definition: body.id(),
+                    is_primed: home.is_primed,
+                });
             }
-            definitions.iter().zip(meanings).for_each(|(each, meaning)| this.bring_in(&each.name, meaning));
+            definitions
+                .iter()
+                .zip(meanings)
+                .for_each(|(each, meaning)| this.bring_in(&each.name, meaning));
             let result = this.lower_on(side, body)?;
-            Ok(Value { expr: lets.into_iter().rfold(result.expr, |body, (name, value)| bound(name, value, body)), ..result })
+            Ok(Value {
+                expr: lets
+                    .into_iter()
+                    .rfold(result.expr, |body, (name, value)| bound(name, value, body)),
+                ..result
+            })
         })
     }
 }

@@ -35,7 +35,13 @@ impl Lowering<'_> {
         self.construct(term, ty, text, Vec::new())
     }
 
-    pub fn construct(&mut self, term: &Term, ty: Ty, name: &str, arguments: Vec<Value>) -> Result<Value> {
+    pub fn construct(
+        &mut self,
+        term: &Term,
+        ty: Ty,
+        name: &str,
+        arguments: Vec<Value>,
+    ) -> Result<Value> {
         let place = term.place();
         let at = self.variant(ty, name, place)?;
         let (sum, _) = self.data_of(ty, place)?;
@@ -43,21 +49,30 @@ impl Lowering<'_> {
         if fields.len() != arguments.len() {
             return Err(wrong_count(term, fields.len(), arguments.len()));
         }
-        let values = arguments.into_iter().zip(fields).map(|(value, (_, ty))| self.coerce(value, *ty, place));
+        let values = arguments
+            .into_iter()
+            .zip(fields)
+            .map(|(value, (_, ty))| self.coerce(value, *ty, place));
         let values = values.collect::<Result<Vec<_>>>()?;
         let (_, datatype) = self.data_of(ty, place)?;
         let members = datatype.variants[at].fields.iter().map(|field| field.member.clone());
         let expr = Expr::Construct(datatype.constructor(at), members.zip(values).collect(), None);
         // Nothing else may say what the other variant holds.
         let is_generic = matches!(datatype.family, Family::Option | Family::Result);
-        Ok(Value { expr: if is_generic { Expr::Typed(Box::new(expr), self.ty(ty, place)?) } else { expr }, ty })
+        Ok(Value {
+            expr: if is_generic { Expr::Typed(Box::new(expr), self.ty(ty, place)?) } else { expr },
+            ty,
+        })
     }
 
     pub fn record_type(&mut self, term: &Term, fields: &[(String, Term)]) -> Result<Ty> {
         if BTreeSet::from_iter(fields.iter().map(|(name, _)| name)).len() != fields.len().max(1) {
             return Err(term.place().problem("a record must have fields, and each only once"));
         }
-        let types = fields.iter().enumerate().map(|(at, (name, _))| (Label::theirs(name), self.slot(term, at + 6)));
+        let types = fields
+            .iter()
+            .enumerate()
+            .map(|(at, (name, _))| (Label::theirs(name), self.slot(term, at + 6)));
         let (sum, slot) = (Sum::record(types.collect(), true), self.slot(term, 0));
         let ty = self.types.data(sum);
         self.unify(ty, slot, term.place()).map(|()| slot)
@@ -69,12 +84,17 @@ impl Lowering<'_> {
             let (member, wanted) = self.member_named(ty, name, place)?;
             values.push((member, self.lower_to(value, wanted)?));
         }
-        Ok(Value { expr: Expr::Construct(self.data_of(ty, place)?.1.constructor(0), values, None), ty })
+        Ok(Value {
+            expr: Expr::Construct(self.data_of(ty, place)?.1.constructor(0), values, None),
+            ty,
+        })
     }
 
     fn member_named(&mut self, record: Ty, name: &str, place: Place) -> Result<(Member, Ty)> {
         let (sum, datatype) = self.data_of(record, place)?;
-        let at = sum.field(0, name).ok_or_else(|| self.mismatch(&format!("a field {}", quoted(name)), record, place))?;
+        let at = sum
+            .field(0, name)
+            .ok_or_else(|| self.mismatch(&format!("a field {}", quoted(name)), record, place))?;
         Ok((datatype.variants[0].fields[at].member.clone(), sum.variants[0].1[at].1))
     }
 
@@ -114,7 +134,12 @@ impl Lowering<'_> {
             _ if datatype.variants[at].fields.is_empty() => {
                 subject.expr.binary(Operator::Equal, Expr::Construct(constructor, Vec::new(), None))
             }
-            _ => either(subject.expr, Pattern::Construct(constructor, Vec::new()), Expr::Bool(true), Expr::Bool(false)),
+            _ => either(
+                subject.expr,
+                Pattern::Construct(constructor, Vec::new()),
+                Expr::Bool(true),
+                Expr::Bool(false),
+            ),
         };
         Ok(self.value(expr, Kind::Bool))
     }
@@ -125,27 +150,37 @@ impl Lowering<'_> {
         match (sum.family, &*essence(name)) {
             (Family::Option | Family::Result, "val" | "value" | "down") => Some((0, 0)),
             (Family::Result, "err" | "error") => Some((1, 0)),
-            _ => (0..sum.variants.len()).find_map(|variant| Some((variant, sum.field(variant, name)?))),
+            _ => (0..sum.variants.len())
+                .find_map(|variant| Some((variant, sum.field(variant, name)?))),
         }
     }
 
-    pub fn select(&mut self, term: &Term, subject: Value, (variant, field): (usize, usize)) -> Result<Value> {
+    pub fn select(
+        &mut self,
+        term: &Term,
+        subject: Value,
+        (variant, field): (usize, usize),
+    ) -> Result<Value> {
         let (sum, datatype) = self.data_of(subject.ty, term.place())?;
-        let (member, ty) = (datatype.variants[variant].fields[field].member.clone(), sum.variants[variant].1[field].1);
+        let (member, ty) = (
+            datatype.variants[variant].fields[field].member.clone(),
+            sum.variants[variant].1[field].1,
+        );
         if datatype.family == Family::Record {
             return Ok(Value { expr: Expr::Field(Box::new(subject.expr), member), ty });
         }
         let name = self.scoped(|this| Ok(this.temporary("field")))?;
-        let pattern = Pattern::Construct(datatype.constructor(variant), vec![(member, Pattern::Bind(name.clone()))]);
+        let pattern = Pattern::Construct(
+            datatype.constructor(variant),
+            vec![(member, Pattern::Bind(name.clone()))],
+        );
         let open = Expr::Unspecified("it reads a field of another constructor".to_owned());
         Ok(Value { expr: either(subject.expr, pattern, Expr::Variable(name), open), ty })
     }
 
     /// What a value is taken for, if all that is known is that it may be this variant.
     pub fn guess_enumeration(&self, variant: &str) -> Guess {
-        let has_it = |shape: &&Shape| {
-            matches!(shape, Shape::Data(data) if data.variants.iter().any(|own| are_alike(&own.name, variant)))
-        };
+        let has_it = |shape: &&Shape| matches!(shape, Shape::Data(data) if data.variants.iter().any(|own| are_alike(&own.name, variant)));
         match Vec::from_iter(self.code.enumerations.iter().filter(has_it))[..] {
             [only] => Guess::Namesake(only.clone()),
             _ => Guess::Kind(Kind::Data(Rc::new(Sum::including(variant)))),
@@ -156,7 +191,9 @@ impl Lowering<'_> {
         let (subject, place) = (self.lower(subject)?, term.place());
         let first = cases.iter().find_map(|case| case.constructor.as_deref());
         match (self.types.kind(subject.ty), first) {
-            (Kind::Unknown | Kind::Seq(_), Some("null" | "cons")) => return self.list_cases(term, subject, cases),
+            (Kind::Unknown | Kind::Seq(_), Some("null" | "cons")) => {
+                return self.list_cases(term, subject, cases);
+            }
             (Kind::Unknown, Some(first)) => {
                 let guess = self.guess_enumeration(first);
                 return Ok(self.pending(term, subject.ty, Some(guess)));
@@ -208,27 +245,42 @@ impl Lowering<'_> {
         let (item, ty) = (self.slot(term, 1), subject.ty);
         self.require(ty, Kind::Seq(item), term.place())?;
         let case = |name: &str| {
-            let found = cases.iter().find(|case| case.constructor.as_deref().is_none_or(|own| own == name));
+            let found =
+                cases.iter().find(|case| case.constructor.as_deref().is_none_or(|own| own == name));
             found.ok_or_else(|| term.place().problem(format!("there is no case for `{name}`")))
         };
         let (empty, longer, result) = (case("null")?, case("cons")?, self.slot(term, 0));
         let expr = self.share([subject.expr], |this, [list]| {
             let if_empty = this.lower_to(&empty.value, result)?;
             let parts = longer.names.iter().zip([(item, "first"), (ty, "drop_first")]).enumerate();
-            let parts = Vec::from_iter(parts.map(|(at, (name, (ty, method)))| (this.bind(name, ty, term, at), method)));
-            let otherwise = parts.into_iter().rfold(this.lower_to(&longer.value, result)?, |body, (name, method)| {
-                super::scope::bound(name, list.clone().method(method, Vec::new()), body)
-            });
+            let parts = Vec::from_iter(
+                parts.map(|(at, (name, (ty, method)))| (this.bind(name, ty, term, at), method)),
+            );
+            let otherwise = parts.into_iter().rfold(
+                this.lower_to(&longer.value, result)?,
+                |body, (name, method)| {
+                    super::scope::bound(name, list.clone().method(method, Vec::new()), body)
+                },
+            );
             Ok(length(list).binary(Operator::Equal, Expr::int(0)).choice(if_empty, otherwise))
         })?;
         Ok(Value { expr, ty: result })
     }
 
-    pub fn update(&mut self, term: &Term, whole: &Term, step: &Step, value: &Term) -> Result<Value> {
-        let (Value { expr, ty }, place, part) = (self.lower(whole)?, term.place(), self.slot(term, 2));
+    pub fn update(
+        &mut self,
+        term: &Term,
+        whole: &Term,
+        step: &Step,
+        value: &Term,
+    ) -> Result<Value> {
+        let (Value { expr, ty }, place, part) =
+            (self.lower(whole)?, term.place(), self.slot(term, 2));
         let new = |this: &mut Self, old: Expr| {
             let old = Value { expr: old, ty: part };
-            let new = this.naming((REPLACED, term), old, |this| Ok(Value { expr: this.lower_to(value, part)?, ty: part }));
+            let new = this.naming((REPLACED, term), old, |this| {
+                Ok(Value { expr: this.lower_to(value, part)?, ty: part })
+            });
             new.map(|new| new.expr)
         };
         let index = match step {
@@ -237,8 +289,15 @@ impl Lowering<'_> {
                 self.require_field(term, ty, name, part)?;
                 let expr = self.share([expr], |this, [whole]| {
                     let (member, _) = this.member_named(ty, name, place)?;
-                    let changed = vec![(member.clone(), new(this, Expr::Field(Box::new(whole.clone()), member))?)];
-                    Ok(Expr::Construct(this.data_of(ty, place)?.1.constructor(0), changed, Some(Box::new(whole))))
+                    let changed = vec![(
+                        member.clone(),
+                        new(this, Expr::Field(Box::new(whole.clone()), member))?,
+                    )];
+                    Ok(Expr::Construct(
+                        this.data_of(ty, place)?.1.constructor(0),
+                        changed,
+                        Some(Box::new(whole)),
+                    ))
                 })?;
                 return Ok(Value { expr, ty });
             }
@@ -251,22 +310,39 @@ impl Lowering<'_> {
             kind => matches!(kind, Kind::Map(..)),
         };
         self.require(ty, if is_map { Kind::Map(index.ty, part) } else { Kind::Seq(part) }, place)?;
-        let key = if is_map { index.expr } else { self.require(index.ty, Kind::Int, place).map(|()| self.offset(index.expr))? };
+        let key = if is_map {
+            index.expr
+        } else {
+            self.require(index.ty, Kind::Int, place).map(|()| self.offset(index.expr))?
+        };
         let expr = self.share([expr, key], |this, [whole, key]| {
             let new = new(this, whole.clone().method("index", vec![key.clone()]))?;
-            let changed = whole.clone().method(if is_map { "insert" } else { "update" }, vec![key.clone(), new]);
+            let changed = whole
+                .clone()
+                .method(if is_map { "insert" } else { "update" }, vec![key.clone(), new]);
             let is_within = match is_map {
                 true => whole.clone().method("contains_key", vec![key]),
-                false => all([key.clone().binary(Operator::AtLeast, Expr::int(0)), key.binary(Operator::Less, length(whole.clone()))]),
+                false => all([
+                    key.clone().binary(Operator::AtLeast, Expr::int(0)),
+                    key.binary(Operator::Less, length(whole.clone())),
+                ]),
             };
             // `EXCEPT` changes nothing outside the domain.
-            Ok(if this.prover() == Prover::Tlaps { is_within.choice(changed, whole) } else { changed })
+            Ok(if this.prover() == Prover::Tlaps {
+                is_within.choice(changed, whole)
+            } else {
+                changed
+            })
         })?;
         Ok(Value { expr, ty })
     }
 }
 
 fn either(subject: Expr, pattern: Pattern, yes: Expr, no: Expr) -> Expr {
-    let arms = [(pattern, yes), (Pattern::Any, no)].map(|(pattern, value)| Arm { pattern, guard: None, value });
+    let arms = [(pattern, yes), (Pattern::Any, no)].map(|(pattern, value)| Arm {
+        pattern,
+        guard: None,
+        value,
+    });
     Expr::Match(Box::new(subject), arms.into())
 }

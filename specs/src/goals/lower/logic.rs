@@ -3,9 +3,9 @@
 use super::numbers::power_of_two;
 use super::types::Kind;
 use super::{Lowering, Value, all, builtin, implies, operands, wrong_count};
+use crate::goals::Prover;
 use crate::goals::problem::{Result, quoted};
 use crate::goals::term::{Binding, Bits, Bound, Form, Logic, Op, Sequence, Term};
-use crate::goals::Prover;
 use crate::{Binder, Builtin, Constructor, Expr, Member, Operator, Quantifier};
 
 /// Whether a counterexample makes a formula true or false.
@@ -34,7 +34,13 @@ impl Lowering<'_> {
         self.require(value.ty, Kind::Bool, term.place()).map(|()| value.expr)
     }
 
-    pub fn connective(&mut self, side: Option<Side>, term: &Term, logic: Logic, parts: &[Term]) -> Result<Value> {
+    pub fn connective(
+        &mut self,
+        side: Option<Side>,
+        term: &Term,
+        logic: Logic,
+        parts: &[Term],
+    ) -> Result<Value> {
         let side_of = |at: usize| match logic {
             Logic::Xor | Logic::Iff => None,
             Logic::Implies if at + 1 < parts.len() => side.map(Side::opposite),
@@ -43,7 +49,12 @@ impl Lowering<'_> {
         };
         let values = parts.iter().enumerate().map(|(at, part)| self.lower_on(side_of(at), part));
         let values = values.collect::<Result<Vec<_>>>()?;
-        let on_bits = [(Logic::Not, Bits::Not), (Logic::And, Bits::And), (Logic::Or, Bits::Or), (Logic::Xor, Bits::Xor)];
+        let on_bits = [
+            (Logic::Not, Bits::Not),
+            (Logic::And, Bits::And),
+            (Logic::Or, Bits::Or),
+            (Logic::Xor, Bits::Xor),
+        ];
         if let Some((_, bits)) = on_bits.into_iter().find(|(own, _)| *own == logic)
             && self.has_pvs_bits(&values)
         {
@@ -57,7 +68,9 @@ impl Lowering<'_> {
             Logic::Not => operands::<1>(term, parts).map(|_| negation(Expr::all(exprs)))?,
             Logic::And => all(exprs),
             Logic::Or => Expr::any(exprs),
-            Logic::Xor => exprs.reduce(|a, b| a.binary(Operator::NotEqual, b)).unwrap_or(Expr::Bool(false)),
+            Logic::Xor => {
+                exprs.reduce(|a, b| a.binary(Operator::NotEqual, b)).unwrap_or(Expr::Bool(false))
+            }
             Logic::Iff => Expr::all(exprs.reduce(|a, b| a.binary(Operator::Iff, b))),
             Logic::Implies => Expr::all(exprs.rev().reduce(|b, a| implies(a, b))),
         };
@@ -78,7 +91,9 @@ impl Lowering<'_> {
             [a, b] if operator == Operator::Equal && angled(a) && angled(b) => {
                 let (a, b) = (a.form().parts(), b.form().parts());
                 let pairs = a.iter().zip(&b).map(|(&a, &b)| {
-                    self.deeper(a.place(), |this| this.comparison(a, operator, &[a.clone(), b.clone()]))
+                    self.deeper(a.place(), |this| {
+                        this.comparison(a, operator, &[a.clone(), b.clone()])
+                    })
                 });
                 let pairs = pairs.collect::<Result<Vec<_>>>()?.into_iter().map(|pair| pair.expr);
                 all([Expr::Bool(a.len() == b.len())].into_iter().chain(pairs))
@@ -92,7 +107,12 @@ impl Lowering<'_> {
     }
 
     /// Each against the next.
-    pub fn compared(&mut self, term: &Term, operator: Operator, values: Vec<Value>) -> Result<Expr> {
+    pub fn compared(
+        &mut self,
+        term: &Term,
+        operator: Operator,
+        values: Vec<Value>,
+    ) -> Result<Expr> {
         let is_unsigned = self.has_pvs_bits(&values);
         let (mut exprs, ty) = self.join(values, term)?;
         if matches!(operator, Operator::Equal | Operator::NotEqual) {
@@ -101,10 +121,14 @@ impl Lowering<'_> {
             self.require_number(ty, term.place())?;
         }
         if exprs.len() == 2 {
-            return Ok(exprs.remove(0).binary(operator, exprs.remove(0)));
+            return Ok(constant_last(exprs.remove(0), operator, exprs.remove(0)));
         }
         self.share_all(exprs, |_, exprs| {
-            Ok(Expr::all(exprs.windows(2).map(|pair| pair[0].clone().binary(operator, pair[1].clone()))))
+            Ok(Expr::all(
+                exprs
+                    .windows(2)
+                    .map(|pair| constant_last(pair[0].clone(), operator, pair[1].clone())),
+            ))
         })
     }
 
@@ -117,7 +141,10 @@ impl Lowering<'_> {
         let values = self.lower_all(parts)?;
         let (exprs, _) = self.join(values, term)?;
         let expr = self.share_all(exprs, |_, exprs| {
-            let pairs = exprs.iter().enumerate().flat_map(|(at, a)| exprs[..at].iter().map(move |b| (b, a)));
+            let pairs = exprs
+                .iter()
+                .enumerate()
+                .flat_map(|(at, a)| exprs[..at].iter().map(move |b| (b, a)));
             Ok(Expr::all(pairs.map(|(a, b)| a.clone().binary(Operator::NotEqual, b.clone()))))
         })?;
         Ok(self.value(expr, Kind::Bool))
@@ -131,23 +158,39 @@ impl Lowering<'_> {
         let values = values.collect::<Result<Vec<_>>>()?;
         let (mut values, ty) = self.join(values, term)?;
         let open = |why: &str| Expr::Unspecified(why.to_owned());
-        let other = values.split_off(guards.len()).pop().unwrap_or(open("no arm of a `CASE` applies"));
+        let other =
+            values.split_off(guards.len()).pop().unwrap_or(open("no arm of a `CASE` applies"));
         if are_exclusive(&guards) {
             let arms = guards.into_iter().zip(values).rev();
-            return Ok(Value { expr: arms.fold(other, |rest, (guard, value)| guard.choice(value, rest)), ty });
+            return Ok(Value {
+                expr: arms.fold(other, |rest, (guard, value)| guard.choice(value, rest)),
+                ty,
+            });
         }
         let none = Expr::Construct(Constructor::None, Vec::new(), None);
-        let some = |value| Expr::Construct(Constructor::Some, vec![(Member::Numbered(0), value)], None);
-        let offers = guards.into_iter().zip(values).map(|(guard, value)| guard.choice(some(value), none.clone()));
+        let some =
+            |value| Expr::Construct(Constructor::Some, vec![(Member::Numbered(0), value)], None);
+        let offers = guards
+            .into_iter()
+            .zip(values)
+            .map(|(guard, value)| guard.choice(some(value), none.clone()));
         let expr = self.share_all(offers.collect(), |this, offers| {
             let is_none = |offer: &Expr| offer.clone().method("is_none", Vec::new());
-            let first = offers.iter().cloned().rev().reduce(|rest, offer| is_none(&offer).choice(rest, offer));
+            let first = offers
+                .iter()
+                .cloned()
+                .rev()
+                .reduce(|rest, offer| is_none(&offer).choice(rest, offer));
             this.share([first.unwrap_or(none)], |_, [first]| {
                 let agrees = |offer: &Expr| {
-                    Expr::any([is_none(offer), offer.clone().binary(Operator::Equal, first.clone())])
+                    Expr::any([
+                        is_none(offer),
+                        offer.clone().binary(Operator::Equal, first.clone()),
+                    ])
                 };
                 let value = builtin(Builtin::Unwrap, [first.clone()]);
-                let value = Expr::all(offers.iter().map(agrees)).choice(value, open("the arms of a `CASE` disagree"));
+                let value = Expr::all(offers.iter().map(agrees))
+                    .choice(value, open("the arms of a `CASE` disagree"));
                 Ok(is_none(&first).choice(other, value))
             })
         })?;
@@ -187,23 +230,31 @@ impl Lowering<'_> {
             _ => all([guard, body]),
         };
         if side.is_some_and(|side| side.frees(binding)) {
-            let expr = self.scoped(|this| Ok(guarded(this.free(term, bound)?, this.formula(side, body)?)))?;
+            let expr = self
+                .scoped(|this| Ok(guarded(this.free(term, bound)?, this.formula(side, body)?)))?;
             return Ok(self.value(expr, Kind::Bool));
         }
         // A guess at its type could be too large for one quantifier and too small for the other.
-        if self.prover() == Prover::Pvs && bound.domain.as_ref().is_none_or(|it| self.is_unknown_type(it)) {
+        if self.prover() == Prover::Pvs
+            && bound.domain.as_ref().is_none_or(|it| self.is_unknown_type(it))
+        {
             let name = quoted(&bound.name);
-            return Err(term.place().problem(format!("the type of {name} is not known: add its declaration to the file")));
+            return Err(term.place().problem(format!(
+                "the type of {name} is not known: add its declaration to the file"
+            )));
         }
         let (ty, outer) = (self.slot(term, 1), self.position.clone());
         let (within, class) = match &bound.domain {
-            Some(domain) if !self.is_class(domain)? => (Some(self.lower_as(domain, Kind::Set(ty))?), None),
+            Some(domain) if !self.is_class(domain)? => {
+                (Some(self.lower_as(domain, Kind::Set(ty))?), None)
+            }
             class => (None, class.as_ref()),
         };
         let (name, body) = self.scoped(|this| {
             let name = this.bind(&bound.name, ty, term, 0);
             let variable = Value { expr: Expr::Variable(name.clone()), ty };
-            let guard = class.map(|class| this.at(outer, |this| this.member(variable.clone(), class)));
+            let guard =
+                class.map(|class| this.at(outer, |this| this.member(variable.clone(), class)));
             let mut guards = Vec::from_iter(guard.transpose()?);
             if let Kind::Bits(width) = this.types.kind(ty) {
                 guards.push(Expr::int(0).binary(Operator::AtMost, variable.expr.clone()));
@@ -221,9 +272,23 @@ impl Lowering<'_> {
     }
 }
 
+/// A constant reads better on the right, where Rust needs no conversion for it.
+fn constant_last(a: Expr, operator: Operator, b: Expr) -> Expr {
+    let mirrored = match operator {
+        Operator::Less => Operator::Greater,
+        Operator::AtMost => Operator::AtLeast,
+        Operator::Greater => Operator::Less,
+        Operator::AtLeast => Operator::AtMost,
+        same => same,
+    };
+    if matches!(a, Expr::Int(_)) { b.binary(mirrored, a) } else { a.binary(operator, b) }
+}
+
 pub fn negation(expr: Expr) -> Expr {
     match expr {
         Expr::Not(inner) => *inner,
+        Expr::Binary(Operator::Equal, a, b) => Expr::Binary(Operator::NotEqual, a, b),
+        Expr::Binary(Operator::NotEqual, a, b) => Expr::Binary(Operator::Equal, a, b),
         other => other.negated(),
     }
 }

@@ -26,7 +26,9 @@ impl Lowering<'_> {
         self.deeper(set.place(), |this| match (this.operation(set), set.form()) {
             (Some((Op::Type(_), _)), _) | (_, Form::Records(_)) => Ok(true),
             (Some((Op::Set(Set::Union), [a, b])), _) => Ok(this.is_class(a)? || this.is_class(b)?),
-            (Some((Op::Set(Set::Intersection | Set::Difference), [first, _])), _) => this.is_class(first),
+            (Some((Op::Set(Set::Intersection | Set::Difference), [first, _])), _) => {
+                this.is_class(first)
+            }
             (_, Form::Bind(Binding::Filter, bound, _)) => {
                 bound.domain.as_ref().map_or(Ok(true), |domain| this.is_class(domain))
             }
@@ -69,7 +71,10 @@ impl Lowering<'_> {
                 };
                 Ok(Expr::any(members.iter().map(is_it).collect::<Result<Vec<_>>>()?))
             }
-            (Some((Op::Set(op @ (Set::Union | Set::Intersection | Set::Difference)), [a, b])), _) => {
+            (
+                Some((Op::Set(op @ (Set::Union | Set::Intersection | Set::Difference)), [a, b])),
+                _,
+            ) => {
                 let (a, b) = (self.member(item.clone(), a)?, self.member(item, b)?);
                 Ok(match op {
                     Set::Union => Expr::any([a, b]),
@@ -93,7 +98,8 @@ impl Lowering<'_> {
                 Ok(all(fields.iter().map(is_in).collect::<Result<Vec<_>>>()?))
             }
             (_, Form::Call(name, arguments))
-                if self.prover() != Prover::Tlaps && matches!(self.meaning(name, arguments.len()), Meaning::Other) =>
+                if self.prover() != Prover::Tlaps
+                    && matches!(self.meaning(name, arguments.len()), Meaning::Other) =>
             {
                 let ty = self.declared_type(set, &BTreeMap::new(), 0)?;
                 self.unify(item.ty, ty, place).map(|()| Expr::Bool(true))
@@ -107,7 +113,13 @@ impl Lowering<'_> {
         }
     }
 
-    fn member_of_class(&mut self, item: Value, set: &Term, class: Class, parts: &[Term]) -> Result<Expr> {
+    fn member_of_class(
+        &mut self,
+        item: Value,
+        set: &Term,
+        class: Class,
+        parts: &[Term],
+    ) -> Result<Expr> {
         let (place, kind) = (set.place(), self.types.kind(item.ty));
         let wanted = match class {
             Class::Booleans => Kind::Bool,
@@ -124,7 +136,11 @@ impl Lowering<'_> {
             Class::Texts => Kind::Data(Sum { variants: Vec::new(), ..Sum::including("") }.into()),
             Class::Sequences | Class::Subsets => {
                 let ([members], ty) = (operands(set, parts)?, self.slot(set, 1));
-                self.require(item.ty, if class == Class::Sequences { Kind::Seq(ty) } else { Kind::Set(ty) }, place)?;
+                self.require(
+                    item.ty,
+                    if class == Class::Sequences { Kind::Seq(ty) } else { Kind::Set(ty) },
+                    place,
+                )?;
                 return self.all_members(item.expr, ty, members);
             }
             Class::Product => {
@@ -134,7 +150,12 @@ impl Lowering<'_> {
                     let expr = Expr::Field(Box::new(item.expr.clone()), Member::Numbered(at));
                     self.member(Value { expr, ty }, part)
                 };
-                return Ok(all(parts.iter().zip(types).enumerate().map(is_in).collect::<Result<Vec<_>>>()?));
+                return Ok(all(parts
+                    .iter()
+                    .zip(types)
+                    .enumerate()
+                    .map(is_in)
+                    .collect::<Result<Vec<_>>>()?));
             }
             Class::Functions => return self.is_function(item, set, operands(set, parts)?),
         };
@@ -163,15 +184,27 @@ impl Lowering<'_> {
     }
 
     /// The type of a sort, in which a datatype's parameters stand for these.
-    fn declared_type(&mut self, sort: &Term, given: &BTreeMap<&str, Ty>, depth: usize) -> Result<Ty> {
+    fn declared_type(
+        &mut self,
+        sort: &Term,
+        given: &BTreeMap<&str, Ty>,
+        depth: usize,
+    ) -> Result<Ty> {
         let place = sort.place();
         self.spend(place)?;
         let kind = match (self.operation(sort), sort.form()) {
             (_, Form::Call(name, _)) if let Some(&ty) = given.get(name.as_str()) => return Ok(ty),
-            (Some((Op::Type(Class::Sequences), [item])), _) => Kind::Seq(self.declared_type(item, given, depth)?),
-            (None, Form::Call(name, arguments)) if matches!(self.meaning(name, arguments.len()), Meaning::Other) => {
+            (Some((Op::Type(Class::Sequences), [item])), _) => {
+                Kind::Seq(self.declared_type(item, given, depth)?)
+            }
+            (None, Form::Call(name, arguments))
+                if matches!(self.meaning(name, arguments.len()), Meaning::Other) =>
+            {
                 let Some(datatype) = self.statement.context.datatypes.get(name) else {
-                    return Err(place.problem(format!("the type {} is not supported", quoted(name.trim_matches('|')))));
+                    return Err(place.problem(format!(
+                        "the type {} is not supported",
+                        quoted(name.trim_matches('|'))
+                    )));
                 };
                 let arguments = arguments.iter().map(|each| self.declared_type(each, given, depth));
                 let arguments = arguments.collect::<Result<Vec<_>>>()?;
@@ -185,18 +218,31 @@ impl Lowering<'_> {
         Ok(self.types.make(kind))
     }
 
-    pub fn instance_of(&mut self, datatype: &Datatype, arguments: &[Ty], term: &Term, depth: usize) -> Result<Ty> {
+    pub fn instance_of(
+        &mut self,
+        datatype: &Datatype,
+        arguments: &[Ty],
+        term: &Term,
+        depth: usize,
+    ) -> Result<Ty> {
         let Datatype { name, parameters, constructors } = datatype;
         if depth > DEEPEST_DATATYPE || self.pass.depth > super::MOST_FRAMES {
-            return Err(term.place().problem(format!("{} is recursive, which is not supported", quoted(name))));
+            return Err(term
+                .place()
+                .problem(format!("{} is recursive, which is not supported", quoted(name))));
         } else if parameters.len() != arguments.len() {
             return Err(super::wrong_count(term, parameters.len(), arguments.len()));
         }
         let given = parameters.iter().map(String::as_str).zip(arguments.iter().copied()).collect();
         let mut variants = Vec::new();
         for (constructor, selectors) in constructors {
-            let field = |(name, sort): &(String, Term)| Ok((Label::theirs(name), self.declared_type(sort, &given, depth + 1)?));
-            variants.push((Label::theirs(constructor), selectors.iter().map(field).collect::<Result<Vec<_>>>()?));
+            let field = |(name, sort): &(String, Term)| {
+                Ok((Label::theirs(name), self.declared_type(sort, &given, depth + 1)?))
+            };
+            variants.push((
+                Label::theirs(constructor),
+                selectors.iter().map(field).collect::<Result<Vec<_>>>()?,
+            ));
         }
         let is_record = matches!(&variants[..], [(_, fields)] if !fields.is_empty());
         let family = if is_record { Family::Record } else { Family::Variants };

@@ -248,7 +248,8 @@ impl<'a> Lowering<'a> {
     /// Values of one type.
     fn join(&mut self, values: Vec<Value>, term: &Term) -> Result<(Vec<Expr>, Ty)> {
         let ratio = values.iter().find(|value| self.types.kind(value.ty) == Kind::Ratio);
-        let ty = ratio.or(values.first()).map(|value| value.ty).unwrap_or_else(|| self.slot(term, 1));
+        let ty =
+            ratio.or(values.first()).map(|value| value.ty).unwrap_or_else(|| self.slot(term, 1));
         let all = values.into_iter().map(|value| self.coerce(value, ty, term.place()));
         Ok((all.collect::<Result<_>>()?, ty))
     }

@@ -54,11 +54,16 @@ impl Lowering<'_> {
         }
         let mut values = self.lower_all(parts)?;
         match (number, parts.len()) {
-            (Add, 2) if self.has_pvs_bits(&values) => return self.on_bits(term, Bits::Wrapping(Operator::Add), values),
+            (Add, 2) if self.has_pvs_bits(&values) => {
+                return self.on_bits(term, Bits::Wrapping(Operator::Add), values);
+            }
             (Subtract, 2) if self.has_pvs_bits(&values) => {
                 return self.on_bits(term, Bits::Wrapping(Operator::Subtract), values);
             }
-            _ => values.iter().zip(parts).try_for_each(|(value, part)| self.require_number(value.ty, part.place()))?,
+            _ => values
+                .iter()
+                .zip(parts)
+                .try_for_each(|(value, part)| self.require_number(value.ty, part.place()))?,
         }
         let fixed = match number {
             Divide | ToRatio => Some(Kind::Ratio),
@@ -66,12 +71,15 @@ impl Lowering<'_> {
             _ => None,
         };
         if let Some(ty) = fixed.map(|kind| self.types.make(kind)) {
-            let each = values.into_iter().map(|value| Ok(Value { expr: self.coerce(value, ty, place)?, ty }));
+            let each = values
+                .into_iter()
+                .map(|value| Ok(Value { expr: self.coerce(value, ty, place)?, ty }));
             values = each.collect::<Result<_>>()?;
         }
         let (mut exprs, ty) = self.join(values, term)?;
         let (first, mut rest) = (exprs.remove(0), exprs.into_iter());
-        let mut folded = |first: Expr, how: Builtin| rest.by_ref().fold(first, |a, b| builtin(how, [a, b]));
+        let mut folded =
+            |first: Expr, how: Builtin| rest.by_ref().fold(first, |a, b| builtin(how, [a, b]));
         let expr = match number {
             Subtract if parts.len() == 1 => match first {
                 Expr::Int(value) => Expr::Int(-value),
@@ -90,8 +98,12 @@ impl Lowering<'_> {
                 let how = if number == Floor { Builtin::Floor } else { Builtin::Ceiling };
                 return Ok(self.value(builtin(how, [first]), Kind::Int));
             }
-            PositiveQuotient => rest.try_fold(first, |a, b| self.by_positive(Builtin::Quotient, a, b))?,
-            PositiveRemainder => rest.try_fold(first, |a, b| self.by_positive(Builtin::Remainder, a, b))?,
+            PositiveQuotient => {
+                rest.try_fold(first, |a, b| self.by_positive(Builtin::Quotient, a, b))?
+            }
+            PositiveRemainder => {
+                rest.try_fold(first, |a, b| self.by_positive(Builtin::Remainder, a, b))?
+            }
             Floor | Ceiling | ToRatio | Power => first,
         };
         Ok(Value { expr, ty })
@@ -110,23 +122,34 @@ impl Lowering<'_> {
 
     fn power(&mut self, term: &Term, parts: &[Term]) -> Result<Value> {
         let [base, exponent] = operands(term, parts)?;
-        let (Value { expr, ty }, exponent) = (self.lower(base)?, self.lower_as(exponent, Kind::Int)?);
+        let (Value { expr, ty }, exponent) =
+            (self.lower(base)?, self.lower_as(exponent, Kind::Int)?);
         self.require_number(ty, base.place())?;
-        let constant = if let Expr::Int(value) = &exponent { u32::try_from(value).ok() } else { None };
+        let constant =
+            if let Expr::Int(value) = &exponent { u32::try_from(value).ok() } else { None };
         let expr = match (&expr, constant) {
-            (Expr::Int(base), Some(count @ 1..)) if base.bits() * u64::from(count) <= WIDEST_CONSTANT => {
+            (Expr::Int(base), Some(count @ 1..))
+                if base.bits() * u64::from(count) <= WIDEST_CONSTANT =>
+            {
                 Expr::Int(base.pow(count))
             }
             (_, Some(count @ 1..=MOST_FACTORS)) => self.share([expr], |_, [base]| {
-                Ok((1..count).fold(base.clone(), |power, _| power.binary(Operator::Multiply, base.clone())))
+                Ok((1..count)
+                    .fold(base.clone(), |power, _| power.binary(Operator::Multiply, base.clone())))
             })?,
             _ if self.types.kind(ty) == Kind::Ratio => {
-                return Err(term.place().problem("a power of a fraction needs a small positive constant exponent"));
+                return Err(term
+                    .place()
+                    .problem("a power of a fraction needs a small positive constant exponent"));
             }
             _ if self.prover() == Prover::Pvs => builtin(Builtin::Power, [expr, exponent]),
             _ => self.share([expr, exponent], |_, both| {
-                let are_zero = Expr::all(both.clone().map(|each| each.binary(Operator::Equal, Expr::int(0))));
-                Ok(are_zero.choice(Expr::Unspecified("it takes `0 ^ 0`".to_owned()), builtin(Builtin::Power, both)))
+                let are_zero =
+                    Expr::all(both.clone().map(|each| each.binary(Operator::Equal, Expr::int(0))));
+                Ok(are_zero.choice(
+                    Expr::Unspecified("it takes `0 ^ 0`".to_owned()),
+                    builtin(Builtin::Power, both),
+                ))
             })?,
         };
         Ok(Value { expr, ty })

@@ -7,11 +7,11 @@ use heck::ToSnakeCase;
 
 use super::types::{Kind, Ty};
 use super::{Lowering, Site, Value};
+use crate::goals::Place;
 use crate::goals::goal::{CODE, MODEL};
 use crate::goals::problem::{Result, quoted};
 use crate::goals::statement::Declaration;
 use crate::goals::term::{Definition, Form, Op, Term};
-use crate::goals::Place;
 use crate::{Expr, Name, Pattern};
 
 /// One use of a definition's terms. Each has types of its own.
@@ -38,7 +38,11 @@ pub struct Scope(Option<Rc<(String, Meaning, Scope)>>);
 pub enum Meaning {
     Variable(VariableId),
     /// The value of an argument or a `LET`. In another state, the definition must be unfolded.
-    Evaluated { variable: VariableId, definition: usize, is_primed: bool },
+    Evaluated {
+        variable: VariableId,
+        definition: usize,
+        is_primed: bool,
+    },
     /// It is lowered anew at each use.
     Term(Term, Position),
     /// With where it is defined, unless it is global.
@@ -143,8 +147,13 @@ impl Lowering<'_> {
         self.at(self.position.clone(), work)
     }
 
-    pub fn at<T>(&mut self, position: Position, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (outer, live) = (std::mem::replace(&mut self.position, position), self.variables.live.len());
+    pub fn at<T>(
+        &mut self,
+        position: Position,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let (outer, live) =
+            (std::mem::replace(&mut self.position, position), self.variables.live.len());
         let result = work(self);
         self.position = outer;
         self.variables.live.truncate(live);
@@ -169,7 +178,8 @@ impl Lowering<'_> {
     /// A name for a local that no term refers to. It is taken until the scope ends.
     pub fn temporary(&mut self, theirs: &str) -> Name {
         let outer = self.outer_variables().iter().map(|&id| &self.variables[id].name);
-        let taken = BTreeSet::from_iter(self.variables.live.iter().map(|(name, _)| name).chain(outer));
+        let taken =
+            BTreeSet::from_iter(self.variables.live.iter().map(|(name, _)| name).chain(outer));
         let name = Self::unused(&stem(theirs), |name| taken.contains(name));
         self.variables.live.push((name.clone(), None));
         name
@@ -178,9 +188,12 @@ impl Lowering<'_> {
     /// A local, which is not yet in scope. The term and the number are its identity.
     pub fn declare(&mut self, theirs: &str, ty: Ty, term: &Term, number: usize) -> VariableId {
         let name = self.temporary(theirs);
-        let variable = Variable { name: name.clone(), ty, owner: self.instances.current(), input: None };
+        let variable =
+            Variable { name: name.clone(), ty, owner: self.instances.current(), input: None };
         let Variables { all, by_site, live, .. } = &mut self.variables;
-        let id = *by_site.entry((self.position.frame, term.id(), number)).or_insert(VariableId(all.len()));
+        let id = *by_site
+            .entry((self.position.frame, term.id(), number))
+            .or_insert(VariableId(all.len()));
         match all.get_mut(id.0) {
             Some(known) => *known = variable,
             None => all.push(variable),
@@ -201,7 +214,9 @@ impl Lowering<'_> {
         let Expr::Variable(name) = expr else { return None };
         match self.variables.live.iter().rfind(|(own, _)| own == name) {
             Some((_, id)) => *id,
-            None => self.outer_variables().iter().copied().find(|&id| self.variables[id].name == *name),
+            None => {
+                self.outer_variables().iter().copied().find(|&id| self.variables[id].name == *name)
+            }
         }
     }
 
@@ -260,7 +275,8 @@ impl Lowering<'_> {
     fn input(&mut self, name: &str, ty: Ty, origin: Origin) -> VariableId {
         let Variables { all, inputs, .. } = &mut self.variables;
         let taken = BTreeSet::from_iter(inputs.iter().map(|id| &all[id.0].name));
-        let (name, id) = (Self::unused(&stem(name), |name| taken.contains(name)), VariableId(all.len()));
+        let (name, id) =
+            (Self::unused(&stem(name), |name| taken.contains(name)), VariableId(all.len()));
         all.push(Variable { name, ty, owner: None, input: Some(origin) });
         inputs.push(id);
         // A local of this pass may have its name.
@@ -270,10 +286,14 @@ impl Lowering<'_> {
 
     /// The input that stands for a quantifier's variable.
     pub fn skolem(&mut self, theirs: &str, term: &Term) -> VariableId {
-        let (site, ty) = ((self.position.frame, term.id(), 0), self.slot(term, 1));
+        let (site, ty) = ((self.position.frame, term.id(), 1), self.slot(term, 1));
         let id = self.variables.by_site.get(&site).copied().unwrap_or_else(|| {
             let (theirs, place) = (theirs.to_owned(), term.place());
-            self.input(&theirs.clone(), ty, Origin { theirs, place, is_state: false, is_inferred: true })
+            self.input(
+                &theirs.clone(),
+                ty,
+                Origin { theirs, place, is_state: false, is_inferred: true },
+            )
         });
         self.variables.by_site.insert(site, id);
         self.bring_in(theirs, Meaning::Variable(id));
@@ -281,22 +301,35 @@ impl Lowering<'_> {
     }
 
     /// The input that stands for a constant or a state variable.
-    pub fn constant(&mut self, name: &str, declaration: &Declaration, place: Place) -> Result<VariableId> {
+    pub fn constant(
+        &mut self,
+        name: &str,
+        declaration: &Declaration,
+        place: Place,
+    ) -> Result<VariableId> {
         let key = (name.to_owned(), self.position.is_primed && declaration.is_variable);
         if let Some(&id) = self.variables.constants.get(&key) {
             return Ok(id);
         } else if self.variables.inputs.len() > MOST_INPUTS {
-            return Err(place.excess(format!("with {} there are over {MOST_INPUTS} inputs", quoted(name))));
+            return Err(
+                place.excess(format!("with {} there are over {MOST_INPUTS} inputs", quoted(name)))
+            );
         }
         let twin = self.variables.constants.get(&(name.to_owned(), !key.1));
-        let ty = twin.map(|&id| self.variables[id].ty).unwrap_or_else(|| self.types.make(Kind::Unknown));
+        let ty =
+            twin.map(|&id| self.variables[id].ty).unwrap_or_else(|| self.types.make(Kind::Unknown));
         if let Some(domain) = &declaration.domain {
             let frame = self.frame(Frame::default(), domain.id(), 0);
             self.at(Position { frame, ..Position::default() }, |this| this.type_by(ty, domain))?;
         }
-        let (ours, mark) = if key.1 { (format!("{name} next"), "'") } else { (name.to_owned(), "") };
+        let (ours, mark) =
+            if key.1 { (format!("{name} next"), "'") } else { (name.to_owned(), "") };
         let (is_state, is_inferred) = (declaration.is_variable, declaration.domain.is_none());
-        let id = self.input(&ours, ty, Origin { theirs: [name, mark].concat(), place, is_state, is_inferred });
+        let id = self.input(
+            &ours,
+            ty,
+            Origin { theirs: [name, mark].concat(), place, is_state, is_inferred },
+        );
         self.variables.constants.insert(key, id);
         Ok(id)
     }
@@ -307,7 +340,9 @@ impl Lowering<'_> {
 
     /// Notes that the goal says the type of an input.
     pub fn note_typed(&mut self, expr: &Expr) {
-        if let Some(origin) = self.variable_of(expr).and_then(|id| self.variables.all[id.0].input.as_mut()) {
+        if let Some(origin) =
+            self.variable_of(expr).and_then(|id| self.variables.all[id.0].input.as_mut())
+        {
             origin.is_inferred = false;
         }
     }

@@ -21,9 +21,18 @@ impl Lowering<'_> {
         Ok((value, item))
     }
 
-    pub fn collection(&mut self, term: &Term, kind: Collection, values: Vec<Value>) -> Result<Value> {
+    pub fn collection(
+        &mut self,
+        term: &Term,
+        kind: Collection,
+        values: Vec<Value>,
+    ) -> Result<Value> {
         let (items, item) = self.join(values, term)?;
-        let ty = self.types.make(if kind == Collection::Seq { Kind::Seq(item) } else { Kind::Set(item) });
+        let ty = self.types.make(if kind == Collection::Seq {
+            Kind::Seq(item)
+        } else {
+            Kind::Set(item)
+        });
         let expr = match (items.is_empty(), Expr::Collection(kind, items)) {
             (true, empty) => Expr::Typed(Box::new(empty), self.ty(ty, term.place())?),
             (false, expr) => expr,
@@ -47,7 +56,11 @@ impl Lowering<'_> {
         };
         match op {
             _ if parts.len() != wanted => return Err(wrong_count(term, wanted, parts.len())),
-            Of => return self.lower_all(parts).and_then(|all| self.collection(term, Collection::Seq, all)),
+            Of => {
+                return self
+                    .lower_all(parts)
+                    .and_then(|all| self.collection(term, Collection::Seq, all));
+            }
             Angled => return self.angled(term, parts),
             Index => return self.application(term, parts),
             _ => {}
@@ -59,7 +72,10 @@ impl Lowering<'_> {
             Between | Extract | At => self.types.make(Kind::Int),
             _ => ty,
         };
-        let others = parts[..own].iter().chain(&parts[own + 1..]).map(|part| self.lower_to(part, other_type));
+        let others = parts[..own]
+            .iter()
+            .chain(&parts[own + 1..])
+            .map(|part| self.lower_to(part, other_type));
         let mut others = others.collect::<Result<Vec<_>>>()?;
         if matches!(op, Has | IsPrefix | IsSuffix | IsPart) {
             self.note_comparison(item, term.place())?;
@@ -81,7 +97,9 @@ impl Lowering<'_> {
             Between => (self.between(whole, others.remove(0), others.remove(0))?, ty),
             Extract => (self.extract(whole, others.remove(0), others.remove(0))?, ty),
             At => (self.extract(whole, others.remove(0), Expr::int(1))?, ty),
-            Of | Angled | Index | Concat => (others.into_iter().fold(whole, |a, b| a.binary(Add, b)), ty),
+            Of | Angled | Index | Concat => {
+                (others.into_iter().fold(whole, |a, b| a.binary(Add, b)), ty)
+            }
         };
         Ok(Value { expr, ty })
     }
@@ -102,7 +120,8 @@ impl Lowering<'_> {
                 start.clone().binary(Less, length(whole.clone())),
                 count.clone().binary(Greater, Expr::int(0)),
             ]);
-            let end = builtin(Builtin::Min, [start.clone().binary(Add, count), length(whole.clone())]);
+            let end =
+                builtin(Builtin::Min, [start.clone().binary(Add, count), length(whole.clone())]);
             let part = whole.method("subrange", vec![start, end]);
             Ok(is_within.choice(part, Expr::Collection(Collection::Seq, Vec::new())))
         })
@@ -114,7 +133,11 @@ impl Lowering<'_> {
             let within = Some(super::terms::interval(Expr::int(0), length(whole.clone())));
             let rest = whole.method("skip", vec![Expr::Variable(name.clone())]);
             let binders = vec![Binder { name, ty: Some(Type::Int), within }];
-            Ok(Expr::Quantified(Quantifier::Exists, binders, Box::new(part.method("is_prefix_of", vec![rest]))))
+            Ok(Expr::Quantified(
+                Quantifier::Exists,
+                binders,
+                Box::new(part.method("is_prefix_of", vec![rest])),
+            ))
         })
     }
 
@@ -165,10 +188,14 @@ impl Lowering<'_> {
                 let guess = self.guess_indexed(term, index.ty);
                 return Ok(self.pending(term, whole.ty, Some(guess)));
             }
-            (Kind::Tuple(_), Expr::Int(number)) if let Ok(number @ 1..) = usize::try_from(number) => {
+            (Kind::Tuple(_), Expr::Int(number))
+                if let Ok(number @ 1..) = usize::try_from(number) =>
+            {
                 return self.part(term, whole, number - 1);
             }
-            (Kind::Seq(item), _) => (self.coerce(index, integer, place).map(|it| self.offset(it))?, item),
+            (Kind::Seq(item), _) => {
+                (self.coerce(index, integer, place).map(|it| self.offset(it))?, item)
+            }
             (Kind::Map(key, value), _) => (self.coerce(index, key, place)?, value),
             _ => return Err(self.mismatch("a sequence or a function", whole.ty, place)),
         };

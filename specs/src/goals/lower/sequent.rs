@@ -48,19 +48,36 @@ impl Lowering<'_> {
         match (self.operation(term), term.form()) {
             (_, Form::Bind(binding, bound, body)) if side.frees(*binding) => {
                 let condition = self.free(term, bound)?;
-                sequent.assumptions.push((format!("{} in domain", bound.name), "its quantifier".into(), condition));
+                sequent.assumptions.push((
+                    format!("{} in domain", bound.name),
+                    "its quantifier".into(),
+                    condition,
+                ));
                 self.claim(body, side, sequent)
             }
-            (Some((Op::Logic(Logic::Not), [inner])), _) => self.claim(inner, side.opposite(), sequent),
-            (Some((Op::Logic(Logic::Implies), [premises @ .., conclusion])), _) if side == Side::Claimed => {
-                let premises = premises.iter().map(|premise| self.formula(Some(Side::Assumed), premise));
+            (Some((Op::Logic(Logic::Not), [inner])), _) => {
+                self.claim(inner, side.opposite(), sequent)
+            }
+            (Some((Op::Logic(Logic::Implies), [premises @ .., conclusion])), _)
+                if side == Side::Claimed =>
+            {
+                let premises =
+                    premises.iter().map(|premise| self.formula(Some(Side::Assumed), premise));
                 let condition = all(premises.collect::<Result<Vec<_>>>()?);
-                sequent.assumptions.push(("premise".into(), "the claim's premise".into(), condition));
+                sequent.assumptions.push((
+                    "premise".into(),
+                    "the claim's premise".into(),
+                    condition,
+                ));
                 self.claim(conclusion, side, sequent)
             }
             _ => {
                 let formula = self.formula(Some(side), term)?;
-                sequent.claims.push(if side == Side::Claimed { formula } else { negation(formula) });
+                sequent.claims.push(if side == Side::Claimed {
+                    formula
+                } else {
+                    negation(formula)
+                });
                 Ok(())
             }
         }
@@ -73,7 +90,11 @@ impl Lowering<'_> {
         }
         let assumption = |(label, origin, condition): (String, String, Expr)| {
             let label = label.replace("!1 ", " ").to_snake_case();
-            Assumption { name: names.fresh(if label.is_empty() { "assumption" } else { &label }), origin, condition }
+            Assumption {
+                name: names.fresh(if label.is_empty() { "assumption" } else { &label }),
+                origin,
+                condition,
+            }
         };
         let mut assumptions = Vec::from_iter(assumptions.into_iter().map(assumption));
         let roots = Vec::from_iter(assumptions.iter().map(|each| &each.condition).chain(&claims));
@@ -89,7 +110,10 @@ impl Lowering<'_> {
             inputs,
             assumptions: Vec::new(),
             claim: Expr::Bool(false),
-            theory: Theory { data: datatypes.iter().filter_map(|each| each.data()).collect(), definitions },
+            theory: Theory {
+                data: datatypes.iter().filter_map(|each| each.data()).collect(),
+                definitions,
+            },
             datatypes,
             bindings,
             limits: std::mem::take(&mut self.pass.limits),
@@ -104,23 +128,37 @@ impl Lowering<'_> {
 
     fn notes(&mut self) -> Vec<String> {
         let retreats = self.retreats.iter().map(|(name, (retreat, problem))| match retreat {
-            Retreat::Code => format!("only the definition of {} is used, as {}", quoted(name), problem.message),
-            Retreat::Definition => format!("only the code for {} is used, as {}", quoted(name), problem.message),
+            Retreat::Code => {
+                format!("only the definition of {} is used, as {}", quoted(name), problem.message)
+            }
+            Retreat::Definition => {
+                format!("only the code for {} is used, as {}", quoted(name), problem.message)
+            }
         });
         self.pass.notes.drain(..).chain(retreats).collect()
     }
 
     fn inputs(&mut self, roots: &[&Expr]) -> Result<Vec<Input>> {
         let variables = roots.iter().flat_map(|root| root.descendants());
-        let used = BTreeSet::from_iter(variables.filter_map(|it| if let Expr::Variable(name) = it { Some(name) } else { None }));
+        let used = BTreeSet::from_iter(
+            variables
+                .filter_map(|it| if let Expr::Variable(name) = it { Some(name) } else { None }),
+        );
         let mut inputs = Vec::new();
         for id in self.variables.inputs.clone() {
             let variable = &self.variables[id];
-            let Some(origin) = variable.input.as_ref().filter(|_| used.contains(&variable.name)) else { continue };
-            let (name, theirs, place) = (variable.name.clone(), origin.theirs.clone(), origin.place);
+            let Some(origin) = variable.input.as_ref().filter(|_| used.contains(&variable.name))
+            else {
+                continue;
+            };
+            let (name, theirs, place) =
+                (variable.name.clone(), origin.theirs.clone(), origin.place);
             let (is_inferred, sort) = (origin.is_inferred, self.sort(variable.ty, place)?);
             if sort.has(&|part| *part == Sort::Opaque) {
-                return Err(place.problem(format!("{} has a Rust type of which no value can be made", quoted(&theirs))));
+                return Err(place.problem(format!(
+                    "{} has a Rust type of which no value can be made",
+                    quoted(&theirs)
+                )));
             } else if sort.has(&|part| *part == Sort::Ratio) {
                 self.limit("only fractions are tried for real numbers");
             }
@@ -137,21 +175,33 @@ impl Lowering<'_> {
         let (mut reached, mut pending) = (BTreeSet::new(), roots.to_vec());
         while let Some(expr) = pending.pop() {
             pending.extend(expr.parts());
-            if let Expr::Call(name, _) = expr && reached.insert(name) {
+            if let Expr::Call(name, _) = expr
+                && reached.insert(name)
+            {
                 let own = instances.iter().find(|instance| instance.name == *name);
-                pending.extend(own.and_then(|instance| instance.body.as_ref()).map(|(_, body)| body));
+                pending
+                    .extend(own.and_then(|instance| instance.body.as_ref()).map(|(_, body)| body));
             }
         }
         let (mut definitions, mut bindings) = (Vec::new(), Vec::new());
         for instance in instances.iter().filter(|instance| reached.contains(&instance.name)) {
-            let captured = Vec::from_iter(instance.captured.iter().map(|&id| self.variables[id].ty));
+            let captured =
+                Vec::from_iter(instance.captured.iter().map(|&id| self.variables[id].ty));
             let sorts = instance.parameters.iter().chain(&captured).map(|&ty| self.sort(ty, place));
-            let (sorts, output) = (sorts.collect::<Result<Vec<_>>>()?, self.sort(instance.output, place)?);
+            let (sorts, output) =
+                (sorts.collect::<Result<Vec<_>>>()?, self.sort(instance.output, place)?);
             let name = instance.name.clone();
             if let Some((names, body)) = &instance.body {
                 let parameters = names.iter().cloned().zip(sorts.iter().map(Sort::ty)).collect();
                 let (name, output, body) = (name.clone(), output.ty(), body.clone());
-                definitions.push(Definition { name, has_owner: false, generics: Vec::new(), parameters, output, body });
+                definitions.push(Definition {
+                    name,
+                    has_owner: false,
+                    generics: Vec::new(),
+                    parameters,
+                    output,
+                    body,
+                });
             }
             if let Some(bridge) = &instance.bridge {
                 let mut names = Names::default();
@@ -174,7 +224,8 @@ impl Lowering<'_> {
 /// An operator may take a few levels to say, and an unfolded definition adds its own.
 fn is_too_deep(expr: &Expr) -> bool {
     let levels = std::iter::successors(Some(vec![expr]), |level| {
-        Some(Vec::from_iter(level.iter().flat_map(|expr| expr.parts()))).filter(|next| !next.is_empty())
+        Some(Vec::from_iter(level.iter().flat_map(|expr| expr.parts())))
+            .filter(|next| !next.is_empty())
     });
     levels.count() > 2 * DEEPEST + 100
 }

@@ -19,13 +19,24 @@ impl Lowering<'_> {
         Ok((value, item))
     }
 
-    pub fn on_sets(&mut self, side: Option<Side>, term: &Term, op: Set, parts: &[Term]) -> Result<Value> {
+    pub fn on_sets(
+        &mut self,
+        side: Option<Side>,
+        term: &Term,
+        op: Set,
+        parts: &[Term],
+    ) -> Result<Value> {
         let place = term.place();
         let (expr, kind) = match op {
-            Set::Of => return self.lower_all(parts).and_then(|all| self.collection(term, Collection::Set, all)),
+            Set::Of => {
+                return self
+                    .lower_all(parts)
+                    .and_then(|all| self.collection(term, Collection::Set, all));
+            }
             Set::Interval => {
                 let [low, high] = operands(term, parts)?;
-                let expr = interval(self.lower_as(low, Kind::Int)?, self.lower_as(high, Kind::Int)?);
+                let expr =
+                    interval(self.lower_as(low, Kind::Int)?, self.lower_as(high, Kind::Int)?);
                 (expr, Kind::Set(self.types.make(Kind::Int)))
             }
             Set::In => {
@@ -51,20 +62,25 @@ impl Lowering<'_> {
                     Set::Union => a.expr.method("union", vec![self.lower_to(b, a.ty)?]),
                     _ => self.scoped(|this| {
                         let name = this.temporary("member");
-                        let is_in = this.member(Value { expr: Expr::Variable(name.clone()), ty: item }, b)?;
+                        let is_in =
+                            this.member(Value { expr: Expr::Variable(name.clone()), ty: item }, b)?;
                         let test = if op == Set::Difference { is_in.negated() } else { is_in };
-                        let test = Expr::Lambda(vec![(name, Some(this.ty(item, place)?))], Box::new(test));
+                        let test =
+                            Expr::Lambda(vec![(name, Some(this.ty(item, place)?))], Box::new(test));
                         Ok(a.expr.method("filter", vec![test]))
                     })?,
                 };
                 (expr, Kind::Set(item))
             }
             Set::Flatten => {
-                let ((sets, inner), item) = (self.set(term, &operands::<1>(term, parts)?[0])?, self.slot(term, 2));
+                let ((sets, inner), item) =
+                    (self.set(term, &operands::<1>(term, parts)?[0])?, self.slot(term, 2));
                 self.require(inner, Kind::Set(item), place)?;
                 (sets.expr.method("flatten", Vec::new()), Kind::Set(item))
             }
-            Set::Size => (length(self.set(term, &operands::<1>(term, parts)?[0])?.0.expr), Kind::Int),
+            Set::Size => {
+                (length(self.set(term, &operands::<1>(term, parts)?[0])?.0.expr), Kind::Int)
+            }
             Set::IsFinite => {
                 self.set(term, &operands::<1>(term, parts)?[0])?;
                 (Expr::Bool(true), Kind::Bool)
@@ -79,7 +95,9 @@ impl Lowering<'_> {
 
     pub fn domain(&mut self, term: &Term, function: Value) -> Result<Value> {
         let (expr, key) = match self.types.kind(function.ty) {
-            Kind::Seq(_) => (interval(Expr::int(1), length(function.expr)), self.types.make(Kind::Int)),
+            Kind::Seq(_) => {
+                (interval(Expr::int(1), length(function.expr)), self.types.make(Kind::Int))
+            }
             Kind::Map(key, _) => (function.expr.method("dom", Vec::new()), key),
             Kind::Unknown => {
                 let guess = Kind::Map(self.slot(term, 3), self.slot(term, 4));
@@ -95,7 +113,8 @@ impl Lowering<'_> {
         self.scoped(|this| {
             let name = this.temporary("item");
             let test = this.member(Value { expr: Expr::Variable(name.clone()), ty }, set)?;
-            let binders = vec![Binder { name, ty: Some(this.ty(ty, set.place())?), within: Some(items) }];
+            let binders =
+                vec![Binder { name, ty: Some(this.ty(ty, set.place())?), within: Some(items) }];
             Ok(match test {
                 Expr::Bool(true) => test,
                 _ => Expr::Quantified(Quantifier::ForAll, binders, Box::new(test)),
@@ -107,16 +126,20 @@ impl Lowering<'_> {
     pub fn sequence_length(&mut self, domain: &Term) -> Result<Option<Expr>> {
         match (self.see_through(domain, Self::sequence_length), domain.form()) {
             (Some(found), _) => found,
-            (_, Form::Op(Op::Set(Set::Interval), ends))
-                if matches!(ends[0].form(), Form::Int(first) if *first == 1.into()) =>
-            {
+            (_, Form::Op(Op::Set(Set::Interval), ends)) if matches!(ends[0].form(), Form::Int(first) if *first == 1.into()) => {
                 self.lower_as(&ends[1], Kind::Int).map(Some)
             }
             _ => Ok(None),
         }
     }
 
-    pub fn comprehension(&mut self, term: &Term, binding: Binding, bound: &Bound, body: &Term) -> Result<Value> {
+    pub fn comprehension(
+        &mut self,
+        term: &Term,
+        binding: Binding,
+        bound: &Bound,
+        body: &Term,
+    ) -> Result<Value> {
         let place = term.place();
         let is_lambda = binding == Binding::Function && self.prover() == Prover::Pvs;
         let Some(domain) = bound.domain.as_ref().filter(|_| !is_lambda) else {
@@ -132,7 +155,9 @@ impl Lowering<'_> {
         let (slot, item) = (self.slot(term, 0), self.slot(term, 1));
         let count = match binding {
             Binding::Tabulate => Some(self.lower_as(domain, Kind::Int)?),
-            Binding::Function if !matches!(self.types.kind(slot), Kind::Map(..)) => self.sequence_length(domain)?,
+            Binding::Function if !matches!(self.types.kind(slot), Kind::Map(..)) => {
+                self.sequence_length(domain)?
+            }
             _ => None,
         };
         let source = match (&count, binding) {
@@ -153,11 +178,14 @@ impl Lowering<'_> {
         let (expr, kind) = match binding {
             Binding::Filter | Binding::Select => {
                 self.require(result, Kind::Bool, body.place())?;
-                let kind = if binding == Binding::Filter { Kind::Set(item) } else { Kind::Seq(item) };
+                let kind =
+                    if binding == Binding::Filter { Kind::Set(item) } else { Kind::Seq(item) };
                 (source.method("filter", vec![function]), kind)
             }
             Binding::Image => (source.method("map", vec![function]), Kind::Set(result)),
-            _ if count.is_none() => (builtin(Builtin::MapOver, [source, function]), Kind::Map(item, result)),
+            _ if count.is_none() => {
+                (builtin(Builtin::MapOver, [source, function]), Kind::Map(item, result))
+            }
             _ if self.types.kind(slot) == Kind::Unknown => {
                 return Ok(self.pending(term, slot, Some(Guess::Kind(Kind::Seq(result)))));
             }

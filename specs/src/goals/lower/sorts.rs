@@ -63,25 +63,49 @@ impl Lowering<'_> {
     /// Records that agree in the fields that are shown might differ in others.
     pub fn note_comparison(&mut self, ty: Ty, place: Place) -> Result<()> {
         let sort = self.sort(ty, place)?;
-        if sort.has(&|part| matches!(part, Sort::Data(data) if self.pass.datatypes.open.contains(data))) {
-            self.limit("records that are compared are taken to have only the fields that the goal uses");
+        if sort.has(
+            &|part| matches!(part, Sort::Data(data) if self.pass.datatypes.open.contains(data)),
+        ) {
+            self.limit(
+                "records that are compared are taken to have only the fields that the goal uses",
+            );
         }
         Ok(())
     }
 
-    fn datatype(&mut self, sum: &Sum, hint: &str, place: Place, depth: usize) -> Result<Rc<Datatype>> {
+    fn datatype(
+        &mut self,
+        sum: &Sum,
+        hint: &str,
+        place: Place,
+        depth: usize,
+    ) -> Result<Rc<Datatype>> {
         let (mut names, mut variants) = (Names::default(), Vec::new());
         for (label, fields) in &sum.variants {
-            let (name, theirs) = (fresh(&mut names, &label.text.to_upper_camel_case()), self.spelt(label));
-            variants.push(Variant { name, theirs: Some(theirs), fields: self.fields(sum, fields, place, depth)? });
+            let (name, theirs) =
+                (fresh(&mut names, &label.text.to_upper_camel_case()), self.spelt(label));
+            variants.push(Variant {
+                name,
+                theirs: Some(theirs),
+                fields: self.fields(sum, fields, place, depth)?,
+            });
         }
         if sum.family == Family::Variants && !sum.is_closed {
-            if let (Prover::Pvs, [(first, _), (second, _), ..]) = (self.prover(), &sum.variants[..]) {
-                let [first, second] = [first, second].map(|label| quoted(&format!("{}?", label.text)));
-                self.limit(&format!("{first} and {second} are taken to recognise different constructors"));
+            if let (Prover::Pvs, [(first, _), (second, _), ..]) = (self.prover(), &sum.variants[..])
+            {
+                let [first, second] =
+                    [first, second].map(|label| quoted(&format!("{}?", label.text)));
+                self.limit(&format!(
+                    "{first} and {second} are taken to recognise different constructors"
+                ));
             }
-            let number = Field { member: Member::Numbered(0), theirs: String::new(), sort: Sort::Int };
-            variants.push(Variant { name: names.fresh("Other"), theirs: None, fields: vec![number] });
+            let number =
+                Field { member: Member::Numbered(0), theirs: String::new(), sort: Sort::Int };
+            variants.push(Variant {
+                name: names.fresh("Other"),
+                theirs: None,
+                fields: vec![number],
+            });
         }
         let known = &mut self.pass.datatypes;
         let is_same = |each: &&Rc<Datatype>| each.family == sum.family && each.variants == variants;
@@ -91,7 +115,8 @@ impl Lowering<'_> {
             if name.is_empty() || TAKEN.contains(&&*name) || name.starts_with("Drawn") {
                 name.insert_str(0, fallback);
             }
-            let new = Rc::new(Datatype { name: known.names.fresh(&name), family: sum.family, variants });
+            let new =
+                Rc::new(Datatype { name: known.names.fresh(&name), family: sum.family, variants });
             known.all.push(new.clone());
             new
         });
@@ -101,7 +126,13 @@ impl Lowering<'_> {
         Ok(datatype)
     }
 
-    fn fields(&mut self, sum: &Sum, fields: &Fields, place: Place, depth: usize) -> Result<Vec<Field>> {
+    fn fields(
+        &mut self,
+        sum: &Sum,
+        fields: &Fields,
+        place: Place,
+        depth: usize,
+    ) -> Result<Vec<Field>> {
         let mut names = Names::default();
         let field = |(at, (label, ty)): (usize, &(Label, Ty))| {
             let member = match sum.family {

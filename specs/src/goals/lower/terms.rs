@@ -27,9 +27,11 @@ impl Lowering<'_> {
             }
             Form::Record(fields) => this.record(term, fields),
             Form::Records(_) => Err(unlisted(term)),
-            Form::Bind(binding @ (Binding::ForAll | Binding::Exists | Binding::Choose), bound, body) => {
-                this.quantifier(side, term, *binding, bound, body)
-            }
+            Form::Bind(
+                binding @ (Binding::ForAll | Binding::Exists | Binding::Choose),
+                bound,
+                body,
+            ) => this.quantifier(side, term, *binding, bound, body),
             Form::Bind(binding, bound, body) => this.comprehension(term, *binding, bound, body),
             Form::Let(definitions, body) => this.local(side, definitions, body),
             Form::Update(whole, step, value) => this.update(term, whole, step, value),
@@ -41,7 +43,13 @@ impl Lowering<'_> {
         })
     }
 
-    pub fn operate(&mut self, side: Option<Side>, term: &Term, op: Op, parts: &[Term]) -> Result<Value> {
+    pub fn operate(
+        &mut self,
+        side: Option<Side>,
+        term: &Term,
+        op: Op,
+        parts: &[Term],
+    ) -> Result<Value> {
         match op {
             Op::Logic(logic) => self.connective(side, term, logic, parts),
             Op::Number(number) => self.arithmetic(term, number, parts),
@@ -52,7 +60,8 @@ impl Lowering<'_> {
             Op::Seq(sequence) => self.on_sequences(term, sequence, parts),
             Op::Set(set) => self.on_sets(side, term, set, parts),
             Op::Type(Class::Booleans) => {
-                let both = Expr::Collection(Collection::Set, vec![Expr::Bool(false), Expr::Bool(true)]);
+                let both =
+                    Expr::Collection(Collection::Set, vec![Expr::Bool(false), Expr::Bool(true)]);
                 let item = self.types.make(Kind::Bool);
                 Ok(self.value(both, Kind::Set(item)))
             }
@@ -108,7 +117,11 @@ impl Lowering<'_> {
                 self.unify(ty, slot, term.place())?;
                 Ok(Value { expr: Expr::Field(Box::new(whole.expr), Member::Numbered(at)), ty })
             }
-            _ => Err(self.mismatch(&format!("a tuple with a part {}", at + 1), whole.ty, term.place())),
+            _ => Err(self.mismatch(
+                &format!("a tuple with a part {}", at + 1),
+                whole.ty,
+                term.place(),
+            )),
         }
     }
 
@@ -124,7 +137,8 @@ impl Lowering<'_> {
         if let Some(expr) = self.see_through(term, Self::unchanged) {
             return expr;
         } else if let Form::Op(Op::Seq(Sequence::Angled), parts) = term.form() {
-            let each = parts.iter().map(|part| self.deeper(part.place(), |this| this.unchanged(part)));
+            let each =
+                parts.iter().map(|part| self.deeper(part.place(), |this| this.unchanged(part)));
             return Ok(Expr::all(each.collect::<Result<Vec<_>>>()?));
         }
         let both = vec![self.primed(term, |this| this.lower(term))?, self.lower(term)?];

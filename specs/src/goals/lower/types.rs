@@ -55,7 +55,10 @@ impl Label {
     fn matches(&self, other: &Self, family: Family) -> bool {
         match self.is_theirs && other.is_theirs {
             true => self.text == other.text,
-            false => are_alike(standard_variant(&self.text, family), standard_variant(&other.text, family)),
+            false => are_alike(
+                standard_variant(&self.text, family),
+                standard_variant(&other.text, family),
+            ),
         }
     }
 }
@@ -196,7 +199,8 @@ impl Types {
                 }
                 let (first, second) = if older == a { (x, y) } else { (y, x) };
                 let (sum, pairs) = merged(first, second)?;
-                self.has_changed |= sum != **first && older.0 < self.settled || newer.0 < self.settled;
+                self.has_changed |=
+                    sum != **first && older.0 < self.settled || newer.0 < self.settled;
                 (Kind::Data(Rc::new(sum)), pairs)
             }
             [x, y] => {
@@ -215,7 +219,8 @@ impl Types {
 
 /// With the types of the fields that both have.
 fn merged(first: &Sum, second: &Sum) -> Result<(Sum, Vec<(Ty, Ty)>), Clash> {
-    let (base, other) = if second.is_closed && !first.is_closed { (second, first) } else { (first, second) };
+    let (base, other) =
+        if second.is_closed && !first.is_closed { (second, first) } else { (first, second) };
     let (mut sum, mut pairs) = (base.clone(), Vec::new());
     sum.name = sum.name.or(other.name.clone());
     let lacks = |what: &str, label: &Label| {
@@ -247,9 +252,10 @@ fn merged(first: &Sum, second: &Sum) -> Result<(Sum, Vec<(Ty, Ty)>), Clash> {
                 None => own.push((label.clone(), *ty)),
             }
         }
-        if let Some((missing, _)) = own.iter().find(|(label, _)| {
-            other.is_closed && position(fields, label, Family::Record).is_none()
-        }) {
+        if let Some((missing, _)) = own
+            .iter()
+            .find(|(label, _)| other.is_closed && position(fields, label, Family::Record).is_none())
+        {
             return Err(format!("the field {} is missing", quoted(&missing.text)));
         }
     }

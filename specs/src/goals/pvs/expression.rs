@@ -114,7 +114,9 @@ fn applied(function: Term, arguments: Vec<Term>, place: Place) -> Result<Term> {
         (Form::Call(name, first), [_, ..]) if first.is_empty() => {
             Term::new(Form::Call(name.clone(), arguments), function.place())
         }
-        (_, [index]) => Term::op(Op::Seq(Sequence::Index), [function.clone(), index.clone()], place),
+        (_, [index]) => {
+            Term::op(Op::Seq(Sequence::Index), [function.clone(), index.clone()], place)
+        }
         _ => Err(place.problem("only a function with a name can be applied")),
     }
 }
@@ -258,7 +260,11 @@ fn cases(cursor: &mut Cursor, place: Place) -> Result<Term> {
             true => cursor.list_until(")", |cursor| cursor.name().map(str::to_owned))?,
             false => Vec::new(),
         };
-        Ok(Case { constructor, names, value: cursor.expect(":").and_then(|()| expression(cursor))? })
+        Ok(Case {
+            constructor,
+            names,
+            value: cursor.expect(":").and_then(|()| expression(cursor))?,
+        })
     })?;
     if cursor.take("ELSE") {
         cases.push(Case { constructor: None, names: Vec::new(), value: expression(cursor)? });

@@ -76,7 +76,11 @@ pub fn read(text: &str) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn statement(sequent: &Sequent, mut context: Context, hidden: &Rc<Definitions>) -> Result<Statement> {
+fn statement(
+    sequent: &Sequent,
+    mut context: Context,
+    hidden: &Rc<Definitions>,
+) -> Result<Statement> {
     let (mut hypotheses, mut claims) = (Vec::new(), Vec::new());
     for formula in sequent.formulas()? {
         let mut cursor = Cursor::new(&LEXICON, formula.lines, formula.start)?;

@@ -48,7 +48,8 @@ pub fn of_file(lines: &[Line]) -> Result<Context> {
         let name = cursor.peek().text.to_owned();
         // A body that goes on after a gap would be misread.
         let next = lines[at..].iter().find(|(_, next)| !next.trim().is_empty());
-        let is_cut = next.is_some_and(|next| indent(next.1) > indent(line) && !HEAD.is_match(next.1))
+        let is_cut = next
+            .is_some_and(|next| indent(next.1) > indent(line) && !HEAD.is_match(next.1))
             && next.is_some_and(|next| !super::transcript::is_turnstile(next.1));
         match declaration(&mut cursor) {
             Ok(Declared::Definition(definition)) if !is_cut => {
@@ -90,7 +91,8 @@ fn declaration(cursor: &mut Cursor) -> Result<Declared> {
         Definition { domain, ..Definition::new(name, parameters, expression(cursor)?) }
     };
     let next = cursor.peek();
-    let is_over = next.is("MEASURE") || next.is(";") || next.text.eq_ignore_ascii_case("CONTAINING");
+    let is_over =
+        next.is("MEASURE") || next.is(";") || next.text.eq_ignore_ascii_case("CONTAINING");
     if is_over || next.kind == Kind::End {
         Ok(Declared::Definition(definition))
     } else {

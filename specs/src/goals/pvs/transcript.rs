@@ -7,7 +7,8 @@ use crate::goals::problem::Result;
 use crate::goals::tokens::{Line, excerpt, indent};
 
 /// After one of these, the sequent before it is no longer open.
-const PROGRESS: [&str; 4] = ["this simplifies to", "this yields", "This completes the proof", "Q.E.D."];
+const PROGRESS: [&str; 4] =
+    ["this simplifies to", "this yields", "This completes the proof", "Q.E.D."];
 
 pub struct Sequent<'a> {
     pub label: Option<&'a str>,

@@ -17,9 +17,13 @@ pub fn ty(cursor: &mut Cursor) -> Result<Term> {
                 Term::op(Op::Type(Class::BitVectors(width(cursor)?)), [], place)
             }
             (Kind::Name, _) => {
-                let close = [("(", ")"), ("[", "]")].into_iter().find(|(open, _)| cursor.take(open));
+                let close =
+                    [("(", ")"), ("[", "]")].into_iter().find(|(open, _)| cursor.take(open));
                 let arguments = close.map(|(_, close)| cursor.list_until(close, expression));
-                Term::new(Form::Call(text.into(), arguments.transpose()?.unwrap_or_default()), place)
+                Term::new(
+                    Form::Call(text.into(), arguments.transpose()?.unwrap_or_default()),
+                    place,
+                )
             }
             (Kind::Sign, "{") => subtype(cursor),
             (Kind::Sign, "(") => {

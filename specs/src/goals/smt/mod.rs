@@ -60,11 +60,12 @@ pub fn read(text: &str) -> Result<Vec<Entry>> {
             ("push", _) => below.extend(std::iter::repeat_n(level.clone(), count()?)),
             ("pop", _) => {
                 for _ in 0..count()? {
-                    level = below.pop().ok_or_else(|| command.place.problem("nothing is pushed"))?;
+                    level =
+                        below.pop().ok_or_else(|| command.place.problem("nothing is pushed"))?;
                 }
             }
-            ("reset" | "reset-assertions", []) => (level, below) = Default::default(),
-            ("exit", []) => break,
+            // What follows an `exit` is another script.
+            ("reset" | "reset-assertions" | "exit", []) => (level, below) = Default::default(),
             (name, _) if INERT.iter().any(|start| name.starts_with(start)) => {}
             _ if head.parts().is_some() || head.text.starts_with(':') => {}
             _ => declare(Rc::make_mut(&mut level.context), head, rest)?,
@@ -108,7 +109,8 @@ impl<'a> Level<'a> {
         let hypotheses = self.assertions.iter().map(|each| each.hypothesis.clone());
         let mut hypotheses = hypotheses.collect::<Result<Vec<_>>>()?;
         let last = hypotheses.pop().ok_or_else(|| place.problem("this query asserts nothing"))?;
-        let (context, hidden, claims) = (self.context.clone(), Rc::default(), vec![last.term.negated()?]);
+        let (context, hidden, claims) =
+            (self.context.clone(), Rc::default(), vec![last.term.negated()?]);
         Ok(Statement { prover: Prover::Smt, place, context, hidden, hypotheses, claims })
     }
 }
@@ -134,8 +136,10 @@ fn declare(context: &mut Context, head: &Sexpr, rest: &[Sexpr]) -> Result<()> {
     match (head.text, rest) {
         ("declare-const", [name, output]) | ("declare-fun", [name, _, output]) => {
             let parameters = if rest.len() == 3 { rest[1].list("a list of sorts")? } else { &[] };
-            let parameters = parameters.iter().map(|it| sort(it).map(Some)).collect::<Result<_>>()?;
-            let declaration = Declaration { parameters, domain: Some(sort(output)?), is_variable: false };
+            let parameters =
+                parameters.iter().map(|it| sort(it).map(Some)).collect::<Result<_>>()?;
+            let declaration =
+                Declaration { parameters, domain: Some(sort(output)?), is_variable: false };
             ensure_new(context, name.symbol()?, name.place)?;
             context.declarations.insert(name.symbol()?.to_owned(), declaration);
         }
@@ -161,17 +165,24 @@ fn declare(context: &mut Context, head: &Sexpr, rest: &[Sexpr]) -> Result<()> {
         }
         // A goal that uses one of these reports it.
         ("declare-sort" | "define-sort", _) => {}
-        ("declare-datatype", [name, body]) => datatype(context, name, &[], body.list("constructors")?)?,
+        ("declare-datatype", [name, body]) => {
+            datatype(context, name, &[], body.list("constructors")?)?
+        }
         ("declare-datatypes", [heads, bodies]) => datatypes(context, heads, bodies)?,
         _ => {
             let name = quoted(head.text);
-            return Err(head.place.problem(format!("{name} is not a supported command in this form")));
+            return Err(head
+                .place
+                .problem(format!("{name} is not a supported command in this form")));
         }
     }
     Ok(())
 }
 
-fn paired<'s, 'a>(a: &'s Sexpr<'a>, b: &'s Sexpr<'a>) -> Result<Vec<(&'s Sexpr<'a>, &'s Sexpr<'a>)>> {
+fn paired<'s, 'a>(
+    a: &'s Sexpr<'a>,
+    b: &'s Sexpr<'a>,
+) -> Result<Vec<(&'s Sexpr<'a>, &'s Sexpr<'a>)>> {
     match (a.list("a list")?, b.list("a list")?) {
         (a, b) if a.len() == b.len() => Ok(a.iter().zip(b).collect()),
         _ => Err(b.expected("as many bodies as names")),
@@ -193,9 +204,16 @@ fn datatypes(context: &mut Context, heads: &Sexpr, bodies: &Sexpr) -> Result<()>
     })
 }
 
-fn datatype(context: &mut Context, name: &Sexpr, parameters: &[Sexpr], body: &[Sexpr]) -> Result<()> {
+fn datatype(
+    context: &mut Context,
+    name: &Sexpr,
+    parameters: &[Sexpr],
+    body: &[Sexpr],
+) -> Result<()> {
     let (parameters, body) = match body {
-        [par, parameters, body] if par.text == "par" => (parameters.list("a list")?, body.list("a list")?),
+        [par, parameters, body] if par.text == "par" => {
+            (parameters.list("a list")?, body.list("a list")?)
+        }
         [] => return Err(name.expected("a datatype with a constructor")),
         _ => (parameters, body),
     };
@@ -206,7 +224,10 @@ fn datatype(context: &mut Context, name: &Sexpr, parameters: &[Sexpr], body: &[S
     };
     let datatype = Datatype {
         name: name.symbol()?.to_owned(),
-        parameters: parameters.iter().map(|it| it.symbol().map(terms::sort_name)).collect::<Result<_>>()?,
+        parameters: parameters
+            .iter()
+            .map(|it| it.symbol().map(terms::sort_name))
+            .collect::<Result<_>>()?,
         constructors: body.iter().map(constructor).collect::<Result<_>>()?,
     };
     context.datatypes.insert(terms::sort_name(&datatype.name), Rc::new(datatype));

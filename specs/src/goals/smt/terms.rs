@@ -33,7 +33,9 @@ pub fn sort(sexpr: &Sexpr) -> Result<Term> {
 
 pub fn bounds(list: &[Sexpr]) -> Result<Vec<Bound>> {
     let bound = |each: &Sexpr| match each.parts() {
-        Some([name, its]) => Ok(Bound { name: name.symbol()?.to_owned(), domain: Some(sort(its)?) }),
+        Some([name, its]) => {
+            Ok(Bound { name: name.symbol()?.to_owned(), domain: Some(sort(its)?) })
+        }
         _ => Err(each.expected("a name and a sort")),
     };
     list.iter().map(bound).collect()
@@ -121,9 +123,15 @@ fn applied(head: &Sexpr, arguments: Vec<Term>, whole: &Sexpr) -> Result<Term> {
             let integers = Term::op(Op::Type(Class::Integers), [], place)?;
             return Term::op(Op::Set(crate::goals::term::Set::In), [only.clone(), integers], place);
         }
-        (None, _) => return Term::new(Form::Call(head.symbol()?.to_owned(), arguments), head.place),
+        (None, _) => {
+            return Term::new(Form::Call(head.symbol()?.to_owned(), arguments), head.place);
+        }
         (Some([mark, function, its]), _) if mark.text == "as" => {
-            return Term::op(Op::Ascribe, [applied(function, arguments, whole)?, sort(its)?], place);
+            return Term::op(
+                Op::Ascribe,
+                [applied(function, arguments, whole)?, sort(its)?],
+                place,
+            );
         }
         (Some([mark, name, indices @ ..]), _) if mark.text == "_" => (name.text, indices),
         _ => return Err(head.expected("a function")),
@@ -135,7 +143,8 @@ fn applied(head: &Sexpr, arguments: Vec<Term>, whole: &Sexpr) -> Result<Term> {
             return Term::new(Form::Is(constructor.symbol()?.to_owned(), only.clone()), place);
         }
         ("divisible", [divisor], [only]) => {
-            let rest = Term::op(Op::Number(Number::Remainder), [only.clone(), atom(divisor)?], place)?;
+            let rest =
+                Term::op(Op::Number(Number::Remainder), [only.clone(), atom(divisor)?], place)?;
             return Term::op(Op::Compare(Equal), [rest, Term::number("0", 10, place)?], place);
         }
         ("extract", [high, low], _) => Bits::Extract { high: high.numeral()?, low: low.numeral()? },

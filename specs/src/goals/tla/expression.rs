@@ -240,7 +240,11 @@ fn braced(cursor: &mut Cursor, place: Place) -> Result<Term> {
                 let mut outwards = bounds(cursor)?.into_iter().rev().enumerate();
                 outwards.try_fold(first.clone(), |body, (at, bound)| {
                     let image = Term::bind(Binding::Image, vec![bound], body, place)?;
-                    if at == 0 { Ok(image) } else { Term::op(Op::Set(Set::Flatten), [image], place) }
+                    if at == 0 {
+                        Ok(image)
+                    } else {
+                        Term::op(Op::Set(Set::Flatten), [image], place)
+                    }
                 })?
             }
         },
@@ -324,7 +328,8 @@ fn local(cursor: &mut Cursor, place: Place) -> Result<Term> {
         }
     }
     let mut outwards = definitions.into_iter().rev();
-    outwards.try_fold(expression(cursor)?, |body, each| Term::new(Form::Let(vec![each], body), place))
+    outwards
+        .try_fold(expression(cursor)?, |body, each| Term::new(Form::Let(vec![each], body), place))
 }
 
 pub fn starts_definition(cursor: &Cursor) -> bool {

@@ -44,7 +44,8 @@ pub fn read(text: &str, module: &dyn Fn(&str) -> Option<String>) -> Result<Vec<E
         hidden.extend(sequent::agreed(shown));
         let hidden = Rc::new(hidden);
         let own = entries.iter_mut().zip(&failed).filter(|(_, failed)| failed.file == file);
-        own.flat_map(|(entry, _)| &mut entry.statement).for_each(|each| each.hidden = hidden.clone());
+        own.flat_map(|(entry, _)| &mut entry.statement)
+            .for_each(|each| each.hidden = hidden.clone());
     }
     Ok(entries)
 }

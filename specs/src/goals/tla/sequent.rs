@@ -42,7 +42,8 @@ pub fn statement<'a>(
         match item {
             Item::New(name, place, mut declaration) => {
                 if let Some(domain) = declaration.domain.take() {
-                    let term = Term::op(Op::Set(Set::In), [Term::name(name, place), domain], place)?;
+                    let term =
+                        Term::op(Op::Set(Set::In), [Term::name(name, place), domain], place)?;
                     let (label, origin) = (format!("{name} in domain"), "its declaration".into());
                     hypotheses.push(Hypothesis { label, origin, term });
                 }

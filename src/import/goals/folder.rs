@@ -1,0 +1,163 @@
+//! The files that one import adds to `refute/`. None takes the place of what the user wrote.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use heck::ToSnakeCase;
+use refute_harnessgen::goals::{Signatures, untranslated};
+use refute_specs::Name;
+
+use crate::build::obligation_files;
+use crate::generate::stamp::{self, State};
+use crate::output::from_here;
+use crate::project::{Package, Project};
+use crate::{console, source_files};
+
+const MARK: &str = "Written by `cargo refute import`";
+const LONGEST_STEM: usize = 80;
+
+pub struct Folder {
+    path: PathBuf,
+    /// Where a file goes that has broken the build.
+    aside: PathBuf,
+    edition: String,
+    /// The files that were there, with their text.
+    earlier: Vec<(PathBuf, String)>,
+    /// The paths of the crate's functions.
+    functions: BTreeSet<String>,
+    names: Vec<Name>,
+    /// With what each held before.
+    written: Vec<(PathBuf, String)>,
+    /// These only give a result to a goal that is not translated, and do not stay.
+    temporary: Vec<PathBuf>,
+}
+
+impl Folder {
+    pub fn open(project: &Project, package: &Package, signatures: &Signatures) -> Result<Self> {
+        let path = package.folder.join("refute");
+        let read = |file: PathBuf| source_files::read(&file).map(|text| (file, text));
+        Ok(Self {
+            earlier: obligation_files(&path)?.into_iter().map(read).collect::<Result<_>>()?,
+            path,
+            aside: project.work.join("unbuilt"),
+            edition: package.edition.clone(),
+            functions: signatures
+                .functions
+                .iter()
+                .map(|each| each.short_path().to_owned())
+                .collect(),
+            names: Vec::new(),
+            written: Vec::new(),
+            temporary: Vec::new(),
+        })
+    }
+
+    /// Those of the obligations to check.
+    pub fn names(&self) -> Vec<String> {
+        self.names.iter().map(Name::to_string).collect()
+    }
+
+    /// The names for an obligation that no other file or function has, each with its file.
+    fn candidates(&self, label: &str) -> impl Iterator<Item = (Name, PathBuf)> {
+        let mut stem = Name::new(&label.to_snake_case()).as_str().trim_matches('_').to_owned();
+        stem.truncate(LONGEST_STEM);
+        // The file's own functions start with these words.
+        let is_odd = ["model_", "code_"].iter().any(|start| stem.starts_with(start));
+        if is_odd || !stem.starts_with(char::is_alphabetic) || Name::new(&stem).as_str() != stem {
+            stem = format!("goal_{stem}").trim_end_matches('_').to_owned();
+        }
+        let numbered = (1..).map(move |number| match number {
+            1 => Name::new(&stem),
+            _ => Name::new(&format!("{stem}_{number}")),
+        });
+        numbered.map(|name| (name.clone(), self.path.join(format!("{name}.rs")))).filter(
+            |(name, own)| {
+                let mut others = self.earlier.iter().filter(|(file, _)| file != own);
+                let defines = |text: &str| {
+                    ["(", "<"].iter().any(|next| text.contains(&format!("fn {name}{next}")))
+                };
+                !self.names.contains(name)
+                    && !self.functions.contains(name.as_str())
+                    && !others.any(|(_, text)| defines(text))
+            },
+        )
+    }
+
+    /// A file that the user has edited stands for the goal, as long as that is the same.
+    pub fn add(&mut self, label: &str, write: impl Fn(&Name) -> String) -> Result<PathBuf> {
+        let mut chosen = None;
+        for (name, path) in self.candidates(label) {
+            let text = write(&name);
+            // Without rustfmt it is only harder to read.
+            let text = stamped(&source_files::format(&text, &path, &self.edition).unwrap_or(text));
+            let old = source_files::read(&path)?;
+            let new = match stamp::state_by(MARK, &old, &text) {
+                State::Edited { is_current: false } => continue,
+                State::Edited { is_current: true } => {
+                    console::warning(&format!(
+                        "{} has been edited, and is checked as it is",
+                        from_here(&path)
+                    ));
+                    None
+                }
+                _ => Some(source_files::with_line_ends_of(&old, &text)).filter(|new| *new != old),
+            };
+            chosen = Some((name, path, old, new));
+            break;
+        }
+        let (name, path, old, new) = chosen.expect("there is no end of names");
+        if let Some(new) = new {
+            source_files::replace(&path, &new)?;
+            self.written.push((path.clone(), old));
+        }
+        self.names.push(name);
+        Ok(path)
+    }
+
+    pub fn add_untranslated(&mut self, label: &str, why: &str) -> Result<()> {
+        let (name, path) = self
+            .candidates(label)
+            .find(|(_, path)| !path.exists())
+            .expect("there is no end of names");
+        source_files::replace(&path, &stamped(&untranslated(&name, why)))?;
+        self.names.push(name);
+        self.temporary.push(path);
+        Ok(())
+    }
+
+    /// Puts back what was there, since a file that does not compile would stop every later check.
+    pub fn withdraw(&self) {
+        let withdraw = |(path, old): &(PathBuf, String)| {
+            let copy = self.aside.join(path.file_name().unwrap_or_default());
+            source_files::replace(&copy, &source_files::read(path)?)?;
+            if old.is_empty() {
+                Ok(std::fs::remove_file(path)?)
+            } else {
+                source_files::replace(path, old)
+            }
+        };
+        match self.written.iter().try_for_each(withdraw) {
+            Ok(()) if self.written.is_empty() => {}
+            Ok(()) => console::warning(&format!(
+                "the new obligations are moved to {}",
+                from_here(&self.aside)
+            )),
+            Err(error) => console::warning(&format!("{error:#}")),
+        }
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        for path in &self.temporary {
+            if let Err(error) = std::fs::remove_file(path) {
+                console::warning(&format!("cannot remove {}: {error}", from_here(path)));
+            }
+        }
+    }
+}
+
+fn stamped(body: &str) -> String {
+    stamp::under(&format!("// {MARK}"), body)
+}
