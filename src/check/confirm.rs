@@ -156,8 +156,10 @@ impl Confirmer<'_, '_> {
         let is_same = |shrunk: &Entry| {
             let new = &shrunk.finding.witness;
             let mut known = self.ledger.entries.iter().map(|known| &known.finding.witness);
-            (new.kind, &new.location, &shrunk.origin)
-                == (witness.kind, &witness.location, &entry.origin)
+            // One assertion of an imported goal fails for its model or for the code.
+            let kind = |of: &Witness| if of.kind == Kind::Model { Kind::Panic } else { of.kind };
+            (kind(new), &new.location, &shrunk.origin)
+                == (kind(witness), &witness.location, &entry.origin)
                 && known.all(|known| known.draws != new.draws)
         };
         match shrunk.filter(is_same) {

@@ -130,7 +130,7 @@ fn tla_obligations_have_the_meaning_of_tla() {
         "proved",
         "proved",
         "proved",
-        "proved",
+        "unknown",
         "model: r = [log |-> <<0>>, owner |-> \"bob\"]",
         "disagreement: n = -1",
         "disagreement: n = 0",
@@ -142,6 +142,7 @@ fn tla_obligations_have_the_meaning_of_tla() {
         "model:",
         "proved",
         "model: ",
+        "model: n = -1",
     ];
     let names = Vec::from_iter((1..=answers.len()).map(|line| format!("shop_line_{line}")));
     assert_answers(&run, &Vec::from_iter(names.iter().map(String::as_str).zip(answers)));
@@ -264,9 +265,17 @@ fn imported_text_does_not_become_code() {
 }
 
 #[test]
-fn the_deepest_goal_that_is_accepted_is_checked() {
+fn a_goal_needs_no_package() {
+    let folder = Crate::empty();
+    folder.write("goal.txt", &sequent("alone", "FORALL (n: nat): n /= 7"));
+    assert_answers(&folder.json("import goal.txt").exits(1), &[("alone", "model: n = 7")]);
+    assert!(!folder.path("refute").exists());
+}
+
+#[test]
+fn a_goal_near_the_greatest_depth_is_checked() {
     let library = Crate::with_source("");
-    let claim = format!("{}x{} /= 490", "(1 + ".repeat(245), " + 1)".repeat(245));
+    let claim = format!("{}x{} /= 0", "abs(".repeat(495), ")".repeat(495));
     library.write("deep.txt", &sequent("deep", &format!("FORALL (x: int): {claim}")));
     assert_answers(&library.json("import deep.txt").exits(1), &[("deep", "model: x = 0")]);
 }

@@ -5,9 +5,10 @@
 use refute_specs::goals::code::{self, Shape};
 use refute_specs::goals::{Argument, Binding, Datatype, Family, Goal, Sort};
 use refute_specs::rust::Writer;
-use refute_specs::{Member, Names};
+use refute_specs::{Member, Name, Names};
 
 use super::inputs::shown;
+use super::obligation::assume;
 
 /// One variant of a type, as Rust writes it.
 pub struct Side {
@@ -238,19 +239,13 @@ impl Bridge<'_> {
 pub fn function(goal: &Goal, writer: &Writer, binding: &Binding) -> String {
     let Binding { theirs, name, function, parameters, arguments, output, unwraps } = binding;
     let (bridge, ours, mut names) = (Bridge(writer), function.short_path(), Names::default());
-    let mut lines = vec!["goal::before_call();".to_owned()];
+    let (mut lines, mut narrowings) = (vec!["goal::before_call();".to_owned()], Vec::new());
     parameters.iter().for_each(|(name, _)| _ = names.fresh(name.as_str()));
     let mut convert = |at: usize, shape: &Shape| {
         let (parameter, sort) = &parameters[at];
         let conditions = bridge.conditions(parameter.as_str(), shape, sort).join(" && ");
-        let label = refute_specs::Name::new(&format!(
-            "{}_{parameter}_fits",
-            function.name().to_lowercase()
-        ));
-        let reason = format!("`{ours}` can be given no other value");
-        lines.extend((!conditions.is_empty()).then(|| {
-            format!("refute::assume!(\n        {label}: {conditions},\n        {reason:?},\n        origin = type_invariant\n    );")
-        }));
+        let label = Name::new(&format!("{}_{parameter}_fits", function.name().to_lowercase()));
+        narrowings.extend((!conditions.is_empty()).then_some((label, conditions)));
         bridge.to_rust(parameter.as_str(), shape, sort)
     };
     let values =
@@ -266,6 +261,17 @@ pub fn function(goal: &Goal, writer: &Writer, binding: &Binding) -> String {
                 }
             }
         }));
+    let model = goal.theory.definition_named(name).map(|_| {
+        let copy = |(name, sort): &(Name, Sort)| format!("{name}{}", copying(sort));
+        format!("{name}({})", list(parameters.iter().map(copy)))
+    });
+    if let Some(model) = model.as_ref().filter(|_| !narrowings.is_empty()) {
+        let fit =
+            Vec::from_iter(narrowings.iter().map(|(_, conditions)| &**conditions)).join(" && ");
+        lines.push(format!("if goal::is_beyond_code({fit}) {{ return {model}; }}"));
+    }
+    let reason = format!("`{ours}` can be given no other value");
+    lines.extend(narrowings.iter().map(|(label, it)| assume(label, it, &reason, "type_invariant")));
     let mut given = Vec::new();
     for ((name, shape), value) in function.parameters.iter().zip(values) {
         let local = names.fresh(&format!("{name}_in_rust"));
@@ -302,14 +308,9 @@ pub fn function(goal: &Goal, writer: &Writer, binding: &Binding) -> String {
     };
     lines.push(format!("let {result} = {value};"));
     let lifted = bridge.to_goal(result.as_str(), shape, output);
-    if goal.theory.definition_named(name).is_some() {
-        let copy = |sort: &Sort| {
-            if matches!(sort, Sort::Bool | Sort::Int | Sort::Bits(_)) { "" } else { ".clone()" }
-        };
-        let model =
-            format!("{name}({})", list(parameters.iter().map(|(name, _)| name.to_string())));
+    if let Some(model) = model {
         let [model, code] =
-            [model, format!("{result}{}", copy(output))].map(|value| shown(&value, output));
+            [model, format!("{result}{}", copying(output))].map(|value| shown(&value, output));
         lines.push(format!("let {result} = {lifted};"));
         lines.push(format!(
             "goal::compare(PROVER, [{theirs:?}, {ours:?}], {model}, {code});\n{result}"
@@ -321,6 +322,10 @@ pub fn function(goal: &Goal, writer: &Writer, binding: &Binding) -> String {
         list(parameters.iter().map(|(name, sort)| format!("{name}: {}", writer.ty(&sort.ty()))));
     let (name, output) = (Goal::name_in_code(name), writer.ty(&output.ty()));
     format!("fn {name}({inputs}) -> {output} {{\n    {}\n}}", lines.join("\n    "))
+}
+
+fn copying(sort: &Sort) -> &'static str {
+    if matches!(sort, Sort::Bool | Sort::Int | Sort::Bits(_)) { "" } else { ".clone()" }
 }
 
 /// A struct from its fields, within any wrappers.

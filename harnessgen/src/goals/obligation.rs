@@ -144,7 +144,7 @@ fn claim(goal: &Goal, writer: &mut Writer, claim: &Expr) -> String {
 }
 
 /// Rustfmt leaves this macro as it is.
-fn assume(name: &Name, condition: &str, reason: &str, origin: &str) -> String {
+pub fn assume(name: &Name, condition: &str, reason: &str, origin: &str) -> String {
     format!(
         "refute::assume!(\n        {name}: {condition},\n        {reason:?},\n        origin = {origin}\n    );"
     )

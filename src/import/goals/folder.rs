@@ -1,7 +1,7 @@
 //! The files that one import adds to `refute/`. None takes the place of what the user wrote.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use heck::ToSnakeCase;
@@ -88,9 +88,7 @@ impl Folder {
     pub fn add(&mut self, label: &str, write: impl Fn(&Name) -> String) -> Result<PathBuf> {
         let mut chosen = None;
         for (name, path) in self.candidates(label) {
-            let text = write(&name);
-            // Without rustfmt it is only harder to read.
-            let text = stamped(&source_files::format(&text, &path, &self.edition).unwrap_or(text));
+            let text = stamped(&self.formatted(write(&name), &path));
             let old = source_files::read(&path)?;
             let new = match stamp::state_by(MARK, &old, &text) {
                 State::Edited { is_current: false } => continue,
@@ -113,6 +111,21 @@ impl Folder {
         }
         self.names.push(name);
         Ok(path)
+    }
+
+    /// Rustfmt's time doubles with each level of brackets. Without it the text is only harder to read.
+    fn formatted(&self, text: String, path: &Path) -> String {
+        const DEEPEST: usize = 14;
+        let code = text.lines().filter(|line| !line.starts_with("//")).flat_map(str::bytes);
+        let mut depths = code.scan(0usize, |depth, byte| {
+            *depth += usize::from(b"([{".contains(&byte));
+            *depth = depth.saturating_sub(b")]}".contains(&byte).into());
+            Some(*depth)
+        });
+        match depths.all(|depth| depth <= DEEPEST) {
+            true => source_files::format(&text, path, &self.edition).unwrap_or(text),
+            false => text,
+        }
     }
 
     pub fn add_untranslated(&mut self, label: &str, why: &str) -> Result<()> {

@@ -11,10 +11,10 @@ use refute_harnessgen::goals::{Signatures, obligation};
 use refute_specs::goals::{self, Entry, Goal, Problem};
 
 use super::File;
-use crate::cli::{CheckArguments, Filters};
+use crate::cli::{CargoArguments, CheckArguments, Filters};
 use crate::exit::Exit;
 use crate::project::Project;
-use crate::{commands, console};
+use crate::{cache, commands, console, source_files};
 use binding::Choice;
 use folder::Folder;
 
@@ -27,21 +27,36 @@ pub struct Arguments {
 }
 
 pub fn import(arguments: &super::Arguments, file: &File) -> Result<Exit> {
-    let folder = goals::with_stack(|| write(arguments, file))?;
+    let cargo = with_a_package(&arguments.cargo, file)?;
+    let folder = goals::with_stack(|| write(arguments, &cargo, file))?;
     let filters = Filters { names: folder.names(), exact: true, ..Filters::default() };
-    let (options, cargo) = (arguments.options.clone(), arguments.cargo.clone());
-    let check = CheckArguments::new(filters, options, cargo, arguments.display);
+    let check = CheckArguments::new(filters, arguments.options.clone(), cargo, arguments.display);
     commands::check(&check).inspect_err(|_| folder.withdraw())
 }
 
-fn write(arguments: &super::Arguments, file: &File) -> Result<Folder> {
+/// Outside any package, a goal is checked in an empty one in the user's cache.
+fn with_a_package(cargo: &CargoArguments, file: &File) -> Result<CargoArguments> {
+    let here = std::env::current_dir().context("cannot find the current folder")?;
+    if cargo.manifest_path.is_some() || here.ancestors().any(|it| it.join("Cargo.toml").is_file()) {
+        return Ok(cargo.clone());
+    }
+    let fill = |folder: &Path| {
+        let manifest = "[workspace]\n[package]\nname = \"goals\"\nedition = \"2024\"\n";
+        source_files::replace(&folder.join("src/lib.rs"), "")?;
+        source_files::replace(&folder.join("Cargo.toml"), manifest)
+    };
+    let folder = cache::entry(&format!("goals-{}", cache::key((here, &file.path))), fill)?;
+    Ok(CargoArguments { manifest_path: Some(folder.join("Cargo.toml")), ..cargo.clone() })
+}
+
+fn write(arguments: &super::Arguments, cargo: &CargoArguments, file: &File) -> Result<Folder> {
     let is_piped = file.path == Path::new("-");
     let shown = if is_piped { "<stdin>".into() } else { file.path.to_string_lossy() };
     let located = |problem: &Problem| format!("{shown}:{problem}");
     let entries = goals::read(&file.text, &|name| module(&file.path, name))
         .map_err(|it| anyhow!(located(&it)))?;
 
-    let project = Project::find(&arguments.cargo, &arguments.options)?;
+    let project = Project::find(cargo, &arguments.options)?;
     let [package] = &project.packages[..] else {
         bail!("the obligations must go into one package: choose it with `-p`");
     };

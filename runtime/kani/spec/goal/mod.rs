@@ -14,6 +14,8 @@ use super::{Int, Ratio, Seq, Value, definite, divide, ratio, take_doubt};
 use crate::internal::unsupported;
 use crate::native::hooks::{__refute_bound, __refute_native_aside, __refute_native_goal};
 
+static IS_FALSE_IN_MODEL: AtomicBool = AtomicBool::new(false);
+static IS_BEYOND_CODE: AtomicBool = AtomicBool::new(false);
 static HAS_DISAGREED: AtomicBool = AtomicBool::new(false);
 
 /// Starts a goal. A failure then shows these in the prover's own syntax.
@@ -43,7 +45,16 @@ pub fn holds_in_code(claim: bool) {
 pub fn in_model(claim: bool) -> bool {
     let claim = definite(claim);
     __refute_native_goal(if claim { "disagreement" } else { "both" });
+    IS_FALSE_IN_MODEL.store(!claim, Relaxed);
     claim
+}
+
+/// Whether the model must stand in for a call. Its counterexample is not to be lost to the
+/// assumption that the arguments fit.
+pub fn is_beyond_code(fits: bool) -> bool {
+    let is_beyond = IS_FALSE_IN_MODEL.load(Relaxed) & !fits;
+    IS_BEYOND_CODE.store(IS_BEYOND_CODE.load(Relaxed) | is_beyond, Relaxed);
+    is_beyond
 }
 
 #[track_caller]
@@ -52,6 +63,10 @@ pub fn holds_in_both(in_model: bool, in_code: bool) {
     // Each kind of failure has the same place, so a witness may shrink from one to another.
     if !(in_model & in_code) | HAS_DISAGREED.load(Relaxed) {
         let message = match (in_model, in_code) {
+            _ if IS_BEYOND_CODE.load(Relaxed) => {
+                __refute_native_goal("model");
+                "this input does not fit the code's types"
+            }
             (false, false) => "the claim is false in both",
             (true, false) => "the claim holds in the model, but not for the code",
             (true, true) => "the claim holds in both, but a function's value differs",
