@@ -11,12 +11,14 @@ use num_traits::{Euclid, One, Zero};
 use rustc_hash::FxHashMap;
 
 use super::arena::{self, intern};
-use super::{Compare, Node, Term, WORD, Width, mask, signed};
+use super::{Binary, Compare, MAX_WIDTH, Node, Term, WORD, Width, mask, signed};
 
 /// These codes stand for themselves, as in the runtime. Those above number the large constants.
 const SMALL: Range<i64> = -(1 << 62)..1 << 62;
 /// How many different mixtures of parts of words one integer may be recovered from.
 const MOST_MIXTURES: usize = 4096;
+/// Longer sums are easier as integers.
+const DEEPEST_SUM: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Division {
@@ -145,6 +147,16 @@ impl Term {
         let (op, zero) = (IntegerOp::Narrow { is_signed }, BigInt::zero());
         match self.as_widened() {
             Some((bits, same)) if (bits.width(), same) == (width, is_signed) => bits,
+            _ if let Some((bits, own)) = self.as_bits(DEEPEST_SUM) => {
+                let (least, most) = limits(width, is_signed);
+                let is_outside = self
+                    .integer_binary(IntegerOp::Less, Self::integer(least))
+                    .or(Self::integer(most).integer_binary(IntegerOp::Less, self));
+                is_outside.ite(
+                    Self::zero(width),
+                    if own { bits.resize_signed(width) } else { bits.resize(width) },
+                )
+            }
             _ => self
                 .map_leaves(&|leaf| {
                     let value = leaf.as_integer().expect("a leaf of an integer term is one");
@@ -182,10 +194,48 @@ impl Term {
                 Some(b.integer_binary(Equal, zero).ite(zero, if b == x { y } else { x }))
             }
             (Remainder(_), Node::Integer(Mul, [x, y])) if b == x || b == y => Some(zero),
+            (Quotient(_) | Remainder(_), _) => a.divide_as_bits(op, b),
             _ => None,
         };
         let width = if op.gives_integer() { WORD } else { 1 };
         simpler.unwrap_or_else(|| intern(width, Node::Integer(op, [a, b])))
+    }
+
+    /// A specification that divides as its code does then has the very same term.
+    fn divide_as_bits(self, op: IntegerOp, divisor: Self) -> Option<Self> {
+        let (bits, _) = self.as_widened().filter(|(_, is_signed)| !is_signed)?;
+        let divisor =
+            bits_of(&divisor.as_integer()?, bits.width(), false).filter(|&value| value != 0)?;
+        let op = if matches!(op, IntegerOp::Quotient(_)) { Binary::UDiv } else { Binary::URem };
+        Some(bits.binary(op, bits.like(divisor)).widen(false))
+    }
+
+    /// Bits with its value, and whether they are signed, if it is a short sum of bit-vectors.
+    fn as_bits(self, depth: u32) -> Option<(Self, bool)> {
+        let signed = |part: Self| match part.as_integer() {
+            Some(value) => {
+                let width = Some(value.bits() as Width + 1).filter(|&width| width <= MAX_WIDTH)?;
+                Some(Self::constant(width, bits_of(&value, width, true)?))
+            }
+            None => match part.as_bits(depth.checked_sub(1)?)? {
+                (bits, true) => Some(bits),
+                (bits, false) => (bits.width() < MAX_WIDTH).then(|| bits.zext(bits.width() + 1)),
+            },
+        };
+        let (op, a, b) = match self.node() {
+            Node::Integer(IntegerOp::Add, [a, b]) => (Binary::Add, a, b),
+            Node::Integer(IntegerOp::Sub, [a, b]) => (Binary::Sub, a, b),
+            Node::Integer(IntegerOp::Mul, [a, b])
+                if b.as_integer().is_some_and(|factor| factor.bits() <= 4) =>
+            {
+                (Binary::Mul, a, b)
+            }
+            _ => return self.as_widened(),
+        };
+        let (a, b) = (signed(a)?, signed(b)?);
+        let width =
+            if op == Binary::Mul { a.width() + b.width() } else { a.width().max(b.width()) + 1 };
+        (width <= MAX_WIDTH).then(|| (a.sext(width).binary(op, b.sext(width)), true))
     }
 
     /// Intervals and the built-in solver learn only from comparisons of bit-vectors.
@@ -195,11 +245,11 @@ impl Term {
             _ if is_signed => Compare::Slt,
             _ => Compare::Ult,
         };
-        let sides = [self, other].map(Self::as_widened);
+        let sides = [self, other].map(|side| side.as_bits(DEEPEST_SUM));
         if let [Some(a), Some(b)] = sides {
             let is_signed = a.1 || b.1;
             let needs = |(bits, own): (Self, bool)| bits.width() + u32::from(own != is_signed);
-            let width = Some(needs(a).max(needs(b))).filter(|&width| width <= super::MAX_WIDTH)?;
+            let width = Some(needs(a).max(needs(b))).filter(|&width| width <= MAX_WIDTH)?;
             let [a, b] =
                 [a, b].map(|(bits, own)| if own { bits.sext(width) } else { bits.zext(width) });
             return Some(a.compare(relation(is_signed), b));
