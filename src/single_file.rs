@@ -8,6 +8,29 @@ use anyhow::{Context, Result, ensure};
 
 use crate::cache;
 
+/// The modules of `vstd` with executable code for which the runtime has no stand-in.
+const REAL_MODULES: [&str; 13] = [
+    "atomic",
+    "atomic_ghost",
+    "bytes",
+    "cell",
+    "hash_map",
+    "hash_set",
+    "invariant",
+    "layout",
+    "raw_ptr",
+    "rwlock",
+    "simple_pptr",
+    "thread",
+    "tokens",
+];
+/// They take half a minute to build, so most files do without.
+const REAL_CRATES: &str = "[dependencies]
+vstd = \"=0.0.0-2026-11-29-0413\"
+verus_builtin_macros = \"=0.0.0-2026-11-22-0344\"
+verus_state_machines_macros = \"=0.0.0-2026-11-29-0413\"
+";
+
 pub struct SingleFile {
     pub manifest: PathBuf,
     /// Beside the file, where the user can keep them.
@@ -16,6 +39,15 @@ pub struct SingleFile {
 
 pub fn is_source(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "rs")
+}
+
+fn needs_real_crates(source: &str) -> bool {
+    let statements =
+        source.split(';').filter_map(|statement| Some(statement.split_once("vstd::")?.1));
+    let mut words = statements
+        .flat_map(|rest| rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+    words.any(|word| REAL_MODULES.contains(&word))
+        || ["extern crate verus_", "state_machines_macros"].iter().any(|text| source.contains(text))
 }
 
 impl SingleFile {
@@ -29,8 +61,11 @@ impl SingleFile {
             .context("the file's name is not UTF-8")?;
         let stem = refute_specs::Name::new(name.trim_end_matches(".rs"));
         let folder = cache::entry(&format!("file-{}", cache::key(&file)), |_| Ok(()))?;
+        let source = std::fs::read_to_string(&file)
+            .with_context(|| format!("cannot read {}", path.display()))?;
+        let crates = if needs_real_crates(&source) { REAL_CRATES } else { "" };
         let manifest = format!(
-            "[workspace]\n[package]\nname = \"{stem}\"\nedition = \"2021\"\nbuild = false\nautobins = false\nautotests = false\nautoexamples = false\nautobenches = false\n[lib]\npath = {}\n",
+            "[workspace]\n[package]\nname = \"{stem}\"\nedition = \"2021\"\nbuild = false\nautobins = false\nautotests = false\nautoexamples = false\nautobenches = false\n[lib]\npath = {}\n{crates}",
             serde_json::to_string(name)?
         );
         if std::fs::read_to_string(folder.join("Cargo.toml")).ok().as_ref() != Some(&manifest) {

@@ -8,13 +8,15 @@ use verus_syn::visit::{self, Visit};
 use verus_syn::{Expr, FnMode, ImplItem, Item, Pat, ReturnType, Signature, TraitItem, Type, UnOp};
 
 use super::{Blocks, extent, is_marked, mentions};
+use crate::Change;
 
-pub(super) fn file(blocks: &Blocks, syntax: &syn::File) -> String {
-    let mut eraser = Eraser(blocks.text.clone().into_bytes());
+/// Also gives the changes that make it compile, where there was no room for them.
+pub(super) fn file(blocks: &Blocks, syntax: &syn::File) -> (String, Vec<Change>) {
+    let mut eraser = Eraser { text: blocks.text.clone().into_bytes(), repairs: Vec::new() };
     eraser.attributes(syntax.to_token_stream());
     blocks.wrappers.iter().for_each(|range| eraser.overwrite(range.clone(), ""));
     blocks.items.iter().for_each(|(_, item)| eraser.visit_item(item));
-    String::from_utf8(eraser.0).expect("whole tokens are overwritten")
+    (String::from_utf8(eraser.text).expect("whole tokens are overwritten"), eraser.repairs)
 }
 
 pub(super) fn is_ghost(mode: &FnMode) -> bool {
@@ -34,13 +36,16 @@ pub(super) fn is_wrapper(path: &verus_syn::Path) -> bool {
         && ["Ghost", "Tracked"].iter().any(|name| path.segments[0].ident == name)
 }
 
-struct Eraser(Vec<u8>);
+struct Eraser {
+    text: Vec<u8>,
+    repairs: Vec<Change>,
+}
 
 impl Eraser {
     /// Leaves the text at the start, and spaces and the ends of lines after it.
     fn overwrite(&mut self, range: Range<usize>, text: &str) {
         let mut text = text.bytes();
-        for byte in self.0[range].iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')) {
+        for byte in self.text[range].iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')) {
             *byte = text.next().unwrap_or(b' ');
         }
     }
@@ -52,7 +57,7 @@ impl Eraser {
     /// Leaves an empty block.
     fn hollow(&mut self, range: Range<usize>) {
         self.overwrite(range.clone(), "{");
-        self.0[range.end - 1] = b'}';
+        self.text[range.end - 1] = b'}';
     }
 
     /// Verus's own attributes and derives, within `verus!` or not.
@@ -100,17 +105,21 @@ impl Eraser {
         }
     }
 
-    /// `exec const NAME: T ensures .. { value }` needs room for a semicolon.
+    /// `exec const NAME: T ensures .. { value }` has no room for a semicolon, so it is read as a function.
     fn exec_constant(
         &mut self,
-        ensures: &Option<verus_syn::Ensures>,
+        keyword: &impl ToTokens,
+        ty: &Type,
         block: &Option<Box<verus_syn::Block>>,
     ) {
-        let Some(end) = block.as_ref().map(|block| extent(block).end) else { return };
-        self.overwrite(extent(ensures), "=");
-        if self.0[end - 2] == b' ' {
-            self.overwrite(end - 2..end, "};");
-        }
+        let Some(block) = block.as_ref().map(extent) else { return };
+        let head = extent(keyword).start..block.start;
+        let written = String::from_utf8_lossy(&self.text[head.start..extent(ty).end]);
+        self.repairs.extend([
+            Change::replace(head.clone(), format!("{written} = ")),
+            Change::insert(block.end, ";"),
+        ]);
+        self.overwrite(head, "fn c()");
     }
 }
 
@@ -138,9 +147,11 @@ impl<'a> Visit<'a> for Eraser {
         }
         match item {
             Item::Const(constant) if !is_ghost(&constant.mode) => {
-                self.exec_constant(&constant.ensures, &constant.block)
+                self.exec_constant(&constant.const_token, &constant.ty, &constant.block)
             }
-            Item::Static(variable) => self.exec_constant(&variable.ensures, &variable.block),
+            Item::Static(variable) => {
+                self.exec_constant(&variable.static_token, &variable.ty, &variable.block)
+            }
             _ => {}
         }
     }
@@ -151,7 +162,7 @@ impl<'a> Visit<'a> for Eraser {
             ImplItem::Const(constant) if is_ghost(&constant.mode) => self.blank(item),
             ImplItem::Const(constant) => {
                 visit::visit_impl_item(self, item);
-                self.exec_constant(&constant.ensures, &constant.block);
+                self.exec_constant(&constant.const_token, &constant.ty, &constant.block);
             }
             ImplItem::BroadcastGroup(_) => self.blank(item),
             _ => visit::visit_impl_item(self, item),
@@ -173,6 +184,9 @@ impl<'a> Visit<'a> for Eraser {
     fn visit_signature_spec(&mut self, clauses: &'a verus_syn::SignatureSpec) {
         self.blank(clauses);
     }
+
+    /// Whatever holds it is blanked whole.
+    fn visit_specification(&mut self, _: &'a verus_syn::Specification) {}
 
     fn visit_fn_mode(&mut self, mode: &'a FnMode) {
         self.blank(mode);
@@ -228,7 +242,14 @@ impl<'a> Visit<'a> for Eraser {
             Expr::Unary(unary) if matches!(unary.op, UnOp::Proof(_)) => {
                 self.hollow(extent(expression))
             }
-            _ if let Some((_, inner)) = wrapped(expression) => self.blank(inner),
+            // Where nothing gives the type, it falls back on that of a function that never returns.
+            _ if let Some((path, inner)) = wrapped(expression) => {
+                self.blank(inner);
+                self.repairs.extend([
+                    Change::insert(extent(path).end, "::assume_new_fallback"),
+                    Change::insert(extent(inner).start, "|| loop {}"),
+                ]);
+            }
             Expr::ForLoop(each) => {
                 visit::visit_expr(self, expression);
                 each.expr_name.iter().for_each(|name| {

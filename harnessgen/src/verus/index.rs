@@ -96,7 +96,37 @@ impl<'a> Index<'a> {
                 index.add_impl(Home { within: Some(block), ..home }, block);
             }
         }
+        index.executable.clone().iter().for_each(|function| _ = index.add_stand_in(function));
         index
+    }
+
+    /// `#[verifier::when_used_as_spec(other)]` gives an executable function the meaning of `other`.
+    fn add_stand_in(
+        &mut self,
+        Function { home, attributes, signature, .. }: &Function,
+    ) -> Option<()> {
+        let mark = attributes
+            .iter()
+            .map(|attribute| crate::compact(&attribute.meta))
+            .find(|text| text.contains("when_used_as_spec("))?;
+        let other = Vec::from_iter(
+            mark.rsplit('(').next()?.trim_end_matches(')').split("::").map(str::to_owned),
+        );
+        let within =
+            home.within.map_or(Some(home.module.to_vec()), |block| self.owner(*home, block))?;
+        let found =
+            self.entries.get(&[&within[..], &other].concat()).or_else(|| self.find(*home, &other));
+        let (Entry::Spec(_, meaning), written) = (found?.clone(), signature.ident.to_string())
+        else {
+            return None;
+        };
+        let name = if meaning.signature.receiver().is_some() {
+            Name::new(&written)
+        } else {
+            self.names.fresh(&written)
+        };
+        self.insert(&within, &written, Entry::Spec(name, meaning));
+        Some(())
     }
 
     pub fn path(&self, module: &[String], path: &[String]) -> Option<Vec<String>> {

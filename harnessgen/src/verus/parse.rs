@@ -7,6 +7,7 @@ use verus_syn::Item;
 use super::{erase, extent};
 
 /// What a file has in `verus!`.
+#[derive(Default)]
 pub(crate) struct Blocks {
     /// The file as it is written.
     pub text: String,
@@ -16,6 +17,8 @@ pub(crate) struct Blocks {
     pub(super) items: Vec<(Vec<String>, Item)>,
     /// The macro's name and delimiters.
     pub(super) wrappers: Vec<Range<usize>>,
+    /// What the erased text needs in order to compile.
+    pub(super) repairs: Vec<crate::Change>,
     /// For each block that does not parse, `line:column: message`.
     pub(super) errors: Vec<String>,
 }
@@ -23,20 +26,14 @@ pub(crate) struct Blocks {
 impl Blocks {
     /// Also gives the text as Rust, with everything in its place. `None` if there is no block.
     pub fn find(text: &str, syntax: &syn::File, module: &[String]) -> Option<(Self, String)> {
-        let mut blocks = Self {
-            text: String::new(),
-            extents: Vec::new(),
-            items: Vec::new(),
-            wrappers: Vec::new(),
-            errors: Vec::new(),
-        };
+        let mut blocks = Self::default();
         blocks.search(&syntax.items, module);
         let is_verus = !blocks.wrappers.is_empty() || !blocks.errors.is_empty();
         // The root may have Verus's attributes and no block.
         (is_verus || text.contains("#![verifier")).then(|| {
             blocks.text = text.to_owned();
-            let erased = erase::file(&blocks, syntax);
-            (blocks, erased)
+            let (erased, repairs) = erase::file(&blocks, syntax);
+            (Self { repairs, ..blocks }, erased)
         })
     }
 

@@ -82,6 +82,10 @@ impl Translation {
         let index = Index::of(tree);
         let Builder { theory, definitions, data, .. } = Builder::run(&index, refusals);
         let mut translation = Self { paths: paths.clone(), ..Self::default() };
+        for (file, source) in tree.files.iter().enumerate() {
+            let repairs = source.verus.iter().flat_map(|blocks| &blocks.repairs);
+            repairs.for_each(|change| translation.add(file, change.clone(), None));
+        }
         let mut reached = BTreeSet::new();
         for function in &index.executable {
             Checks::add(

@@ -4,46 +4,10 @@ use verus_syn::visit::{self, Visit};
 use verus_syn::{Block, Expr, Item, Local, Pat, UnOp};
 
 use super::{Checks, ClaimKind};
-use crate::Change;
 use crate::verus::lower::Meaning;
 use crate::verus::{erase, extent};
 
-/// Gives each `Ghost(..)` and `Tracked(..)`, whose contents are erased, a form that compiles.
-struct Wrappers(Vec<Change>);
-
-impl Visit<'_> for Wrappers {
-    fn visit_local(&mut self, local: &Local) {
-        if local.ghost.is_none() && local.tracked.is_none() {
-            visit::visit_local(self, local);
-        }
-    }
-
-    fn visit_expr(&mut self, expression: &Expr) {
-        match expression {
-            Expr::Assert(_) | Expr::AssertForall(_) | Expr::Assume(_) => {}
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Proof(_)) => {}
-            // Where nothing gives the type, it falls back on that of a function that never returns.
-            _ if let Some((path, inner)) = erase::wrapped(expression) => {
-                self.0.extend([
-                    Change::insert(extent(path).end, "::assume_new_fallback"),
-                    Change::insert(extent(inner).start, "|| loop {}"),
-                ]);
-            }
-            _ => visit::visit_expr(self, expression),
-        }
-    }
-
-    fn visit_specification(&mut self, _: &verus_syn::Specification) {}
-}
-
 impl<'a> Checks<'a, '_> {
-    /// For a body that gets no checks.
-    pub(super) fn only_compile(&mut self, body: &Block) {
-        let mut wrappers = Wrappers(Vec::new());
-        wrappers.visit_block(body);
-        wrappers.0.into_iter().for_each(|change| self.change(change, None));
-    }
-
     pub(super) fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
         let depth = self.lowering.scope.len();
         visit(self);
@@ -67,9 +31,6 @@ impl<'a> Checks<'a, '_> {
 
 impl<'a> Visit<'a> for Checks<'a, '_> {
     fn visit_block(&mut self, block: &'a Block) {
-        if self.function.body.is_some_and(|body| std::ptr::eq(body, block)) {
-            self.only_compile(block);
-        }
         self.scoped(|checks| visit::visit_block(checks, block));
     }
 

@@ -147,7 +147,6 @@ impl<'a> Checks<'a, '_> {
         let is_plain_constant = signature.constness.is_some() && !has_contract;
         let mut is_bare = !has_contract;
         if refusal.is_some() || is_plain_constant {
-            self.only_compile(body);
             self.out.unchecked += 1;
         } else {
             if let Some(keyword) = &signature.constness {
