@@ -63,6 +63,7 @@ fn tla(obligation: &str) -> String {
 fn goals_keep_their_structure() {
     let cases = [
         (TOOLBOX.to_owned(), "|- b > 1"),
+        (pvs("a!1\nAND b!1\n\nRule?"), "|- a && b"),
         (pvs("a!1 OR b!1 AND NOT c!1 IMPLIES d!1"), "a || b && !c; |- d"),
         ("{-1}  x!1 / y!1 = 1\n[-2]  y!1 > 0\n  |-------\n{1}  p!1\n[2]  q!1".to_owned(),
             "y > 0; spec::divide(spec::ratio(x), spec::ratio(y)) == spec::ratio(Int::new(1)); |- p || q"),
@@ -81,6 +82,23 @@ fn goals_keep_their_structure() {
         // An input may share its name with a local that came before it.
         assert_eq!(found.replace("n_2", "n"), expected, "{text}");
     }
+}
+
+#[test]
+fn a_hidden_definition_is_borrowed_only_if_it_is_the_only_one() {
+    let obligation = |text: &str| {
+        format!("File \"M.tla\", line {}, characters 1-2:\n{}\n", text.len(), tla(text))
+    };
+    let lowers = |others: &[&str], module: &str| {
+        let text = String::from_iter(["P"].iter().chain(others).map(|text| obligation(text)));
+        let first = read(&text, &|_| Some(module.to_owned())).unwrap().remove(0);
+        first.statement.unwrap().lower(&Code::default()).is_ok()
+    };
+    let [one, other] = ["ASSUME P == TRUE PROVE P", "ASSUME P == FALSE PROVE P"];
+    assert!(lowers(&[one], "") && lowers(&[], "P == TRUE\nQ == 1"));
+    assert!(!lowers(&[one, other], ""));
+    assert!(!lowers(&[one], "<1> DEFINE P == TRUE\n<1> DEFINE P == FALSE"));
+    assert!(!lowers(&[], "P == TRUE ++ FALSE"));
 }
 
 #[test]

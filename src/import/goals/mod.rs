@@ -87,8 +87,9 @@ fn write(arguments: &super::Arguments, cargo: &CargoArguments, file: &File) -> R
         let label = entry.label.as_deref().unwrap_or(&stem);
         match goal {
             Ok(goal) => {
-                let about = format!("{label}\n\n{}", entry.text);
-                let path = folder.add(label, |name| obligation(goal, name, &about))?;
+                let about = format!("{label}\n\n{}\n\n{}", entry.text, goal.notes.join("\n"));
+                let about = about.trim_end();
+                let path = folder.add(label, |name| obligation(goal, name, about))?;
                 announce(goal, &path);
             }
             Err(problem) => {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::LEXICON;
 use super::types::{bounds, ty, width};
 use crate::Operator;
 use crate::goals::Place;
@@ -9,7 +10,7 @@ use crate::goals::problem::{Result, quoted};
 use crate::goals::term::{
     Binding, Bits, Bound, Case, Definition, Form, Logic, Number, Op, Sequence, Step, Term,
 };
-use crate::goals::tokens::{Cursor, Kind, Token};
+use crate::goals::tokens::{Cursor, Kind, Line, Token};
 
 /// Levels of precedence, as PVS's grammar has them. The connectives, below `NOT`, group to the right.
 const NOT: u8 = 5;
@@ -41,6 +42,13 @@ fn infix(token: Token) -> Option<(u8, Op)> {
         },
         _ => return None,
     })
+}
+
+/// Then it belongs to the formula before it, however it is indented. A rule of dashes does not.
+pub fn starts_with_operator(line: &Line) -> bool {
+    let is_rule = ["--", "==", "**"].iter().any(|rule| line.1.trim_start().starts_with(rule));
+    let first = Cursor::new(&LEXICON, std::slice::from_ref(line), 0).map(|cursor| cursor.peek());
+    !is_rule && first.is_ok_and(|it| infix(it).is_some() || it.is("WITH") || it.is("WHERE"))
 }
 
 pub fn expression(cursor: &mut Cursor) -> Result<Term> {

@@ -67,7 +67,8 @@ pub fn recognises(text: &str) -> bool {
 
 pub fn read(text: &str) -> Result<Vec<Entry>> {
     let (lines, mut entries) = (lines(text), Vec::new());
-    let (context, hidden) = (theory::of_file(&lines)?, Rc::new(theory::prelude()));
+    let above = lines.iter().take_while(|(_, line)| !transcript::starts_sequent(line)).count();
+    let (context, hidden) = (theory::of_file(&lines[..above])?, Rc::new(theory::prelude()));
     for sequent in transcript::open_sequents(&lines)? {
         let (label, text) = (sequent.label.map(str::to_owned), excerpt(sequent.lines));
         let statement = statement(&sequent, context.clone(), &hidden);

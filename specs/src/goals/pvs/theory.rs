@@ -1,4 +1,4 @@
-//! The declarations of a theory, where a file has them beside its sequents.
+//! The declarations of a theory, where a file has them above its sequents.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::expression::expression;
+use super::expression::{expression, starts_with_operator};
 use super::{LEXICON, types};
 use crate::goals::problem::Result;
 use crate::goals::statement::{Context, Datatype, Definitions};
@@ -47,10 +47,9 @@ pub fn of_file(lines: &[Line]) -> Result<Context> {
         let mut cursor = Cursor::new(&LEXICON, &lines[start..at], 0)?;
         let name = cursor.peek().text.to_owned();
         // A body that goes on after a gap would be misread.
-        let next = lines[at..].iter().find(|(_, next)| !next.trim().is_empty());
-        let is_cut = next
-            .is_some_and(|next| indent(next.1) > indent(line) && !HEAD.is_match(next.1))
-            && next.is_some_and(|next| !super::transcript::is_turnstile(next.1));
+        let is_filled =
+            |(_, next): &&Line| !next.trim().is_empty() && !next.trim().starts_with('%');
+        let is_cut = lines[at..].iter().find(is_filled).is_some_and(starts_with_operator);
         match declaration(&mut cursor) {
             Ok(Declared::Definition(definition)) if !is_cut => {
                 context.definitions.insert(name.clone(), Rc::new(definition));

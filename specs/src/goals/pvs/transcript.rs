@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::expression::starts_with_operator;
 use crate::goals::Place;
 use crate::goals::problem::Result;
 use crate::goals::tokens::{Line, excerpt, indent};
@@ -41,6 +42,10 @@ fn marker(line: &str) -> Option<Formula<'_>> {
     Some(Formula { number, label, lines: &[], start: line.len() - rest.len() })
 }
 
+pub fn starts_sequent(line: &str) -> bool {
+    marker(line).is_some_and(|first| first.number < 0) || is_turnstile(line)
+}
+
 /// `name.2 :`, or `name.3 (TCC):`
 fn label(line: &str) -> Option<&str> {
     let name = line.trim().strip_suffix(':')?.trim_end().trim_end_matches("(TCC)").trim_end();
@@ -51,7 +56,7 @@ fn label(line: &str) -> Option<&str> {
 pub fn open_sequents<'a>(lines: &'a [Line<'a>]) -> Result<Vec<Sequent<'a>>> {
     let (mut all, mut name, mut is_open, mut at) = (Vec::new(), None, false, 0);
     while let Some(&(number, line)) = lines.get(at) {
-        if marker(line).is_some_and(|first| first.number < 0) || is_turnstile(line) {
+        if starts_sequent(line) {
             let own = &lines[at..at + extent(&lines[at..])];
             let place = Place { line: number, column: indent(line) + 1 };
             all.push(Sequent { label: name.take(), place, lines: own });
@@ -88,6 +93,7 @@ fn extent(lines: &[Line]) -> usize {
             }
             // Whatever is before the turnstile must be understood, or an antecedent would be lost.
             None if !has_turnstile => label(line).is_none(),
+            None if starts_with_operator(&lines[at]) => true,
             None => at == end && margin.is_some_and(|margin| indent(line) > margin),
         };
         if !is_within {

@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::problem::Result;
-use super::statement::Definitions;
 use super::term::{Class, Op, Sequence, Set};
 use super::tokens::{Cursor, excerpt, lines};
 use super::{Entry, Place, add};
@@ -39,9 +38,12 @@ pub fn read(text: &str, module: &dyn Fn(&str) -> Option<String>) -> Result<Vec<E
         return Err(place.problem("tlapm's output shows no obligation that failed"));
     }
     for (file, shown) in shown {
-        let source = file.and_then(module);
-        let mut hidden = source.map_or(Definitions::new(), |text| sequent::of_module(&text));
+        let source = file.and_then(module).unwrap_or_default();
+        let mut hidden = sequent::of_module(&source);
         hidden.extend(sequent::agreed(shown));
+        for name in sequent::redefined(&source) {
+            hidden.remove(name);
+        }
         let hidden = Rc::new(hidden);
         let own = entries.iter_mut().zip(&failed).filter(|(_, failed)| failed.file == file);
         own.flat_map(|(entry, _)| &mut entry.statement)

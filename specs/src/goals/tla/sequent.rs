@@ -1,6 +1,6 @@
 //! `ASSUME .. PROVE ..` as tlapm prints it, with definitions among the facts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::LEXICON;
@@ -129,6 +129,17 @@ pub fn agreed(shown: Vec<Shown>) -> Definitions {
     }
     by_name.retain(|_, all| all.iter().all(|(_, words)| *words == all[0].1));
     by_name.into_iter().map(|(name, all)| (name, all[0].0.clone())).collect()
+}
+
+/// The names that a module defines more than once, as the steps of different proofs may.
+pub fn redefined(text: &str) -> Vec<&str> {
+    let Ok(mut cursor) = Cursor::new(&LEXICON, &lines(text), 0) else { return Vec::new() };
+    let (mut seen, mut again) = (BTreeSet::new(), Vec::new());
+    while cursor.peek().kind != Kind::End && !cursor.peek().is("====") {
+        let (is_head, name) = (starts_definition(&cursor), cursor.advance().text);
+        again.extend((is_head && !seen.insert(name)).then_some(name));
+    }
+    again
 }
 
 /// The definitions that start a line of a module, as far as they are understood.
