@@ -35,11 +35,18 @@ use std::process::ExitCode;
 
 use cli::{Cli, Command};
 use exit::Exit;
+use refute_specs::goals::with_stack;
 
 fn main() -> ExitCode {
     let result = match wrapper::Invocation::of_this_process() {
-        Some(invocation) => invocation.and_then(wrapper::run),
-        None => run(Cli::from_arguments()).map(ExitCode::from),
+        Some(invocation) => with_stack(|| invocation.and_then(wrapper::run)),
+        None => match Cli::from_arguments() {
+            // Its memory is limited, and it reads no source.
+            worker @ Command::Worker => run(worker),
+            // Imported goals nest deeply, and so does the Rust that is written for them.
+            command => with_stack(|| run(command)),
+        }
+        .map(ExitCode::from),
     };
     result.unwrap_or_else(|error| {
         console::error(&error);

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use refute_engine::Solvers;
+use refute_specs::goals::with_stack;
 
 use super::decide::Decider;
 use super::fuzz::Builder;
@@ -55,7 +56,7 @@ impl<'a> Pool<'a> {
                 let workers = [early].into_iter().chain(std::iter::repeat_with(Worker::default));
                 let threads: Vec<_> = workers
                     .take(threads)
-                    .map(|worker| scope.spawn(|| serve(worker, builder)))
+                    .map(|worker| scope.spawn(|| with_stack(|| serve(worker, builder))))
                     .collect();
                 let join = |thread: std::thread::ScopedJoinHandle<_>| -> Vec<_> {
                     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -275,7 +275,7 @@ fn a_goal_needs_no_package() {
 #[test]
 fn a_goal_near_the_greatest_depth_is_checked() {
     let library = Crate::with_source("");
-    let claim = format!("{}x{} /= 0", "abs(".repeat(495), ")".repeat(495));
+    let claim = format!("{}FALSE{}", "IF x = 0 THEN ".repeat(490), " ELSE TRUE ENDIF".repeat(490));
     library.write("deep.txt", &sequent("deep", &format!("FORALL (x: int): {claim}")));
     assert_answers(&library.json("import deep.txt").exits(1), &[("deep", "model: x = 0")]);
 }

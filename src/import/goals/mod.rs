@@ -28,7 +28,7 @@ pub struct Arguments {
 
 pub fn import(arguments: &super::Arguments, file: &File) -> Result<Exit> {
     let cargo = with_a_package(&arguments.cargo, file)?;
-    let folder = goals::with_stack(|| write(arguments, &cargo, file))?;
+    let folder = write(arguments, &cargo, file)?;
     let filters = Filters { names: folder.names(), exact: true, ..Filters::default() };
     let check = CheckArguments::new(filters, arguments.options.clone(), cargo, arguments.display);
     commands::check(&check).inspect_err(|_| folder.withdraw())

@@ -13,8 +13,6 @@ use crate::goals::statement::{Context, Datatype, Definitions};
 use crate::goals::term::Definition;
 use crate::goals::tokens::{Cursor, Kind, Line, indent, lines};
 
-const MOST_DECLARATIONS: usize = 10_000;
-
 static HEAD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\s*[A-Za-z][\w?]*\s*(\(.*\))?\s*:\s*\S").expect("the pattern is valid")
 });
@@ -32,11 +30,15 @@ pub fn prelude() -> Definitions {
 pub fn of_file(lines: &[Line]) -> Result<Context> {
     let (mut context, mut counts) = (Context::default(), BTreeMap::<String, usize>::new());
     let mut at = 0;
-    while let Some(&(_, line)) = lines.get(at).filter(|_| counts.len() < MOST_DECLARATIONS) {
+    while let Some(&(_, line)) = lines.get(at) {
         let start = at;
         at += 1;
+        // It spares a long log the regular expression.
+        if line.split_once([':', '(']).is_none_or(|(name, _)| name.trim().contains(' ')) {
+            continue;
+        }
         let is_theory = line.split_whitespace().any(|word| word.eq_ignore_ascii_case("THEORY"));
-        if !line.contains(':') || is_theory || !HEAD.is_match(line) {
+        if is_theory || !HEAD.is_match(line) {
             continue;
         }
         let continues = |(_, next): &&Line| {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::problem::{Result, quoted};
 use super::statement::{Context, Datatype, Declaration, Hypothesis};
-use super::term::Definition;
+use super::term::{DEEPEST, Definition, too_deep};
 use super::{Entry, Place, Prover, Statement, add};
 use sexpr::{Reader, Sexpr};
 pub use terms::standard;
@@ -17,7 +17,6 @@ const COMMANDS: [&str; 7] =
     ["(assert", "(check-sat", "(declare-", "(define-", "(set-logic", "(push", "(pop"];
 /// How these start, and those of a solver's answers, that do not change what is asserted.
 const INERT: [&str; 6] = ["set-", "get-", "echo", "eval", "error", "model"];
-const MOST_LEVELS: usize = 10_000;
 
 pub fn recognises(text: &str) -> bool {
     COMMANDS[..5].iter().any(|command| text.contains(command))
@@ -54,8 +53,8 @@ pub fn read(text: &str) -> Result<Vec<Entry>> {
                 }
                 add(&mut entries, level.query(command.place))?;
             }
-            ("push", _) if below.len() + count()? > MOST_LEVELS => {
-                return Err(command.place.excess(format!("over {MOST_LEVELS} levels are pushed")));
+            ("push", _) if below.len() + count()? > DEEPEST => {
+                return Err(too_deep(command.place));
             }
             ("push", _) => below.extend(std::iter::repeat_n(level.clone(), count()?)),
             ("pop", _) => {
