@@ -72,7 +72,9 @@ fn identifier(name: &str) -> String {
 
 /// Code that has been through a procedural macro may come out of `stringify!` token by token.
 pub fn respaced(expression: String) -> String {
-    let tokens = expression.contains(" :: ").then(|| expression.parse().ok()).flatten();
+    let is_mangled =
+        expression.contains(" :: ") || expression.contains("goal::") && expression.contains('\n');
+    let tokens = is_mangled.then(|| expression.parse().ok()).flatten();
     tokens.map_or(expression, |tokens| pretty(&tokens).replace("( ", "(").replace(", )", ")"))
 }
 

@@ -172,6 +172,28 @@ fn smt_queries_are_refuted_where_they_are_satisfiable() {
 }
 
 #[test]
+fn data_crosses_to_rust_and_back_by_name() {
+    let library = Crate::with_source(
+        "pub enum Step { Rest, Push(i8), Move { dx: i16, dy: i16 } }
+         pub fn flip(step: Step) -> Step {
+             match step { Step::Move { dx, .. } => Step::Move { dx: 1, dy: dx }, other => other }
+         }
+         pub fn or_zero(value: Option<u8>) -> u8 { value.unwrap_or(0) }",
+    );
+    let script = "
+        (declare-datatype Step ((move (dy Int) (dx Int)) (push (byte (_ BitVec 8))) (rest)))
+        (declare-datatype Maybe (par (T) ((none) (some (it T)))))
+        (declare-fun flip (Step) Step) (declare-fun or-zero ((Maybe Int)) Int)
+        (declare-const s Step) (declare-const m (Maybe Int))
+        (push) (assert (= (or-zero m) 3)) (check-sat) (pop)
+        (assert (not (and (= (flip (move 5 7)) (move 7 1)) (or (is-move s) (= (flip s) s)))))
+        (check-sat)";
+    library.write("data.smt2", script);
+    let run = library.json("import data.smt2").exits(1);
+    assert_answers(&run, &[("data", "code: (= m (some 3))"), ("data_2", "proved")]);
+}
+
+#[test]
 fn operations_on_bit_vectors_are_those_of_rust() {
     let pairs = [
         ("(bvudiv x y)", "x.checked_div(y).unwrap_or(255)"),

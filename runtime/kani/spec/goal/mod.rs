@@ -101,7 +101,11 @@ pub fn compare<T: Value + Show>(prover: Prover, names: [&str; 2], model: T, code
         let [theirs, ours] = names;
         let show = |value: &T| value.show(prover);
         __refute_native_aside(&|| {
-            format!("`{theirs}` gives {}, but `{ours}` gives {}", show(&model), show(&code))
+            format!(
+                "`{theirs}` gives {} in the model, but `{ours}` gives {} in Rust",
+                show(&model),
+                show(&code)
+            )
         });
     }
 }
