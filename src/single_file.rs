@@ -9,7 +9,15 @@ use anyhow::{Context, Result, ensure};
 use crate::cache;
 
 /// The modules of `vstd` with executable code for which the runtime has no stand-in.
-const REAL_MODULES: [&str; 13] = [
+const REAL_MODULES: [&str; 21] = [
+    "contrib",
+    "modes",
+    "overflow",
+    "proph",
+    "resource",
+    "shared",
+    "std_specs",
+    "string",
     "atomic",
     "atomic_ghost",
     "bytes",
@@ -47,7 +55,15 @@ fn needs_real_crates(source: &str) -> bool {
     let mut words = statements
         .flat_map(|rest| rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
     words.any(|word| REAL_MODULES.contains(&word))
-        || ["extern crate verus_", "state_machines_macros"].iter().any(|text| source.contains(text))
+        || [
+            "extern crate verus_",
+            "state_machines_macros",
+            "struct_with_invariants",
+            "SpecImpl",
+            "vstd::*",
+        ]
+        .iter()
+        .any(|text| source.contains(text))
 }
 
 impl SingleFile {

@@ -50,13 +50,13 @@ pub fn range(
     wanted: bool,
 ) -> Vec<Piece> {
     let mut reader = Reader { theory, unknowns: inner.iter().map(|&name| name.clone()).collect() };
+    if inner.contains(&variable) {
+        return vec![Piece::Anything];
+    }
     let cases = reader.cases(body, wanted, MOST_UNFOLDINGS);
     let mut pieces: Vec<Piece> = Vec::new();
     for case in &cases {
-        let piece = match reader.unknowns.contains(variable) {
-            true => Piece::Anything,
-            false => Solver { case, unknowns: &reader.unknowns, variable }.piece(),
-        };
+        let piece = Solver { case, unknowns: &reader.unknowns, variable }.piece();
         if !pieces.contains(&piece) {
             pieces.push(piece);
         }
@@ -130,10 +130,17 @@ impl Reader<'_> {
                 if matches!(
                     (quantifier, wanted),
                     (crate::Quantifier::ForAll, false) | (crate::Quantifier::Exists, true)
-                ) && binders.iter().all(|each| !self.unknowns.contains(&each.name)) =>
+                ) =>
             {
-                self.unknowns.extend(binders.iter().map(|each| each.name.clone()));
-                self.cases(body, wanted, unfoldings)
+                // Their own names may stand for other things outside.
+                let fresh = |(at, _)| Name::new(&format!("__inner_{}", self.unknowns.len() + at));
+                let fresh = Vec::from_iter(binders.iter().enumerate().map(fresh));
+                let values = Vec::from_iter(fresh.iter().cloned().map(Expr::Variable));
+                let renamed = body.substituted(&Vec::from_iter(
+                    binders.iter().map(|each| &each.name).zip(&values),
+                ));
+                self.unknowns.extend(fresh);
+                renamed.map_or(vec![Vec::new()], |body| self.cases(&body, wanted, unfoldings))
             }
             Expr::Call(name, arguments) if unfoldings > 0 => {
                 let unfolded = self.theory.definition_named(name).and_then(|definition| {

@@ -16,6 +16,8 @@ pub enum Type {
     Int,
     /// An exact fraction.
     Ratio,
+    /// A string, whose `view` is its characters.
+    Text,
     /// Indexed from zero.
     Seq(Box<Type>),
     /// Finite, as are maps and multisets.
@@ -112,6 +114,8 @@ pub enum Builtin {
         is_signed: bool,
     },
     ToRatio,
+    /// From a sequence of characters.
+    ToText,
     /// Of two `Ratio`. Unspecified for a divisor of zero.
     Divide,
     /// From `Ratio` to `Int`.

@@ -113,7 +113,12 @@ impl Type {
     /// Itself and all that is within it.
     pub fn descendants(&self) -> Vec<&Self> {
         let parts: Vec<&Self> = match self {
-            Self::Bool | Self::Int | Self::Ratio | Self::Parameter(_) | Self::Opaque => Vec::new(),
+            Self::Bool
+            | Self::Int
+            | Self::Ratio
+            | Self::Text
+            | Self::Parameter(_)
+            | Self::Opaque => Vec::new(),
             Self::Seq(item) | Self::Set(item) | Self::Multiset(item) | Self::Option(item) => {
                 vec![item]
             }

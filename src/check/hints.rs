@@ -13,7 +13,7 @@ use crate::project::Package;
 const SEARCH_TIME: Duration = Duration::from_secs(2);
 
 fn is_about_hint(witness: &Witness) -> bool {
-    let is_of_contract = ["the precondition", "the postcondition"]
+    let is_of_contract = ["the precondition", "the postcondition", "the invariant of a type"]
         .iter()
         .any(|start| witness.message.starts_with(start));
     witness.kind == Kind::Contract && !is_of_contract

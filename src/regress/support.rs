@@ -8,23 +8,28 @@ use refute_runtime::SOURCES;
 
 use crate::cache;
 
+fn source(name: &str) -> &'static str {
+    SOURCES.iter().find(|file| file.path == format!("kani/{name}.rs")).map_or("", |file| file.text)
+}
+
+fn module(folder: &str, name: &str) -> String {
+    format!("mod {name} {{\n{}}}\n", source(&format!("{folder}/{name}")))
+}
+
 /// The path in the package, and the text. Each release's has a name of its own, so old tests keep theirs.
 static SUPPORT: LazyLock<(String, String)> = LazyLock::new(|| {
-    let source = |name: &str| {
-        SOURCES
-            .iter()
-            .find(|file| file.path == format!("kani/spec/{name}.rs"))
-            .map_or("", |file| file.text)
-    };
+    let int = ["big", "hooks", "operators", "value"].map(|name| module("int", name)).concat();
+    // Several tests in one program each have their own copy.
+    let int = int.replace("#[unsafe(no_mangle)]", "");
     let inline =
         |line: &str| match line.strip_prefix("mod ").and_then(|rest| rest.strip_suffix(';')) {
-            Some(name) => format!("mod {name} {{\n{}}}\n", source(&format!("portable/{name}"))),
+            Some(name) => module("spec/portable", name),
             None => format!("{line}\n"),
         };
+    let portable = String::from_iter(source("spec/portable/mod").lines().map(inline));
     let text = format!(
-        "{}\nmod portable {{\n{}}}\n",
-        source("plain"),
-        String::from_iter(source("portable/mod").lines().map(inline))
+        "{}\nmod int {{\npub use self::value::Int;\n{int}}}\n\nmod portable {{\n{portable}}}\n",
+        source("spec/plain")
     );
     (format!("tests/refute_spec/{}.rs", &cache::key(&text)[..8]), text)
 });

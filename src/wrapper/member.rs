@@ -83,7 +83,8 @@ impl<'a> Member<'a> {
         let tree = || &self.source().0;
         let (mut bindings, mut undefined) = (Bindings::new(&tree), Undefined::default());
         let has_verus = verus::is_suspected(self.unit) && tree().has_verus();
-        let mut verus = has_verus.then(|| Verus::new(tree(), self.unit)).transpose()?;
+        let verus = has_verus.then(|| Verus::new(tree(), self.unit)).transpose();
+        let Ok(mut verus) = verus.inspect_err(verus::report) else { return Ok(false) };
         // Patches wait until the translation compiles, so that neither is blamed for the other.
         let (none, mut is_translated) = (Default::default(), !has_verus);
         let mut patches = Patches::new(if is_translated { &self.order.patches } else { &none });
@@ -165,12 +166,11 @@ impl<'a> Member<'a> {
                     self.unit.file("dropped.json"),
                     serde_json::to_vec(&patches.dropped)?,
                 )?;
-                return self.finish(
-                    output,
-                    shadow,
-                    generation.map(|each| each.plan.catalog).unwrap_or_default(),
-                    to_save,
-                );
+                let advice = verus.and_then(|verus| verus.advice(&diagnostics));
+                let catalog = generation.map(|each| each.plan.catalog).unwrap_or_default();
+                let is_compiled = self.finish(output, shadow, catalog, to_save);
+                advice.into_iter().for_each(|advice| eprintln!("{advice}"));
+                return is_compiled;
             }
         }
     }

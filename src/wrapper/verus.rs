@@ -14,6 +14,7 @@ use crate::build::Unit;
 const THEORY: &str = "theory.rs";
 /// An import that does not resolve, or is private. A ghost item's looks like that once it is erased.
 const BAD_IMPORTS: [&str; 5] = ["E0432", "E0433", "E0603", "E0364", "E0365"];
+const UNRESOLVED: [&str; 5] = ["E0405", "E0412", "E0425", "E0433", "E0599"];
 const CALL_IN_CONSTANT: &str = "E0015";
 
 /// Whether a crate may have such a block. This is much quicker than parsing it.
@@ -37,6 +38,16 @@ pub fn is_suspected(unit: &Unit) -> bool {
     }
     let root = unit.root_file();
     unit.names_crate("vstd") || has_block(&root) || root.parent().is_some_and(is_below)
+}
+
+/// Reports an error as rustc would, so that cargo does not go on to print its whole command.
+pub fn report(error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    let rendered = format!("error: {}\n", crate::output::escape::printable_line(&message));
+    eprintln!(
+        "{}",
+        serde_json::json!({"message": message, "level": "error", "rendered": rendered, "spans": [], "children": []})
+    );
 }
 
 pub struct Recovery {
@@ -75,6 +86,15 @@ impl<'a> Verus<'a> {
         self.translation =
             translation.map_err(|error| anyhow!("cannot read a `verus!` block: {error}"))?;
         Ok(())
+    }
+
+    /// What to add to the errors of a build that has failed for good.
+    pub fn advice(&self, diagnostics: &str) -> Option<&'static str> {
+        let is_unresolved =
+            |error: Diagnostic| error.code.is_some_and(|code| UNRESOLVED.contains(&&*code.code));
+        let may_be_missing =
+            !self.unit.names_crate("vstd") && generation::errors(diagnostics).any(is_unresolved);
+        may_be_missing.then_some("note: only a little of `vstd` is built in; for the rest, check a package that depends on it")
     }
 
     pub fn add_to(&self, edits: &mut Edits, shadow: &Shadow) -> Result<()> {

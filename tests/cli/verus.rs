@@ -48,8 +48,8 @@ fn each_construct_gets_its_verdict() {
     let count = ["proved", "bounded", "refuted", "unknown"]
         .map(|word| source.matches(&format!("fn {word}_")).count());
     let run = package.json("check --engine symbolic --timeout 300").exits(1);
-    // One is a trait's declaration.
-    run.assert_named_verdicts(count.iter().sum::<usize>() - 1);
+    // Two are traits' declarations.
+    run.assert_named_verdicts(count.iter().sum::<usize>() - 2);
 
     let said = |name| text(&run.witness(name)["message"]).to_owned();
     assert_eq!(said("invariant_before_the_loop"), "the invariant does not hold before the loop");
@@ -130,7 +130,7 @@ fn diagnostic(message: &str, places: &[&str]) -> String {
         let (line, written) =
             COUNT.lines().enumerate().find(|(_, line)| line.contains(*words)).unwrap();
         let column = written.find(words).unwrap() + 1;
-        json!({"file_name": "/ci/work/src/lib.rs", "line_start": line + 1, "column_start": column, "is_primary": at == 0, "text": [{"text": written}]})
+        json!({"file_name": "/ci/work/src/lib.rs", "line_start": line + 1, "column_start": column, "line_end": line + 1, "column_end": column + words.len(), "is_primary": at == 0, "text": [{"text": written}]})
     };
     let spans = Vec::from_iter(places.iter().enumerate().rev().map(span));
     json!({"$message_type": "diagnostic", "message": message, "level": "error", "spans": spans})
@@ -211,13 +211,14 @@ fn the_example_goes_from_a_wrong_function_to_a_plain_test_and_its_fix() {
     let types = "pub struct Pair { low: u8, high: u8 }
         impl View for Pair { type V = Seq<u8>; closed spec fn view(&self) -> Seq<u8> { seq![self.low, self.high] } }
         impl Pair {
+            pub fn wide(a: u128) -> (r: bool) ensures r == (a * a * a > 0) { a > 1 << 100 && a < u128::MAX || a > 0 && a <= 1 << 100 }
             pub fn new(low: u8, high: u8) -> Pair { Pair { low, high } }
             pub fn flip(&mut self, Ghost(why): Ghost<int>) ensures self@ == old(self)@.reverse() { self.low = self.high; }
         }
         } // verus!";
     example.edit("src/lib.rs", "} // verus!", types);
     assert_eq!(
-        example.json("check peak flip").exits(1).inputs("peak"),
+        example.json("check peak flip wide").exits(1).inputs("peak"),
         ["readings: &Vec<u32> = &vec![0, 1]"]
     );
     let written = example.json("regress").exits(0);
@@ -230,9 +231,10 @@ fn the_example_goes_from_a_wrong_function_to_a_plain_test_and_its_fix() {
     );
     assert_contains(&cargo_test(&example).exits(101).stdout, "is_peak(readings@, at as int)");
     example.edit("src/lib.rs", "readings.len() - 1", "readings.len()");
+    example.edit("src/lib.rs", " && a < u128::MAX", "");
     cargo_test(&example).exits(0);
     assert_eq!(
-        example.json("check --max-len 3 --timeout 300").exits(0).column("verdict"),
+        example.json("check peak sum flip --max-len 3 --timeout 300").exits(0).column("verdict"),
         ["bounded"; 3]
     );
 }

@@ -131,6 +131,9 @@ impl Shaper<'_> {
                         Vec::new(),
                     )])
                 }
+                _ if named.key.unit == "kani" && named.key.path.contains("verus::") => {
+                    return self.impossible(ty, "it exists only in specifications");
+                }
                 _ => Shape::Defined(self.define(ty, named)?),
             },
             _ => return self.impossible(ty, "this kind of type is not supported"),

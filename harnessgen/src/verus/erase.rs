@@ -97,7 +97,9 @@ impl Eraser {
                 }
             }
             [TokenTree::Ident(name), ..]
-                if ["verifier", "verus", "trigger", "is_variant"].iter().any(|own| name == own) =>
+                if ["verifier", "verus", "verusfmt", "trigger", "is_variant"]
+                    .iter()
+                    .any(|own| name == own) =>
             {
                 self.overwrite(range, "")
             }
@@ -236,9 +238,13 @@ impl<'a> Visit<'a> for Eraser {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
-            Expr::Assert(_) | Expr::AssertForall(_) | Expr::Assume(_) | Expr::RevealHide(_) => {
+            Expr::Assert(_) | Expr::AssertForall(_) | Expr::Assume(_) => {
                 self.hollow(extent(expression))
             }
+            // `hide` does not print its keyword.
+            Expr::RevealHide(step) => self.hollow(
+                step.hide_token.as_ref().map_or(extent(step), extent).start..extent(step).end,
+            ),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Proof(_)) => {
                 self.hollow(extent(expression))
             }

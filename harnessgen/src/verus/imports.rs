@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use syn::{Item, UseTree};
+use syn::UseTree;
+use syn::visit::Visit;
 
 use super::extent;
 use crate::SourceTree;
@@ -31,6 +32,17 @@ impl Import {
     }
 }
 
+/// Those in functions count as their module's.
+struct Uses<'a>(Vec<&'a syn::ItemUse>);
+
+impl<'a> Visit<'a> for Uses<'a> {
+    fn visit_item_use(&mut self, import: &'a syn::ItemUse) {
+        self.0.push(import);
+    }
+
+    fn visit_item_mod(&mut self, _: &'a syn::ItemMod) {}
+}
+
 pub(super) struct Imports(BTreeMap<Vec<String>, Vec<Import>>);
 
 impl Imports {
@@ -38,8 +50,9 @@ impl Imports {
         let mut all: BTreeMap<_, Vec<Import>> = BTreeMap::new();
         for module in &tree.modules {
             let found = all.entry(module.path.clone()).or_default();
-            for item in &module.items {
-                let Item::Use(import) = item else { continue };
+            let mut uses = Uses(Vec::new());
+            module.items.iter().for_each(|item| uses.visit_item(item));
+            for import in uses.0 {
                 let mut add = |path, name, range| {
                     found.push(Import {
                         file: module.file,
@@ -114,13 +127,31 @@ impl Imports {
         found
     }
 
-    /// Whether a name may come from `vstd`, as it is not imported by name from anywhere else.
-    pub fn may_be_verus(&self, module: &[String], name: &str) -> bool {
-        let mut imports = self.0.get(module).into_iter().flatten();
-        imports.find(|import| import.name.as_deref() == Some(name)).is_none_or(|import| {
-            import.is_from_verus() && import.path.last().is_some_and(|last| last == name)
-        })
+    /// The path as `vstd` spells it, unless its first name is imported from somewhere else.
+    pub fn in_library(&self, module: &[String], path: &[String]) -> Option<Vec<String>> {
+        let (first, rest) = path.split_first()?;
+        match self
+            .0
+            .get(module)
+            .into_iter()
+            .flatten()
+            .find(|import| import.name.as_ref() == Some(first))
+        {
+            Some(import) => import.is_from_verus().then(|| [&import.path[..], rest].concat()),
+            None => Some(path.to_vec()),
+        }
     }
+}
+
+/// Each name that a `use` item brings in, with its path.
+pub(super) fn named_by(import: proc_macro2::TokenStream) -> Vec<(String, Vec<String>)> {
+    let mut found = Vec::new();
+    if let Ok(import) = syn::parse2::<syn::ItemUse>(import) {
+        leaves(&import.tree, Vec::new(), 0..0, &mut |path, name, _| {
+            found.extend(name.map(|name| (name, path)))
+        });
+    }
+    found
 }
 
 fn leaves(

@@ -143,6 +143,42 @@ impl<'a> Index<'a> {
         self.entries.get(&found)
     }
 
+    /// The `spec fn`s and lemmas of any type that could be called by this name on a receiver.
+    pub fn methods(&self, name: &verus_syn::Ident) -> Vec<&Entry<'a>> {
+        let named =
+            self.entries.iter().filter(|(path, _)| path.last().is_some_and(|last| name == last));
+        let has_receiver = |entry: &&Entry| matches!(entry, Entry::Spec(_, function) | Entry::Lemma(_, function) if function.signature.receiver().is_some());
+        named.map(|(_, entry)| entry).filter(has_receiver).collect()
+    }
+
+    /// The trait that a method is of, if that may have preconditions that are not in this crate's blocks.
+    pub fn foreign_trait(&self, function: &Function) -> Option<String> {
+        const WITHOUT: [&str; 16] = [
+            "AsRef",
+            "Clone",
+            "Debug",
+            "Default",
+            "Deref",
+            "DerefMut",
+            "Display",
+            "Drop",
+            "From",
+            "Hash",
+            "Into",
+            "Iterator",
+            "Ord",
+            "PartialEq",
+            "PartialOrd",
+            "TryFrom",
+        ];
+        let path = segments(&function.home.within?.trait_.as_ref()?.1);
+        path.last()
+            .filter(|name| {
+                !WITHOUT.contains(&name.as_str()) && self.find(function.home, &path).is_none()
+            })
+            .cloned()
+    }
+
     fn owner(&self, home: Home, block: &ItemImpl) -> Option<Vec<String>> {
         let Type::Path(owner) = &*block.self_ty else { return None };
         self.path(home.module, &segments(&owner.path))

@@ -7,6 +7,7 @@ mod checks;
 mod erase;
 mod imports;
 mod index;
+mod invariants;
 mod lower;
 mod parse;
 mod plain;

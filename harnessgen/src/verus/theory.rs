@@ -7,6 +7,7 @@ use refute_specs::{
 use verus_syn::FnArgKind;
 
 use super::index::{Datatype, Entry, Function, Home, Index};
+use super::invariants::Invariants;
 use super::lower::{Lowering, Meaning, member};
 use super::{Part, Refusals, Why, extent, is_marked, mentions};
 
@@ -65,6 +66,12 @@ impl<'a> Builder<'a> {
                 _ => {}
             }
         }
+        let invariants = Invariants { theory: &builder.theory, own: &index.invariants };
+        let parts = builder.theory.data.iter().zip(&builder.data);
+        let (definitions, parts): (Vec<_>, Vec<_>) =
+            parts.filter_map(|(data, part)| Some((invariants.definition(data)?, *part))).unzip();
+        builder.theory.definitions.extend(definitions);
+        builder.definitions.extend(parts);
         builder
     }
 

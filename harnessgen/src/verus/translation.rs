@@ -52,6 +52,8 @@ pub struct Translation {
     /// The `const fn`s that have been made ordinary, so that they can hold checks.
     pub(super) constant_functions: Vec<(String, Part)>,
     pub claims: Vec<Claim>,
+    /// Where ghost code is, and the calls in it that are checked.
+    pub proofs: Vec<Claim>,
     /// How many functions have no checks at all.
     pub unchecked: usize,
     paths: Vec<PathBuf>,

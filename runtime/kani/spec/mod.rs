@@ -69,6 +69,6 @@ fn count(size: usize) -> Int {
 }
 
 fn note_choice() {
-    const WHY: &str = "`choose` took the first of several values";
+    const WHY: &str = "`choose` took one of several values";
     __refute_bound(const { WHY.as_ptr() }, const { WHY.len() });
 }

@@ -2,21 +2,7 @@
 
 pub use self::portable::*;
 
-/// A specification that needs more than this panics.
-pub type Int = i128;
-
-pub trait New {
-    fn new(value: i32) -> Int {
-        value.into()
-    }
-}
-
-impl New for Int {}
-
-pub mod prelude {
-    pub use super::New as _;
-    pub use super::portable::prelude::*;
-}
+pub use self::int::Int;
 
 pub trait Lift {
     type Spec: Value;
@@ -61,5 +47,5 @@ pub fn step() {}
 fn note_choice() {}
 
 fn count(size: usize) -> Int {
-    size as Int
+    size.into()
 }

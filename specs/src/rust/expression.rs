@@ -60,7 +60,11 @@ impl Writer<'_> {
             }
             Expr::Builtin(builtin, _) => !matches!(
                 builtin,
-                Builtin::Interval | Builtin::Tabulate | Builtin::MapOver | Builtin::Unwrap
+                Builtin::Interval
+                    | Builtin::Tabulate
+                    | Builtin::MapOver
+                    | Builtin::Unwrap
+                    | Builtin::ToText
             ),
             Expr::Call(name, _) => (self.theory.definition_named(name))
                 .is_some_and(|each| matches!(each.output, Type::Bool | Type::Int | Type::Ratio)),
@@ -176,6 +180,7 @@ impl Writer<'_> {
                 return format!("Map::new({})", self.passing(arguments, Some(1)));
             }
             (Builtin::Unwrap, _) => return format!("spec::unwrap({})", self.arguments(arguments)),
+            (Builtin::ToText, _) => return format!("spec::Text({})", self.arguments(arguments)),
             (Builtin::Wrap { .. }, _) => "wrap",
             (Builtin::Quotient, _) => "div",
             (Builtin::Remainder, _) => "modulo",

@@ -37,6 +37,7 @@ impl<'a> Writer<'a> {
             Type::Bool => "bool".to_owned(),
             Type::Int => "Int".to_owned(),
             Type::Ratio => "Ratio".to_owned(),
+            Type::Text => "spec::Text".to_owned(),
             Type::Opaque => "spec::Opaque".to_owned(),
             Type::Seq(item) => generic("Seq", &[item]),
             Type::Set(item) => generic("Set", &[item]),

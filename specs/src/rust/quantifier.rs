@@ -24,7 +24,8 @@ impl Writer<'_> {
         let pieces = self.pieces(first, rest, body, quantifier != Quantifier::ForAll);
         let is_integer = pieces.iter().any(|piece| matches!(piece, Piece::Between(..)));
         let ty = first.ty.clone().or(is_integer.then_some(Type::Int));
-        let domain = Vec::from_iter(pieces.iter().map(|piece| self.piece(piece, ty.as_ref())));
+        let domain =
+            Vec::from_iter(pieces.iter().map(|piece| self.piece(piece, first.ty.as_ref())));
         let domain = domain.into_iter().reduce(|a, b| format!("({a}, {b})"));
         let inner = |writer: &mut Self| match rest {
             [] => writer.expression(body),
@@ -68,10 +69,16 @@ impl Writer<'_> {
                 let later = Vec::from_iter(later.iter().map(|each| &each.name));
                 let pieces =
                     ranges::range(self.theory, &binder.name, &later, body, wanted).into_iter();
-                // Between two fractions there is no end of others.
-                let is_dense =
-                    |piece: &Piece| matches!(piece, Piece::Between(..)) && *ty == Some(Type::Ratio);
-                pieces.map(|piece| if is_dense(&piece) { Piece::Anything } else { piece }).collect()
+                let cannot_be_tried = |piece: &Piece| match (piece, ty) {
+                    // Between two fractions there is no end of others.
+                    (Piece::Between(..), Some(Type::Ratio)) => true,
+                    // Its real type may lack the numbers that would stand in for the missing end.
+                    (Piece::Between(lows, highs), None) => lows.is_empty() || highs.is_empty(),
+                    _ => false,
+                };
+                pieces
+                    .map(|piece| if cannot_be_tried(&piece) { Piece::Anything } else { piece })
+                    .collect()
             }
         }
     }

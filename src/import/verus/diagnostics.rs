@@ -19,6 +19,8 @@ pub struct Span {
     pub file_name: PathBuf,
     pub line_start: u32,
     pub column_start: u32,
+    pub line_end: u32,
+    pub column_end: u32,
     pub is_primary: bool,
     /// The source, as Verus read it.
     #[serde(default)]
@@ -39,7 +41,7 @@ pub enum Subject {
 }
 
 impl Diagnostic {
-    /// `None` if no run could break it.
+    /// `None` for a kind of error that is not checked.
     pub fn subject(&self) -> Option<Subject> {
         use ClaimKind::*;
         let says = |words: &str| self.message.contains(words);
@@ -138,7 +140,7 @@ pub fn errors(text: &str) -> Result<Vec<Diagnostic>> {
 mod tests {
     use super::errors;
 
-    const SAMPLE: &str = r#"note: {"reason":"compiler-message","message":{"message":"assertion failed","level":"error","spans":[{"file_name":"é.rs","line_start":3,"column_start":9,"is_primary":true}]}}
+    const SAMPLE: &str = r#"note: {"reason":"compiler-message","message":{"message":"assertion failed","level":"error","spans":[{"file_name":"é.rs","line_start":3,"column_start":9,"line_end":3,"column_end":10,"is_primary":true}]}}
 {"$message_type":"diagnostic","message":"aborting","level":"error","spans":[]}"#;
 
     #[test]

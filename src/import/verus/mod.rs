@@ -27,6 +27,7 @@ use question::Question;
 enum Case {
     BrokenContract,
     FalseOnARun,
+    OtherFailure,
     NeedsHelp,
     Undecided,
 }
@@ -95,12 +96,7 @@ pub fn import(arguments: &Arguments, file: &File) -> Result<Exit> {
             format!("{}:{}", question.function.file.display(), question.function.function_line);
         match all.iter().find(|each| each.location == location && each.recipe.is_some()) {
             // Verus reports a clause once for each way out.
-            Some(own)
-                if asked.iter().any(|(_, known, other)| {
-                    other.id == own.id
-                        && (known.title(), known.switches())
-                            == (question.title(), question.switches())
-                }) => {}
+            Some(_) if asked.iter().any(|(_, known, _)| known.is_same(&question)) => {}
             Some(obligation) => asked.push((error, question, obligation)),
             None => unchecked.push((
                 error,
@@ -147,7 +143,10 @@ pub fn import(arguments: &Arguments, file: &File) -> Result<Exit> {
         notes.push(
             json!({"message": error.message, "location": error.primary().place(), "case": case}),
         );
-        results.push((variant, outcome));
+        results.push((
+            if matches!(case, Case::OtherFailure) { *obligation } else { variant },
+            outcome,
+        ));
     }
     let left_out = unchecked.iter().map(|(error, why)| json!({"message": error.message, "location": error.primary().place(), "reason": why}));
     let (format, human) = (
@@ -182,8 +181,8 @@ fn classify(question: &Question, outcome: &mut Outcome) -> Case {
     let is_hint = question.clause.as_ref().is_some_and(|clause| clause.kind.is_hint());
     let (case, words) = match outcome.verdict {
         Verdict::Refuted if !is_answered => (
-            Case::BrokenContract,
-            "this was not seen to fail, but the code fails in another way".to_owned(),
+            Case::OtherFailure,
+            format!("{} was not seen to fail, but the code fails in another way", question.title()),
         ),
         Verdict::Refuted if is_hint => {
             (Case::FalseOnARun, "it is false on a real run, so no proof can use it".to_owned())

@@ -1,5 +1,6 @@
 //! Finds the function and the clause that a diagnostic is about.
 
+use std::ops::Range;
 use std::path::Path;
 
 use refute_harnessgen::verus::{Claim, ClaimKind, Refusals, Translation};
@@ -12,25 +13,25 @@ use crate::project::Project;
 
 pub struct Question {
     pub function: Claim,
-    /// Without one, it asks whether the code panics at `line`.
+    /// Without one, it asks whether the code panics at `site`.
     pub clause: Option<Claim>,
     /// Of the call or the operation, if it is about one.
-    line: Option<u32>,
+    site: Option<Range<(u32, u32)>>,
+    /// No frame shows such a call.
+    is_in_proof: bool,
 }
 
 /// Those of all the chosen packages.
 pub fn claims(project: &Project) -> Result<Vec<Claim>, String> {
     let mut claims = Vec::new();
     for root in project.packages.iter().flat_map(|package| &package.product_roots) {
-        claims.extend(
-            Translation::of(
-                &SourceTree::load(root, "2021"),
-                &project.root,
-                true,
-                &Refusals::new(),
-            )?
-            .claims,
-        );
+        let translation = Translation::of(
+            &SourceTree::load(root, "2021"),
+            &project.root,
+            true,
+            &Refusals::new(),
+        )?;
+        claims.extend(translation.claims.into_iter().chain(translation.proofs));
     }
     Ok(claims)
 }
@@ -47,6 +48,22 @@ fn file_of<'c>(span: &Span, claims: &'c [Claim]) -> Option<&'c Path> {
     claims.iter().map(|claim| &*claim.file).filter(fits).max_by_key(shared)
 }
 
+/// Whether it calls a bare name, as of a closure, that is not known to panic when misused.
+fn is_plain_call(span: &Span) -> bool {
+    let line = span.text.first().map_or("", |line| &line.text);
+    let text = String::from_iter(line.chars().skip((span.column_start as usize).saturating_sub(1)));
+    let (name, rest) = text.split_at(
+        text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(0),
+    );
+    let width = span.column_end.saturating_sub(span.column_start) as usize;
+    let is_chained = String::from_iter(text.chars().take(width)).contains(").");
+    rest.starts_with('(')
+        && !is_chained
+        && !["unreached", "slice_", "array_", "runtime_assert"]
+            .iter()
+            .any(|known| name.starts_with(known))
+}
+
 impl Question {
     /// An error says why there is none.
     pub fn of(
@@ -54,7 +71,8 @@ impl Question {
         claims: &[Claim],
         project: &Project,
     ) -> Result<Self, String> {
-        let subject = diagnostic.subject().ok_or("no run of the code could show that")?;
+        let subject =
+            diagnostic.subject().ok_or("this kind of error is not one that `import` checks")?;
         let primary = diagnostic.primary();
         for span in &diagnostic.spans {
             let source = file_of(span, claims)
@@ -98,11 +116,32 @@ impl Question {
                 .cloned(),
             Subject::Safety => None,
         };
-        // The preconditions in `vstd` say when an operation would panic.
-        if clause.is_none() && !is_call {
+        let is_in = |kind: ClaimKind| around(primary, &[kind]).is_some();
+        let is_declared_here =
+            diagnostic.spans.iter().any(|span| !span.is_primary && file_of(span, claims).is_some());
+        if is_call && is_in(ClaimKind::Proof) && !is_in(ClaimKind::LemmaCall)
+            || clause.is_none() && !is_call
+        {
             return Err("it is a step within a proof, which is not run".to_owned());
+        } else if clause.is_none()
+            && (is_declared_here || is_in(ClaimKind::Proof) || is_plain_call(primary))
+        {
+            // Those of the executable functions in `vstd` say when they would panic.
+            return Err("that precondition is not checked".to_owned());
         }
-        Ok(Self { function, clause, line: is_call.then_some(primary.line_start) })
+        let site =
+            (primary.line_start, primary.column_start)..(primary.line_end, primary.column_end);
+        Ok(Self {
+            function,
+            clause,
+            site: is_call.then_some(site),
+            is_in_proof: is_in(ClaimKind::Proof),
+        })
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        (self.function.key, &self.site, self.switches())
+            == (other.function.key, &other.site, other.switches())
     }
 
     pub fn switches(&self) -> Vec<Switch> {
@@ -118,20 +157,25 @@ impl Question {
     /// Whether this is the failure that Verus could not rule out.
     pub fn is_answered_by(&self, Finding { witness, calls, .. }: &Finding) -> bool {
         let mut places = witness.location.iter().chain(calls.iter().map(|call| &call.location));
-        let is_there = |line: u32| {
-            places.any(|place: &Place| place.line == line && place.file == self.function.file)
+        let is_there = |site: &Range<(u32, u32)>| {
+            self.is_in_proof
+                || places.any(|place: &Place| {
+                    site.contains(&(place.line, place.column)) && place.file == self.function.file
+                })
         };
-        (witness.kind == Kind::Contract) == self.clause.is_some() && self.line.is_none_or(is_there)
+        (witness.kind == Kind::Contract) == self.clause.is_some()
+            && self.site.as_ref().is_none_or(is_there)
     }
 
     pub fn title(&self) -> String {
+        let line = self.site.as_ref().map(|site| site.start.0);
         let (what, line) = match &self.clause {
-            Some(clause) => (clause.kind, self.line.unwrap_or(clause.extent.start.0)),
-            None => (ClaimKind::Function, self.line.unwrap_or_default()),
+            Some(clause) => (clause.kind, line.unwrap_or(clause.extent.start.0)),
+            None => (ClaimKind::Function, line.unwrap_or_default()),
         };
         let what = match what {
-            ClaimKind::Function => "operation",
-            ClaimKind::Precondition => "call",
+            ClaimKind::Function | ClaimKind::Proof => "operation",
+            ClaimKind::Precondition | ClaimKind::LemmaCall => "call",
             ClaimKind::Postcondition | ClaimKind::LoopExit => "postcondition",
             ClaimKind::Invariant => "invariant",
             ClaimKind::Assertion => "assertion",

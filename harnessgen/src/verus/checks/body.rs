@@ -5,13 +5,46 @@ use verus_syn::{Block, Expr, Item, Local, Pat, UnOp};
 
 use super::{Checks, ClaimKind};
 use crate::verus::lower::Meaning;
-use crate::verus::{erase, extent};
+use crate::verus::{erase, extent, imports};
 
 impl<'a> Checks<'a, '_> {
     pub(super) fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
         let depth = self.lowering.scope.len();
         visit(self);
         self.lowering.scope.truncate(depth);
+    }
+
+    /// What a block declares must not be taken for something of that name outside.
+    pub(super) fn hide_items(&mut self, block: &Block) {
+        let (index, module) = (self.lowering.index, self.lowering.home.module);
+        for statement in &block.stmts {
+            let names = match statement {
+                verus_syn::Stmt::Item(Item::Fn(inner)) => vec![inner.sig.ident.to_string()],
+                verus_syn::Stmt::Item(Item::Use(import)) => {
+                    let differs = |(name, path): &(String, Vec<String>)| {
+                        index.path(module, std::slice::from_ref(name)) != index.path(module, path)
+                    };
+                    imports::named_by(quote::quote!(#import))
+                        .into_iter()
+                        .filter(differs)
+                        .map(|(name, _)| name)
+                        .collect()
+                }
+                _ => Vec::new(),
+            };
+            for name in names {
+                self.lowering.declare(
+                    &name,
+                    Meaning::Unknown(format!("`{name}` is declared within a function")),
+                    None,
+                );
+            }
+        }
+    }
+
+    /// Notes that only Verus runs this.
+    fn note_proof(&mut self, proof: &impl quote::ToTokens) {
+        self.out.proofs.push(self.describe(ClaimKind::Proof, self.function.home, extent(proof)));
     }
 
     /// Declares what `if let` or `while let` binds.
@@ -31,7 +64,10 @@ impl<'a> Checks<'a, '_> {
 
 impl<'a> Visit<'a> for Checks<'a, '_> {
     fn visit_block(&mut self, block: &'a Block) {
-        self.scoped(|checks| visit::visit_block(checks, block));
+        self.scoped(|checks| {
+            checks.hide_items(block);
+            visit::visit_block(checks, block);
+        });
     }
 
     /// A function within another sees none of its variables, and is no obligation.
@@ -55,7 +91,8 @@ impl<'a> Visit<'a> for Checks<'a, '_> {
     fn visit_local(&mut self, local: &'a Local) {
         let value = local.init.as_ref().map(|init| &*init.expr);
         if local.ghost.is_some() || local.tracked.is_some() {
-            return self.ghost_local(local);
+            self.note_proof(local);
+            return self.ghost_local(local, &[]);
         }
         let pattern = if let Pat::Type(typed) = &local.pat { &*typed.pat } else { &local.pat };
         match (pattern, value.and_then(erase::wrapped)) {
@@ -81,11 +118,12 @@ impl<'a> Visit<'a> for Checks<'a, '_> {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
-            Expr::Assert(_) | Expr::AssertForall(_) | Expr::Assume(_) => {
-                self.ghost_step(expression, extent(expression).start + 1, &[])
-            }
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Proof(_)) => {
-                self.ghost_step(&unary.expr, extent(expression).start + 1, &[])
+            Expr::Assert(_)
+            | Expr::AssertForall(_)
+            | Expr::Assume(_)
+            | Expr::Unary(verus_syn::ExprUnary { op: UnOp::Proof(_), .. }) => {
+                self.note_proof(expression);
+                self.ghost_step(expression, extent(expression).start + 1, &[]);
             }
             _ if erase::wrapped(expression).is_some() => {}
             Expr::While(_) | Expr::Loop(_) | Expr::ForLoop(_) => {

@@ -1,6 +1,6 @@
 //! A function's own clauses, and those that it has from its trait.
 
-use refute_specs::{Expr, Name, Operator, Pattern, Type};
+use refute_specs::{Expr, Operator, Pattern};
 use verus_syn::visit::Visit;
 use verus_syn::{FnArgKind, Pat, ReturnType, Signature};
 
@@ -8,7 +8,8 @@ use super::{CLAUSES, Check, Checks, ClaimKind, assumption};
 use crate::Change;
 use crate::expand::{Contract, Verus};
 use crate::verus::index::{Function, Home};
-use crate::verus::lower::{self, Lowering, Meaning, Moment};
+use crate::verus::invariants::Invariants;
+use crate::verus::lower::{self, Lowered, Lowering, Meaning, Moment};
 use crate::verus::{Part, Why, extent, is_marked, mentions};
 
 const RESULT: &str = "__refute_result";
@@ -69,6 +70,14 @@ pub(in crate::verus) fn preconditions(signature: &Signature) -> Vec<&verus_syn::
     signature.spec.requires.iter().flat_map(|all| &all.exprs.exprs).collect()
 }
 
+fn result(place: &str) -> lower::Variable {
+    lower::Variable {
+        written: RESULT.to_owned(),
+        meaning: Meaning::Kept(place.to_owned()),
+        declared: lower::Declared::Other,
+    }
+}
+
 /// `place` has the result in the running code.
 pub(in crate::verus) fn postcondition(
     lowering: &mut Lowering,
@@ -76,16 +85,7 @@ pub(in crate::verus) fn postcondition(
     (clause, is_value): (&verus_syn::Expr, bool),
     place: &str,
 ) -> Result<Expr, Why> {
-    let result = |lowering: &mut Lowering| {
-        lowering.value_of(
-            &lower::Variable {
-                written: RESULT.to_owned(),
-                meaning: Meaning::Kept(place.to_owned()),
-                declared: lower::Declared::Other,
-            },
-            false,
-        )
-    };
+    let result = |lowering: &mut Lowering| lowering.value_of(&result(place), false);
     match &signature.output {
         _ if is_value => {
             Ok(result(lowering)?.binary(Operator::Equal, lowering.expression(clause)?))
@@ -103,6 +103,27 @@ pub(in crate::verus) fn postcondition(
         },
         _ => lowering.expression(clause),
     }
+}
+
+fn makes_claims(body: &verus_syn::Block) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, inner: &verus_syn::Expr) {
+            use verus_syn::{Expr::*, ExprUnary, UnOp};
+            self.0 |= matches!(
+                inner,
+                Assert(_) | AssertForall(_) | Unary(ExprUnary { op: UnOp::Proof(_), .. })
+            );
+            verus_syn::visit::visit_expr(self, inner);
+        }
+
+        fn visit_specification(&mut self, _: &verus_syn::Specification) {
+            self.0 = true;
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_block(body);
+    finder.0
 }
 
 impl<'a> Checks<'a, '_> {
@@ -144,8 +165,9 @@ impl<'a> Checks<'a, '_> {
             .asyncness
             .map(|_| "it is `async`".to_owned())
             .or(self.refusals.get(&whole).cloned());
-        let is_plain_constant = signature.constness.is_some() && !has_contract;
-        let mut is_bare = !has_contract;
+        let is_plain_constant =
+            signature.constness.is_some() && !has_contract && !makes_claims(body);
+        let mut is_bare = !has_contract && !(refusal.is_some() && makes_claims(body));
         if refusal.is_some() || is_plain_constant {
             self.out.unchecked += 1;
         } else {
@@ -185,7 +207,22 @@ impl<'a> Checks<'a, '_> {
         };
         self.parameters = signature.inputs.iter().map(|input| (place(input), false)).collect();
 
-        self.assume_type_invariants(start, signature);
+        self.assume_type_invariants(start);
+        if let Some(name) = self.lowering.index.foreign_trait(self.function) {
+            let claim = self.describe(
+                ClaimKind::Precondition,
+                self.function.home,
+                extent(&signature.ident),
+            );
+            let unseen = format!(
+                " if {CLAUSES}::is_harnessed(&__refute_call) {{ {}.given({}); }} ",
+                claim.clause(""),
+                self.closure(&Err(format!(
+                    "`{name}` may have preconditions that are declared elsewhere"
+                )))
+            );
+            self.insert(start, unseen, None);
+        }
         for source in sources {
             for clause in preconditions(source.signature) {
                 self.enter(source, Moment::Entry);
@@ -229,6 +266,13 @@ impl<'a> Checks<'a, '_> {
                 );
             }
         }
+        // A reference that is handed back must outlive the closure.
+        let capture = if matches!(&signature.output, ReturnType::Type(.., ty) if mentions(quote::quote!(#ty), "mut"))
+        {
+            "move"
+        } else {
+            ""
+        };
         let output = match &signature.output {
             ReturnType::Type(.., ty)
                 if !mentions(quote::quote!(#ty), "impl")
@@ -240,7 +284,10 @@ impl<'a> Checks<'a, '_> {
         };
         self.insert(
             start,
-            format!(" let {RESULT} = __refute_call.run({:?}, || {output} {{ ", format!("{name}()")),
+            format!(
+                " let {RESULT} = __refute_call.run({:?}, {capture} || {output} {{ ",
+                format!("{name}()")
+            ),
             Some(whole),
         );
         self.enter(self.function, Moment::Midway);
@@ -263,6 +310,7 @@ impl<'a> Checks<'a, '_> {
                 );
             }
         }
+        self.check_type_invariants(end);
         self.insert(end, format!(" {CLAUSES}::finish(&__refute_call); {RESULT} "), Some(whole));
         let kept = self.parameters.iter().enumerate().filter(|(_, (_, is_needed))| *is_needed);
         let kept = String::from_iter(kept.map(|(index, (place, _))| {
@@ -287,43 +335,92 @@ impl<'a> Checks<'a, '_> {
         }
     }
 
+    /// That a variable keeps the invariants of its type. `None` if there are none.
+    fn type_invariants(
+        &mut self,
+        variable: &lower::Variable,
+        ty: &verus_syn::Type,
+        part: Part,
+    ) -> Option<Result<Lowered, Why>> {
+        let (invariants, ty) = (
+            Invariants { theory: self.theory, own: &self.lowering.index.invariants },
+            self.lowering.ty(ty),
+        );
+        invariants.of(Expr::Bool(true), &ty)?;
+        Some(self.lower(part, |lowering| {
+            Ok(invariants.of(lowering.value_of(variable, false)?, &ty).unwrap_or(Expr::Bool(true)))
+        }))
+    }
+
+    /// Each parameter, with its type.
+    fn inputs(&self) -> Vec<(lower::Variable, &'a verus_syn::Type)> {
+        let types = self.function.signature.inputs.iter().map(|input| match &input.kind {
+            FnArgKind::Receiver(own) => &*own.ty,
+            FnArgKind::Typed(typed) => &*typed.ty,
+        });
+        let unnamed = lower::Variable {
+            written: "_".to_owned(),
+            meaning: Meaning::Unknown("a parameter is a pattern".to_owned()),
+            declared: lower::Declared::Other,
+        };
+        self.parameters
+            .iter()
+            .map(|(place, _)| self.lowering.variable(place).unwrap_or(&unnamed).clone())
+            .zip(types)
+            .collect()
+    }
+
     /// Verus has shown these of every value, so the harness must make no other.
-    fn assume_type_invariants(&mut self, start: usize, signature: &Signature) {
+    fn assume_type_invariants(&mut self, at: usize) {
         self.enter(self.function, Moment::Entry);
-        for (at, input) in signature.inputs.iter().enumerate() {
-            let ty = match &input.kind {
-                FnArgKind::Receiver(own) => &own.ty,
-                FnArgKind::Typed(typed) => &typed.ty,
-            };
-            let Type::Data(data, _) = self.lowering.ty(ty) else { continue };
-            let Some((method, variable)) = self
-                .lowering
-                .index
-                .invariants
-                .get(&data)
-                .zip(self.lowering.variable(&self.parameters[at].0).cloned())
-            else {
-                continue;
-            };
-            let (part, range, method): (_, _, &Name) =
-                (self.part(extent(input).start, 1), extent(input), method);
-            let lowered = self.lower(part, |lowering| {
-                Ok(lowering.value_of(&variable, false)?.method(method.as_str(), Vec::new()))
-            });
+        for (number, (variable, ty)) in self.inputs().into_iter().enumerate() {
+            let part = self.part(at, 2 + number);
+            let Some(lowered) = self.type_invariants(&variable, ty, part) else { continue };
+            let range = extent(&self.function.signature.inputs[number]);
             let condition = format!(
                 "!{CLAUSES}::is_harnessed(&__refute_call) || {}",
                 self.given(range, &lowered)
             );
+            let statement = format!("`{}` keeps the invariants of its type", variable.written);
             self.insert(
-                start,
+                at,
                 assumption(
                     "",
                     "type_invariant",
-                    &format!("{}.{method}()", variable.written),
-                    "it is the type's `type_invariant`",
+                    &statement,
+                    "`type_invariant` states them",
                     &condition,
                 ),
                 lowered.is_ok().then_some(part),
+            );
+        }
+    }
+
+    /// Of all that the caller gets back.
+    fn check_type_invariants(&mut self, at: usize) {
+        self.enter(self.function, Moment::Exit);
+        let signature = self.function.signature;
+        let mut values =
+            Vec::from_iter(self.inputs().into_iter().zip(signature.inputs.iter().map(extent)));
+        values.retain(|((variable, _), _)| {
+            matches!(
+                variable.meaning,
+                Meaning::Parameter { change: lower::Change::ThroughReference, .. }
+            )
+        });
+        if let ReturnType::Type(.., ty) = &signature.output {
+            values.push(((result(RESULT), ty), extent(ty)));
+        }
+        for ((variable, ty), range) in values {
+            let part = self.part(range.start, 1);
+            let Some(lowered) = self.type_invariants(&variable, ty, part) else { continue };
+            let claim = self.describe(ClaimKind::Postcondition, self.function.home, range);
+            self.check(
+                at,
+                claim,
+                Check::Always("the invariant of a type does not hold on return"),
+                &lowered,
+                part,
             );
         }
     }

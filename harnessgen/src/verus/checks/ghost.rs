@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use refute_specs::{Expr, Name, Operator, Quantifier};
-use verus_syn::visit::{self, Visit};
-use verus_syn::{Expr as Written, Local, Pat, Stmt, UnOp};
+use verus_syn::{BinOp, Expr as Written, Local, Pat, Stmt, UnOp};
 
+use super::unfollowed::lemma_call;
 use super::{CLAUSES, Check, Checks, ClaimKind, assumption};
-use crate::verus::index::{Entry, Function};
+use crate::verus::index::Function;
 use crate::verus::lower::{Lowered, Lowering, Meaning};
 use crate::verus::{Part, Why, extent, mentions, segments, theory};
 
@@ -65,7 +65,15 @@ impl<'a> Checks<'a, '_> {
         Ok(number)
     }
 
-    pub(super) fn ghost_local(&mut self, local: &'a Local) {
+    pub(super) fn ghost_local(&mut self, local: &'a Local, guards: &[Guard]) {
+        // A value may come of a proof, which makes claims of its own.
+        let value = local.init.iter().map(|init| &*init.expr);
+        if let Some(proof) = value
+            .last()
+            .filter(|value| self.lowering.whole(|inner| inner.expression(value)).is_err())
+        {
+            self.ghost_step(proof, extent(local).start, guards);
+        }
         let mut named = self.lowering.clone();
         named.scope.clear();
         named.declare_all(&local.pat, &Meaning::Bound);
@@ -143,17 +151,15 @@ impl<'a> Checks<'a, '_> {
                 self.admit("assume(false)", at)
             }
             Written::Assume(assumed) => self.assume(&assumed.expr, at, guards),
-            Written::Call(call) if let Written::Path(callee) = &*call.func => {
-                match self.lowering.index.find(self.lowering.home, &segments(&callee.path)) {
-                    Some(Entry::Lemma(name, lemma)) => {
-                        self.call_lemma(call, name, lemma, at, guards)
-                    }
-                    None if segments(&callee.path).last().is_some_and(|name| name == "admit") => {
-                        self.admit("admit()", at)
-                    }
-                    _ => {}
-                }
+            Written::Call(call)
+                if crate::compact(&call.func).ends_with("admit") && call.args.is_empty() =>
+            {
+                self.admit("admit()", at)
             }
+            _ if let Some((name, lemma, arguments)) = lemma_call(&self.lowering, step) => {
+                self.call_lemma(step, (name, lemma), &arguments, at, guards)
+            }
+            Written::Macro(call) => self.proof_macro(&call.mac, at, guards),
             Written::Block(inner) => self.ghost_block(&inner.block, guards),
             Written::Unary(inner) if matches!(inner.op, UnOp::Proof(_)) => {
                 self.ghost_step(&inner.expr, at, guards)
@@ -170,44 +176,80 @@ impl<'a> Checks<'a, '_> {
                     self.ghost_step(other, extent(other).start, &under(false))
                 });
             }
-            Written::Assign(assignment)
-                if let Some(&Meaning::Ghost { number, .. }) = self
-                    .lowering
-                    .variable(&crate::compact(&assignment.left))
-                    .map(|variable| &variable.meaning) =>
+            Written::Assign(verus_syn::ExprAssign { left, right, .. })
+                if let Some(number) = self.ghost_number(left) =>
             {
-                let part = self.part(extent(step).start, 0);
-                let lowered = self.lower(part, |lowering| {
-                    let value = lowering.expression(&assignment.right)?;
-                    Ok(guarded(lowering, guards)?.map_or(value.clone(), |test| {
-                        test.choice(value, lowering.read_ghost(number))
-                    }))
+                self.assign(number, step, at, guards, |lowering| lowering.expression(right));
+            }
+            Written::Binary(verus_syn::ExprBinary {
+                left,
+                op: op @ (BinOp::AddAssign(_) | BinOp::SubAssign(_)),
+                right,
+                ..
+            }) if let Some(number) = self.ghost_number(left) => {
+                let operator = if matches!(op, BinOp::AddAssign(_)) {
+                    Operator::Add
+                } else {
+                    Operator::Subtract
+                };
+                self.assign(number, step, at, guards, |lowering| {
+                    Ok(lowering.read_ghost(number).binary(operator, lowering.expression(right)?))
                 });
-                let closure = self.closure(&lowered);
-                self.insert(
-                    at,
-                    format!(" __refute_ghost_{number} = {CLAUSES}::Ghost::new({closure}); "),
-                    lowered.is_ok().then_some(part),
-                );
             }
             Written::RevealHide(_) => {}
             _ => self.skip(step, at),
         }
     }
 
+    fn ghost_number(&self, place: &Written) -> Option<usize> {
+        match self.lowering.variable(&crate::compact(place))?.meaning {
+            Meaning::Ghost { number, .. } => Some(number),
+            _ => None,
+        }
+    }
+
+    fn assign(
+        &mut self,
+        number: usize,
+        step: &Written,
+        at: usize,
+        guards: &[Guard],
+        value: impl FnOnce(&mut Lowering) -> Result<Expr, Why>,
+    ) {
+        let part = self.part(extent(step).start, 0);
+        let lowered = self.lower(part, |lowering| {
+            let value = value(lowering)?;
+            Ok(guarded(lowering, guards)?
+                .map_or(value.clone(), |test| test.choice(value, lowering.read_ghost(number))))
+        });
+        if lowered.is_err() {
+            self.skip(step, at);
+        }
+        let closure = self.closure(&lowered);
+        self.insert(
+            at,
+            format!(" __refute_ghost_{number} = {CLAUSES}::Ghost::new({closure}); "),
+            lowered.is_ok().then_some(part),
+        );
+    }
+
     fn call_lemma(
         &mut self,
-        call: &verus_syn::ExprCall,
-        name: &Name,
-        lemma: &Function,
+        call: &Written,
+        (name, lemma): (&Name, &Function),
+        arguments: &[&Written],
         at: usize,
         guards: &[Guard],
     ) {
         let message = format!("the precondition of `{}` does not hold", lemma.signature.ident);
+        self.out.proofs.push(self.describe(ClaimKind::LemmaCall, self.function.home, extent(call)));
         for (number, clause) in super::preconditions(lemma.signature).into_iter().enumerate() {
             let part = self.part(extent(call).start, number);
             let holds = |inner: &mut Lowering| {
-                Ok(Expr::Call(theory::precondition(name, number), inner.expressions(&call.args)?))
+                Ok(Expr::Call(
+                    theory::precondition(name, number),
+                    inner.expressions(arguments.iter().copied())?,
+                ))
             };
             let lowered = self.lower(part, |lowering| given(lowering, guards, holds));
             let claim = self.describe(ClaimKind::Precondition, lemma.home, extent(clause));
@@ -215,14 +257,51 @@ impl<'a> Checks<'a, '_> {
         }
     }
 
+    /// Those of `vstd` assert their first argument, or that the first two are equal.
+    fn proof_macro(&mut self, call: &verus_syn::Macro, at: usize, guards: &[Guard]) {
+        let name = segments(&call.path).pop().unwrap_or_default();
+        let read = |input: verus_syn::parse::ParseStream| {
+            let first: Written = input.parse()?;
+            let is_pair = name.ends_with("_equal")
+                && !matches!(
+                    first,
+                    Written::Binary(verus_syn::ExprBinary { op: BinOp::Eq(_), .. })
+                );
+            let second = is_pair
+                .then(|| {
+                    input.parse::<verus_syn::Token![,]>().and_then(|_| input.parse::<Written>())
+                })
+                .transpose()?;
+            input.parse::<proc_macro2::TokenStream>().map(|_| (first, second))
+        };
+        let is_known = [
+            "assert_seqs_equal",
+            "assert_sets_equal",
+            "assert_maps_equal",
+            "assert_multisets_equal",
+            "assert_by_contradiction",
+        ]
+        .contains(&&*name);
+        let parsed = call.parse_body_with(read).ok().filter(|_| is_known);
+        self.assert(extent(call), at, guards, |lowering| {
+            match parsed.ok_or(format!("`{name}!` is not translated"))? {
+                (claim, None) => lowering.expression(&claim),
+                (a, Some(b)) => {
+                    Ok(lowering.expression(&a)?.binary(Operator::Equal, lowering.expression(&b)?))
+                }
+            }
+        });
+    }
+
     fn ghost_block(&mut self, block: &'a verus_syn::Block, guards: &[Guard]) {
         self.scoped(|checks| {
+            checks.hide_items(block);
             for statement in &block.stmts {
                 match statement {
-                    Stmt::Local(local) => checks.ghost_local(local),
+                    Stmt::Local(local) => checks.ghost_local(local, guards),
                     Stmt::Expr(step, _) => checks.ghost_step(step, extent(step).start, guards),
-                    // Those of `vstd` only help the proof.
-                    Stmt::Macro(_) | Stmt::Item(_) => {}
+                    Stmt::Macro(call) => checks.proof_macro(&call.mac, extent(call).start, guards),
+                    Stmt::Item(_) => {}
                 }
             }
         });
@@ -249,7 +328,7 @@ impl<'a> Checks<'a, '_> {
         self.take_for_granted(range, at, &lowered, lowered.is_ok().then_some(part));
     }
 
-    fn take_for_granted(
+    pub(super) fn take_for_granted(
         &mut self,
         range: Range<usize>,
         at: usize,
@@ -280,63 +359,4 @@ impl<'a> Checks<'a, '_> {
             None,
         );
     }
-
-    /// For a step that is not followed. Nothing that it might do may be relied on.
-    fn skip(&mut self, step: &Written, at: usize) {
-        #[derive(Default)]
-        struct Contents {
-            assertions: Vec<Range<usize>>,
-            assumptions: Vec<Range<usize>>,
-            assigned: proc_macro2::TokenStream,
-        }
-        impl Visit<'_> for Contents {
-            fn visit_expr(&mut self, inner: &Written) {
-                match inner {
-                    Written::Assert(assertion) => {
-                        return self.assertions.push(extent(&assertion.expr));
-                    }
-                    Written::AssertForall(all) => {
-                        return self
-                            .assertions
-                            .push(extent(&all.forall_token).start..extent(&all.by_token).start);
-                    }
-                    Written::Assume(assumed) => self.assumptions.push(extent(&assumed.expr)),
-                    Written::Assign(verus_syn::ExprAssign { left, .. }) => {
-                        self.assigned.extend(quote::quote!(#left))
-                    }
-                    Written::Binary(verus_syn::ExprBinary { left, op, .. }) if assigns(op) => {
-                        self.assigned.extend(quote::quote!(#left))
-                    }
-                    _ => {}
-                }
-                visit::visit_expr(self, inner);
-            }
-        }
-        let why = format!(
-            "the proof step on line {} is not followed",
-            self.function.home.blocks.position(extent(step).start).0
-        );
-        let mut contents = Contents::default();
-        contents.visit_expr(step);
-        contents
-            .assertions
-            .into_iter()
-            .for_each(|range| self.pass_over(ClaimKind::Assertion, range, at, &why));
-        contents
-            .assumptions
-            .into_iter()
-            .for_each(|range| self.take_for_granted(range, at, &Err(why.clone()), None));
-        for variable in self.lowering.scope.clone() {
-            if let Meaning::Ghost { number, is_mutable: true, .. } = variable.meaning
-                && mentions(contents.assigned.clone(), &variable.written)
-            {
-                self.insert(at, format!(" __refute_ghost_{number}.forget(&{why:?}); "), None);
-            }
-        }
-    }
-}
-
-fn assigns(operator: &verus_syn::BinOp) -> bool {
-    ["+=", "-=", "*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>="]
-        .contains(&&*crate::compact(operator))
 }

@@ -29,6 +29,28 @@ macro_rules! clauses {
     };
 }
 
+#[derive(Default)]
+struct Breaks {
+    depth: usize,
+    may_leave: bool,
+}
+
+impl Visit<'_> for Breaks {
+    fn visit_expr(&mut self, expression: &Expr) {
+        let is_loop =
+            usize::from(matches!(expression, Expr::While(_) | Expr::Loop(_) | Expr::ForLoop(_)));
+        self.may_leave |=
+            matches!(expression, Expr::Break(exit) if self.depth == 0 || exit.label.is_some());
+        self.depth += is_loop;
+        verus_syn::visit::visit_expr(self, expression);
+        self.depth -= is_loop;
+    }
+
+    fn visit_macro(&mut self, call: &verus_syn::Macro) {
+        self.may_leave |= mentions(call.tokens.clone(), "break");
+    }
+}
+
 impl<'a> Checks<'a, '_> {
     pub(super) fn check_loop(&mut self, whole: &'a Expr) {
         let (clauses, body): (Clauses, &Block) = match whole {
@@ -43,7 +65,9 @@ impl<'a> Checks<'a, '_> {
             format!("__refute_rounds_{}", self.number()),
         );
         let invariants = [&clauses.before[..], &clauses.always].concat();
-        let may_break = mentions(quote::quote!(#body), "break");
+        let mut breaks = Breaks::default();
+        breaks.visit_block(body);
+        let may_break = breaks.may_leave;
         if has_clauses {
             self.insert(range.start, format!("{{ let mut {rounds} = 0usize; "), None);
         }
@@ -93,17 +117,16 @@ impl<'a> Checks<'a, '_> {
                 self.lowering.declare(&name, Meaning::Kept(place), None);
                 self.invariants(&invariants, range.end, 1, &rounds);
             }
-            // The loop's own variables have no value here.
             (Expr::ForLoop(_), None) => {
-                let lasts = |clause: &&Expr| {
-                    !own.iter().any(|variable| mentions(quote::quote!(#clause), &variable.written))
+                let why = |name: &str| {
+                    Meaning::Unknown(format!(
+                        "`{name}` has no value after the last round of a loop that is not over `a..b`"
+                    ))
                 };
-                self.invariants(
-                    &Vec::from_iter(invariants.iter().copied().filter(lasts)),
-                    range.end,
-                    1,
-                    &rounds,
-                );
+                own.iter().for_each(|variable| {
+                    self.lowering.declare(&variable.written, why(&variable.written), None)
+                });
+                self.invariants(&invariants, range.end, 1, &rounds);
             }
             _ if may_break => self.invariants(&clauses.always, range.end, 1, &rounds),
             _ => {}
@@ -121,15 +144,16 @@ impl<'a> Checks<'a, '_> {
         start: usize,
         has_clauses: bool,
     ) -> Option<(String, String)> {
-        let mut counter = None;
-        if let (Pat::Ident(name), Expr::Range(range), true) = (&*each.pat, &*each.expr, has_clauses)
+        let (mut counter, over) =
+            (None, if let Expr::Paren(inner) = &*each.expr { &inner.expr } else { &each.expr });
+        if let (Pat::Ident(name), Expr::Range(range), true) = (&*each.pat, &**over, has_clauses)
             && matches!(range.limits, RangeLimits::HalfOpen(_))
             && range.start.is_some()
             && range.end.is_some()
         {
             let last = format!("__refute_last_{}", self.number());
             self.insert(start, format!("let {last}; "), None);
-            self.insert(extent(range).start, "{ let range = ".to_owned(), None);
+            self.insert(extent(&each.expr).start, "{ let range = ".to_owned(), None);
             counter = Some((name.ident.to_string(), last));
         }
         self.visit_expr(&each.expr);

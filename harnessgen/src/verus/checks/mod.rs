@@ -4,6 +4,7 @@ mod body;
 mod contract;
 mod ghost;
 mod loops;
+mod unfollowed;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -30,6 +31,10 @@ pub enum ClaimKind {
     /// The `ensures` of a loop.
     LoopExit,
     Assertion,
+    /// Ghost code, within which only some claims are checked.
+    Proof,
+    /// A call of a lemma whose preconditions are checked.
+    LemmaCall,
 }
 
 impl ClaimKind {

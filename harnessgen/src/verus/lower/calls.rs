@@ -1,6 +1,8 @@
 //! Names and calls: of the crate's own definitions, and of those in `vstd`.
 
-use refute_specs::{Builtin, Collection, Expr, Member, Name, Operator, Quantifier, Type};
+use refute_specs::{
+    Builtin, Collection, Constructor, Expr, Member, Name, Operator, Quantifier, Type,
+};
 use verus_syn::{Expr as Written, ExprCall, ExprMethodCall, ExprPath, PathArguments};
 
 use super::{Declared, Lowering, Moment, Source};
@@ -83,7 +85,7 @@ impl Lowering<'_> {
                 })
             }
             Some(Entry::Ambiguous) => Err(format!("`{}` has several definitions", path.join("::"))),
-            None if self.index.imports.may_be_verus(self.home.module, &path[0]) => {
+            None if let Some(path) = self.index.imports.in_library(self.home.module, &path) => {
                 self.library_call(call, callee, &path)
             }
             _ => Err(format!("`{}` is not a `spec fn` of this crate", path.join("::"))),
@@ -132,6 +134,7 @@ impl Lowering<'_> {
             ("Set" | "ISet", "empty" | "singleton", _) => collection(Collection::Set),
             ("Multiset", "empty" | "singleton", _) => collection(Collection::Multiset),
             ("Map" | "IMap", "empty", []) => collection(Collection::Map),
+            ("Set", "range", [low, high]) => half_open(low, high),
             ("Seq", "new", [_, _]) => builtin(Builtin::Tabulate),
             ("Map", "new", [_, _]) => builtin(Builtin::MapOver),
             ("Box" | "Rc" | "Arc", "new", [inner]) => inner.clone(),
@@ -149,22 +152,14 @@ impl Lowering<'_> {
                 Expr::Builtin(Builtin::Power, vec![Expr::int(2), exponent.clone()])
             }
             (_, "equal", [a, b]) => a.clone().binary(Operator::Equal, b.clone()),
-            (_, "set_int_range", [low, high]) => Expr::Builtin(
-                Builtin::Interval,
-                vec![low.clone(), high.clone().binary(Operator::Subtract, Expr::int(1))],
-            ),
+            (_, "set_int_range", [low, high]) => half_open(low, high),
             (_, "arbitrary", []) => Expr::Unspecified("it calls `arbitrary`".to_owned()),
-            (_, "add" | "sub" | "mul", [a, b])
-                if let Some(Declared::Machine { bits, is_signed }) = width =>
+            (_, _, [a, b])
+                if let Some(value) = width.and_then(|width| {
+                    machine_arithmetic(&format!("wrapping_{name}"), width, a, b)
+                }) =>
             {
-                let operator = [("add", Operator::Add), ("sub", Operator::Subtract)]
-                    .iter()
-                    .find(|(own, _)| *own == name)
-                    .map_or(Operator::Multiply, |(_, operator)| *operator);
-                Expr::Builtin(
-                    Builtin::Wrap { bits, is_signed },
-                    vec![a.clone().binary(operator, b.clone())],
-                )
+                value
             }
             _ => return Err(format!("`{}` is not a `spec fn` of this crate", path.join("::"))),
         };
@@ -188,19 +183,14 @@ impl Lowering<'_> {
         }
         let (receiver, mut arguments) =
             (self.expression(&call.receiver)?, self.expressions(&call.args)?);
-        let is_defined = |entry: &Entry| matches!(entry, Entry::Spec(own, function) if own.as_str() == name && function.signature.receiver().is_some());
+        let is_defined =
+            self.index.methods(&call.method).iter().any(|entry| matches!(entry, Entry::Spec(..)));
         let variant = |prefix: &str| {
             name.strip_prefix(prefix).filter(|rest| rest.starts_with(char::is_uppercase))
         };
         let declared = self.declared_of(&call.receiver);
         Ok(match (name.as_str(), arguments.len()) {
-            ("is_ascii", 0) if declared == Declared::Text => {
-                let letter = Name::new("letter");
-                let test = Expr::Variable(letter.clone()).binary(Operator::Less, Expr::int(128));
-                receiver.method("all", vec![Expr::Lambda(vec![(letter, None)], test.into())])
-            }
-            _ if declared == Declared::Text && name != "is_empty" => return self.unsupported(call),
-            _ if self.index.entries.values().any(is_defined) => receiver.method(&name, arguments),
+            _ if is_defined => receiver.method(&name, arguments),
             (_, 0) if let Some(variant) = variant("is_") => self.is_variant(receiver, variant),
             (_, 0) if let Some(field) = variant("get_").or(variant("arrow_")) => {
                 self.arrow(receiver, field)
@@ -211,21 +201,52 @@ impl Lowering<'_> {
             ("unwrap_err", 0) => self.arrow(receiver, "Err_0"),
             ("as_slice" | "as_ref" | "as_str" | "deref" | "clone", 0) => receiver,
             ("ext_equal", 1) => receiver.binary(Operator::Equal, arguments.remove(0)),
-            ("wrapping_add" | "wrapping_sub" | "wrapping_mul", 1)
-                if let Declared::Machine { bits, is_signed } = declared =>
+            (_, 1)
+                if let Some(value) =
+                    machine_arithmetic(&name, declared, &receiver, &arguments[0]) =>
             {
-                let operator =
-                    [("wrapping_add", Operator::Add), ("wrapping_sub", Operator::Subtract)]
-                        .iter()
-                        .find(|(own, _)| *own == name)
-                        .map_or(Operator::Multiply, |(_, operator)| *operator);
-                Expr::Builtin(
-                    Builtin::Wrap { bits, is_signed },
-                    vec![receiver.binary(operator, arguments.remove(0))],
-                )
+                value
             }
             _ => receiver
                 .method(name.trim_start_matches("spec_").trim_end_matches("_alt"), arguments),
         })
     }
+}
+
+fn half_open(low: &Expr, high: &Expr) -> Expr {
+    Expr::Builtin(
+        Builtin::Interval,
+        vec![low.clone(), high.clone().binary(Operator::Subtract, Expr::int(1))],
+    )
+}
+
+/// Methods such as `checked_add`.
+fn machine_arithmetic(name: &str, declared: Declared, a: &Expr, b: &Expr) -> Option<Expr> {
+    let (Declared::Machine { bits, is_signed }, (Some(least), Some(most))) =
+        (declared, declared.limits())
+    else {
+        return None;
+    };
+    let (manner, operation) = name.split_once('_')?;
+    let (_, operator) =
+        [("add", Operator::Add), ("sub", Operator::Subtract), ("mul", Operator::Multiply)]
+            .into_iter()
+            .find(|(own, _)| *own == operation)?;
+    let (exact, least, most) =
+        (a.clone().binary(operator, b.clone()), Expr::Int(least), Expr::Int(most));
+    Some(match manner {
+        "wrapping" => Expr::Builtin(Builtin::Wrap { bits, is_signed }, vec![exact]),
+        "saturating" => {
+            Expr::Builtin(Builtin::Min, vec![Expr::Builtin(Builtin::Max, vec![exact, least]), most])
+        }
+        "checked" => Expr::all([
+            exact.clone().binary(Operator::AtLeast, least),
+            exact.clone().binary(Operator::AtMost, most),
+        ])
+        .choice(
+            Expr::Construct(Constructor::Some, vec![(Member::Numbered(0), exact)], None),
+            Expr::Construct(Constructor::None, Vec::new(), None),
+        ),
+        _ => return None,
+    })
 }

@@ -1,10 +1,10 @@
 //! The forms of expression.
 
-use refute_specs::{Arm, BigInt, Collection, Expr, Name, Operator, Pattern};
+use refute_specs::{Arm, BigInt, Builtin, Collection, Expr, Name, Operator, Pattern};
 use verus_syn::punctuated::Punctuated;
 use verus_syn::{Block, Expr as Written, Lit, MatchesOpToken, Pat, Stmt, Token, UnOp};
 
-use super::{Lowering, Meaning, member};
+use super::{Lowering, Meaning, Moment, member};
 use crate::verus::{Why, segments};
 
 fn otherwise(value: Expr) -> Arm {
@@ -24,7 +24,7 @@ impl Lowering<'_> {
             Written::Paren(inner) => self.expression(&inner.expr)?,
             Written::Group(inner) => self.expression(&inner.expr)?,
             Written::Reference(inner) => self.expression(&inner.expr)?,
-            Written::Final(inner) => self.expression(&inner.arg)?,
+            Written::Final(inner) if self.is_final(&inner.arg) => self.expression(&inner.arg)?,
             Written::Lit(literal) => {
                 literal_value(&literal.lit).map_or_else(|| self.unsupported(written), Ok)?
             }
@@ -140,6 +140,12 @@ impl Lowering<'_> {
         })
     }
 
+    /// Whether a mutable reference has, now, the last value that it will have.
+    fn is_final(&self, reference: &Written) -> bool {
+        let meaning = self.variable(&crate::compact(reference)).map(|variable| &variable.meaning);
+        self.moment == Moment::Exit && matches!(meaning, Some(Meaning::Parameter { .. }))
+    }
+
     fn if_let(
         &mut self,
         subject: &Written,
@@ -243,6 +249,22 @@ impl Lowering<'_> {
             "seq" | "vec" if let Some(items) = list() => {
                 Ok(Expr::Collection(Collection::Seq, self.expressions(&items)?))
             }
+            "seq" | "vec"
+                if let Ok((item, _, length)) =
+                    call.parse_body_with(|input: verus_syn::parse::ParseStream| {
+                        Ok((
+                            input.parse::<Written>()?,
+                            input.parse::<Token![;]>()?,
+                            input.parse::<Written>()?,
+                        ))
+                    }) =>
+            {
+                let item = Expr::Lambda(
+                    vec![(Name::new("__index"), None)],
+                    self.expression(&item)?.into(),
+                );
+                Ok(Expr::Builtin(Builtin::Tabulate, vec![self.expression(&length)?, item]))
+            }
             "set" | "iset" if let Some(items) = list() => {
                 Ok(Expr::Collection(Collection::Set, self.expressions(&items)?))
             }
@@ -285,9 +307,12 @@ fn literal_value(literal: &Lit) -> Option<Expr> {
         }
         Lit::Byte(value) => Expr::int(value.value()),
         Lit::Char(value) => Expr::int(u32::from(value.value())),
-        Lit::Str(text) => Expr::Collection(
-            Collection::Seq,
-            text.value().chars().map(|letter| Expr::int(u32::from(letter))).collect(),
+        Lit::Str(text) => Expr::Builtin(
+            Builtin::ToText,
+            vec![Expr::Collection(
+                Collection::Seq,
+                text.value().chars().map(|letter| Expr::int(u32::from(letter))).collect(),
+            )],
         ),
         Lit::ByteStr(bytes) => {
             Expr::Collection(Collection::Seq, bytes.value().into_iter().map(Expr::int).collect())

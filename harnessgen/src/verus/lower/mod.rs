@@ -186,7 +186,7 @@ impl<'a> Lowering<'a> {
                 (Change::Never, _) | (_, Moment::Entry) | (Change::Locally, Moment::Exit) => {
                     self.read(written, Source::Entry(index))
                 }
-                _ if is_old => self.read(&format!("{written}_on_entry"), Source::Entry(index)),
+                _ if is_old => self.read(&format!("__refute_old_{written}"), Source::Entry(index)),
                 _ => self.read(written, Source::Parameter(index)),
             },
             _ if is_old => return Err(format!("`old({written})` is not of a parameter")),

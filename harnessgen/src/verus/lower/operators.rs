@@ -201,7 +201,7 @@ impl Lowering<'_> {
             Expr::Builtin(Builtin::ToInt, vec![value])
         };
         Ok(match target {
-            Declared::Text | Declared::Other => return self.unsupported(cast),
+            Declared::Other => return self.unsupported(cast),
             _ if fits => integer,
             Declared::Natural => Expr::Builtin(Builtin::ToNatural, vec![integer]),
             Declared::Machine { bits, is_signed } => {
@@ -249,7 +249,7 @@ impl Lowering<'_> {
                 };
                 let declared =
                     ty.map_or_else(|| inner.inferred(ident, written), |ty| inner.declared(ty));
-                let is_integer = !matches!(declared, Declared::Text | Declared::Other);
+                let is_integer = declared != Declared::Other;
                 let (name, ty) = (
                     Name::new(&ident.to_string()),
                     ty.and_then(|ty| inner.annotation(ty)).or(is_integer.then_some(Type::Int)),
@@ -272,26 +272,50 @@ impl Lowering<'_> {
 
     /// The type of a parameter that it is passed for.
     fn inferred(&self, variable: &verus_syn::Ident, body: &Written) -> Declared {
-        struct Uses<'l, 'a>(&'l Lowering<'a>, String, Declared);
-        impl Visit<'_> for Uses<'_, '_> {
-            fn visit_expr_call(&mut self, call: &verus_syn::ExprCall) {
-                if let Written::Path(callee) = &*call.func
-                    && let Some(Entry::Spec(_, function)) =
-                        self.0.index.find(self.0.home, &segments(&callee.path))
-                    && let Some(at) =
-                        call.args.iter().position(|argument| crate::compact(argument) == self.1)
-                    && let Some(FnArgKind::Typed(parameter)) =
-                        function.signature.inputs.iter().nth(at).map(|input| &input.kind)
-                    && self.2 == Declared::Other
-                {
-                    self.2 =
-                        Lowering::new(self.0.index, function.home, None).declared(&parameter.ty);
-                }
-                visit::visit_expr_call(self, call);
-            }
-        }
-        let mut uses = Uses(self, variable.to_string(), Declared::Other);
+        let mut uses =
+            Uses { lowering: self, variable: variable.to_string(), found: Declared::Other };
         uses.visit_expr(body);
-        uses.2
+        uses.found
+    }
+}
+
+struct Uses<'l, 'a> {
+    lowering: &'l Lowering<'a>,
+    variable: String,
+    found: Declared,
+}
+
+impl Uses<'_, '_> {
+    fn passed<'e>(
+        &mut self,
+        entry: Option<&Entry>,
+        mut arguments: impl Iterator<Item = &'e Written>,
+    ) {
+        if let Some(Entry::Spec(_, function)) = entry
+            && let Some(at) =
+                arguments.position(|argument| crate::compact(argument) == self.variable)
+            && let Some(FnArgKind::Typed(parameter)) =
+                function.signature.inputs.iter().nth(at).map(|input| &input.kind)
+            && self.found == Declared::Other
+        {
+            self.found =
+                Lowering::new(self.lowering.index, function.home, None).declared(&parameter.ty);
+        }
+    }
+}
+
+impl Visit<'_> for Uses<'_, '_> {
+    fn visit_expr(&mut self, expression: &Written) {
+        let Lowering { index, home, .. } = self.lowering;
+        match expression {
+            Written::Call(call) if let Written::Path(callee) = &*call.func => {
+                self.passed(index.find(*home, &segments(&callee.path)), call.args.iter())
+            }
+            Written::MethodCall(call) if let [only] = index.methods(&call.method)[..] => {
+                self.passed(Some(only), [&*call.receiver].into_iter().chain(&call.args))
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expression);
     }
 }

@@ -12,15 +12,10 @@ const DEEPEST: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::verus) enum Declared {
-    Machine {
-        bits: u32,
-        is_signed: bool,
-    },
+    Machine { bits: u32, is_signed: bool },
     Natural,
     Integer,
     Character,
-    /// Its value is its characters, but its own methods count bytes.
-    Text,
     Other,
 }
 
@@ -36,7 +31,6 @@ impl Declared {
             ("nat", _) => Self::Natural,
             ("int", _) => Self::Integer,
             ("char", _) => Self::Character,
-            ("str" | "String", _) => Self::Text,
             (_, Some(bits)) if name.starts_with(['i', 'u']) => {
                 Self::Machine { bits, is_signed: name.starts_with('i') }
             }
@@ -193,7 +187,7 @@ fn library_type(name: &str, arguments: Vec<Type>) -> Type {
     let boxed = Vec::from_iter(arguments.into_iter().map(Box::new));
     match (name, &boxed[..]) {
         ("bool", []) => Type::Bool,
-        ("str" | "String", []) => Type::Seq(Type::Int.into()),
+        ("str" | "String", []) => Type::Text,
         (_, []) if Declared::named(name) != Declared::Other => Type::Int,
         ("Box" | "Rc" | "Arc", [inner]) => *inner.clone(),
         ("Seq" | "Vec" | "VecDeque", [item]) => Type::Seq(item.clone()),

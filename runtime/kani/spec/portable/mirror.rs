@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::convert::TryFrom;
 use std::sync::Arc;
 
-use super::{Int, Lift, Map, Multiset, Seq, Set, Shared, Value};
+use super::{Int, Lift, Map, Multiset, Seq, Set, Shared, Text, Value};
 
 /// A type with a mathematical counterpart. References and boxes leave no trace in it.
 pub trait Mirror {
@@ -83,9 +83,9 @@ macro_rules! mirrors {
 mirrors! {
     [] bool => bool, |value| *value;
     [] () => (), |_| ();
-    [] str => Seq<Int>, |text| gathered(text.chars().map(|letter| letter.to_int()));
-    [] String => Seq<Int>, |text| str::mirror(text);
-    [T: ?Sized + Lift] &T => T::Spec, |value| T::lift(value);
+        [] str => Text, |text| text.into();
+    [] String => Text, |text| text.as_str().into();
+[T: ?Sized + Lift] &T => T::Spec, |value| T::lift(value);
     [T: ?Sized + Lift] &mut T => T::Spec, |value| T::lift(value);
     [T: ?Sized + Lift] Box<T> => T::Spec, |value| T::lift(value);
     [T: ?Sized + Lift] Shared<T> => T::Spec, |value| T::lift(value);

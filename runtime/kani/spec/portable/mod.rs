@@ -6,13 +6,14 @@ mod mirror;
 mod quantifiers;
 mod ratio;
 mod seq;
+mod text;
 mod value;
 
 pub use std::ops::Deref;
 pub use std::rc::Rc as Shared;
 
 pub use self::{
-    arithmetic::*, collections::*, mirror::*, quantifiers::*, ratio::*, seq::*, value::*,
+    arithmetic::*, collections::*, mirror::*, quantifiers::*, ratio::*, seq::*, text::*, value::*,
 };
 use super::{Int, Lift, count, doubt, note_choice, step, take_doubt};
 

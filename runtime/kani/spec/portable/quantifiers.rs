@@ -155,7 +155,10 @@ impl<T: Value> Set<T> {
         if !self.0.all(|other| other == *first) {
             note_choice();
         }
-        first.clone()
+        self.0.fold_left(
+            first.clone(),
+            |best, other| if other.precedes(&best) { other } else { best },
+        )
     }
 }
 

@@ -19,6 +19,11 @@ pub fn typed<T>(value: T) -> T {
 pub trait Value: Clone + PartialEq + 'static {
     /// Any value of the type.
     fn placeholder() -> Self;
+
+    /// Which of two `choose` prefers, so that its choice does not depend on how a set was made.
+    fn precedes(&self, _: &Self) -> bool {
+        false
+    }
 }
 
 impl Value for bool {
@@ -30,6 +35,10 @@ impl Value for bool {
 impl Value for Int {
     fn placeholder() -> Self {
         count(0)
+    }
+
+    fn precedes(&self, other: &Self) -> bool {
+        self < other
     }
 }
 
