@@ -219,7 +219,7 @@ fn the_example_goes_from_a_wrong_function_to_a_plain_test_and_its_fix() {
     example.edit("src/lib.rs", "} // verus!", types);
     assert_eq!(
         example.json("check peak flip wide").exits(1).inputs("peak"),
-        ["readings: &Vec<u32> = &vec![0, 1]"]
+        ["readings: &[u32] = &[0, 1]"]
     );
     let written = example.json("regress").exits(0);
     assert!(written.results().iter().all(|each| each["replays"] == false), "{}", written.stdout);

@@ -16,7 +16,7 @@ pub open spec fn total(readings: Seq<u32>) -> int
 }
 
 /// Where the highest reading is.
-pub fn peak(readings: &Vec<u32>) -> (at: usize)
+pub fn peak(readings: &[u32]) -> (at: usize)
     requires
         readings.len() > 0,
     ensures
@@ -38,7 +38,8 @@ pub fn peak(readings: &Vec<u32>) -> (at: usize)
     best
 }
 
-pub fn sum(readings: &Vec<u32>) -> (sum: u64)
+#[allow(clippy::needless_range_loop, reason = "the invariant speaks of the index")]
+pub fn sum(readings: &[u32]) -> (sum: u64)
     requires
         readings.len() <= 1000,
     ensures

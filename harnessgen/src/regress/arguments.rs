@@ -24,6 +24,15 @@ pub struct Arguments<'a> {
     pub source: &'a Source,
 }
 
+impl Arguments<'_> {
+    pub(super) fn are_complete(&self, recipe: &crate::Recipe) -> Result<(), Obstacle> {
+        let is_complete = self.values.len() == recipe.parameters.len();
+        is_complete
+            .then_some(())
+            .ok_or(Obstacle("the run ended before it had all its arguments".to_owned()))
+    }
+}
+
 /// An [`Argument`] as text.
 pub(super) struct Written {
     pub name: String,

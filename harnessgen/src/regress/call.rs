@@ -31,9 +31,7 @@ pub fn of_call(
     arguments: Arguments,
     viewpoint: &Viewpoint,
 ) -> Result<Vec<Draft>, Obstacle> {
-    if arguments.values.len() != recipe.parameters.len() {
-        return Err(Obstacle("the run ended before it had all its arguments".to_owned()));
-    }
+    arguments.are_complete(recipe)?;
     let styles = [Style::Operator, Style::Natural, Style::Nested, Style::Typed];
     styles
         .into_iter()

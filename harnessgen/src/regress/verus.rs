@@ -22,9 +22,7 @@ pub fn of_verus(
     arguments: Arguments,
     viewpoint: &Viewpoint,
 ) -> Result<Vec<Draft>, Obstacle> {
-    if arguments.values.len() != recipe.parameters.len() {
-        return Err(Obstacle("the run ended before it had all its arguments".to_owned()));
-    }
+    arguments.are_complete(recipe)?;
     let draft = |in_full: bool| {
         let (mut binder, call) = Binder::new(arguments, &recipe.call, in_full)?;
         let mut taken = text::words(&call);

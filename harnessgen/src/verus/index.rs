@@ -213,17 +213,12 @@ impl<'a> Index<'a> {
                 );
             }
             Item::Const(own) => {
-                let name = self.names.fresh(&own.ident.to_string());
-                self.insert(
+                self.add_constant(
                     home.module,
-                    &own.ident,
-                    Entry::Constant(
-                        name,
-                        home,
-                        &own.ty,
-                        own.expr.as_deref(),
-                        !erase::is_ghost(&own.mode),
-                    ),
+                    home,
+                    (&own.ident, &own.mode),
+                    &own.ty,
+                    own.expr.as_deref(),
                 );
             }
             Item::Struct(own)
@@ -266,6 +261,18 @@ impl<'a> Index<'a> {
         }
     }
 
+    fn add_constant(
+        &mut self,
+        within: &[String],
+        home: Home<'a>,
+        (ident, mode): (&verus_syn::Ident, &FnMode),
+        ty: &'a Type,
+        value: Option<&'a Expr>,
+    ) {
+        let name = self.names.fresh(&ident.to_string());
+        self.insert(within, ident, Entry::Constant(name, home, ty, value, !erase::is_ghost(mode)));
+    }
+
     fn add_data(
         &mut self,
         home: Home<'a>,
@@ -306,17 +313,12 @@ impl<'a> Index<'a> {
                     );
                 }
                 (ImplItem::Const(own), Some(owner)) => {
-                    let name = self.names.fresh(&own.ident.to_string());
-                    self.insert(
+                    self.add_constant(
                         owner,
-                        &own.ident,
-                        Entry::Constant(
-                            name,
-                            home,
-                            &own.ty,
-                            own.expr.as_deref(),
-                            !erase::is_ghost(&own.mode),
-                        ),
+                        home,
+                        (&own.ident, &own.mode),
+                        &own.ty,
+                        own.expr.as_deref(),
                     );
                 }
                 _ => {}

@@ -1,109 +1,15 @@
 //! A function's own clauses, and those that it has from its trait.
 
-use refute_specs::{Expr, Operator, Pattern};
 use verus_syn::visit::Visit;
 use verus_syn::{FnArgKind, Pat, ReturnType, Signature};
 
+use super::signature::{RESULT, declare_parameters, postcondition, postconditions, preconditions};
 use super::{CLAUSES, Check, Checks, ClaimKind, assumption};
 use crate::Change;
 use crate::expand::{Contract, Verus};
 use crate::verus::index::{Function, Home};
-use crate::verus::invariants::Invariants;
-use crate::verus::lower::{self, Lowered, Lowering, Meaning, Moment};
-use crate::verus::{Part, Why, extent, is_marked, mentions};
-
-const RESULT: &str = "__refute_result";
-
-/// Declares the parameters as this signature names them.
-pub(in crate::verus) fn declare_parameters(lowering: &mut Lowering, signature: &Signature) {
-    for (index, input) in signature.inputs.iter().enumerate() {
-        let (ty, is_mutable) = match &input.kind {
-            FnArgKind::Receiver(own) => (&own.ty, own.mutability.is_some()),
-            FnArgKind::Typed(typed) => {
-                (&typed.ty, matches!(&*typed.pat, Pat::Ident(name) if name.mutability.is_some()))
-            }
-        };
-        let change = match (mentions(quote::quote!(#ty), "mut"), is_mutable) {
-            (true, _) => lower::Change::ThroughReference,
-            (false, true) => lower::Change::Locally,
-            (false, false) => lower::Change::Never,
-        };
-        match &input.kind {
-            FnArgKind::Receiver(_) => {
-                lowering.declare(&"self", Meaning::Parameter { index, change }, None)
-            }
-            FnArgKind::Typed(typed) => match &*typed.pat {
-                Pat::Ident(name) => {
-                    lowering.declare(&name.ident, Meaning::Parameter { index, change }, Some(ty))
-                }
-                pattern if mentions(quote::quote!(#typed), "mut") => lowering.declare_all(
-                    pattern,
-                    &Meaning::Unknown("a parameter that changes is a pattern".to_owned()),
-                ),
-                pattern => lowering.declare_all(pattern, &Meaning::Live),
-            },
-        }
-    }
-}
-
-/// Each `ensures`, and `returns` as one more, which is marked true.
-pub(in crate::verus) fn postconditions(signature: &Signature) -> Vec<(&verus_syn::Expr, bool)> {
-    let ensures = signature
-        .spec
-        .ensures
-        .iter()
-        .flat_map(|all| &all.exprs.exprs)
-        .map(|clause| (clause, false));
-    ensures
-        .chain(
-            signature
-                .spec
-                .returns
-                .iter()
-                .flat_map(|all| &all.exprs.exprs)
-                .map(|clause| (clause, true)),
-        )
-        .collect()
-}
-
-pub(in crate::verus) fn preconditions(signature: &Signature) -> Vec<&verus_syn::Expr> {
-    signature.spec.requires.iter().flat_map(|all| &all.exprs.exprs).collect()
-}
-
-fn result(place: &str) -> lower::Variable {
-    lower::Variable {
-        written: RESULT.to_owned(),
-        meaning: Meaning::Kept(place.to_owned()),
-        declared: lower::Declared::Other,
-    }
-}
-
-/// `place` has the result in the running code.
-pub(in crate::verus) fn postcondition(
-    lowering: &mut Lowering,
-    signature: &Signature,
-    (clause, is_value): (&verus_syn::Expr, bool),
-    place: &str,
-) -> Result<Expr, Why> {
-    let result = |lowering: &mut Lowering| lowering.value_of(&result(place), false);
-    match &signature.output {
-        _ if is_value => {
-            Ok(result(lowering)?.binary(Operator::Equal, lowering.expression(clause)?))
-        }
-        ReturnType::Type(_, _, Some(named), ty) => match &named.1 {
-            Pat::Ident(name) => {
-                lowering.declare(&name.ident, Meaning::Kept(place.to_owned()), Some(ty));
-                lowering.expression(clause)
-            }
-            pattern => {
-                let (result, pattern): (Expr, Pattern) =
-                    (result(lowering)?, lowering.irrefutable(pattern)?);
-                Ok(Expr::Let(pattern, result.into(), lowering.expression(clause)?.into()))
-            }
-        },
-        _ => lowering.expression(clause),
-    }
-}
+use crate::verus::lower::Moment;
+use crate::verus::{Part, extent, is_marked, mentions};
 
 fn makes_claims(body: &verus_syn::Block) -> bool {
     struct Finder(bool);
@@ -320,7 +226,7 @@ impl<'a> Checks<'a, '_> {
     }
 
     /// Starts on the clauses of this signature.
-    fn enter(&mut self, source: &Function<'a>, moment: Moment) {
+    pub(super) fn enter(&mut self, source: &Function<'a>, moment: Moment) {
         self.lowering.scope.clear();
         (self.lowering.home, self.lowering.moment) =
             (Home { within: self.function.home.within, ..source.home }, moment);
@@ -332,96 +238,6 @@ impl<'a> Checks<'a, '_> {
         match std::ptr::eq(source.signature, self.function.signature) {
             true => self.part(extent(clause).start, 0),
             false => self.part(self.function.start, extent(clause).start),
-        }
-    }
-
-    /// That a variable keeps the invariants of its type. `None` if there are none.
-    fn type_invariants(
-        &mut self,
-        variable: &lower::Variable,
-        ty: &verus_syn::Type,
-        part: Part,
-    ) -> Option<Result<Lowered, Why>> {
-        let (invariants, ty) = (
-            Invariants { theory: self.theory, own: &self.lowering.index.invariants },
-            self.lowering.ty(ty),
-        );
-        invariants.of(Expr::Bool(true), &ty)?;
-        Some(self.lower(part, |lowering| {
-            Ok(invariants.of(lowering.value_of(variable, false)?, &ty).unwrap_or(Expr::Bool(true)))
-        }))
-    }
-
-    /// Each parameter, with its type.
-    fn inputs(&self) -> Vec<(lower::Variable, &'a verus_syn::Type)> {
-        let types = self.function.signature.inputs.iter().map(|input| match &input.kind {
-            FnArgKind::Receiver(own) => &*own.ty,
-            FnArgKind::Typed(typed) => &*typed.ty,
-        });
-        let unnamed = lower::Variable {
-            written: "_".to_owned(),
-            meaning: Meaning::Unknown("a parameter is a pattern".to_owned()),
-            declared: lower::Declared::Other,
-        };
-        self.parameters
-            .iter()
-            .map(|(place, _)| self.lowering.variable(place).unwrap_or(&unnamed).clone())
-            .zip(types)
-            .collect()
-    }
-
-    /// Verus has shown these of every value, so the harness must make no other.
-    fn assume_type_invariants(&mut self, at: usize) {
-        self.enter(self.function, Moment::Entry);
-        for (number, (variable, ty)) in self.inputs().into_iter().enumerate() {
-            let part = self.part(at, 2 + number);
-            let Some(lowered) = self.type_invariants(&variable, ty, part) else { continue };
-            let range = extent(&self.function.signature.inputs[number]);
-            let condition = format!(
-                "!{CLAUSES}::is_harnessed(&__refute_call) || {}",
-                self.given(range, &lowered)
-            );
-            let statement = format!("`{}` keeps the invariants of its type", variable.written);
-            self.insert(
-                at,
-                assumption(
-                    "",
-                    "type_invariant",
-                    &statement,
-                    "`type_invariant` states them",
-                    &condition,
-                ),
-                lowered.is_ok().then_some(part),
-            );
-        }
-    }
-
-    /// Of all that the caller gets back.
-    fn check_type_invariants(&mut self, at: usize) {
-        self.enter(self.function, Moment::Exit);
-        let signature = self.function.signature;
-        let mut values =
-            Vec::from_iter(self.inputs().into_iter().zip(signature.inputs.iter().map(extent)));
-        values.retain(|((variable, _), _)| {
-            matches!(
-                variable.meaning,
-                Meaning::Parameter { change: lower::Change::ThroughReference, .. }
-            )
-        });
-        if let ReturnType::Type(.., ty) = &signature.output {
-            values.push(((result(RESULT), ty), extent(ty)));
-        }
-        for ((variable, ty), range) in values {
-            let part = self.part(range.start, 1);
-            let Some(lowered) = self.type_invariants(&variable, ty, part) else { continue };
-            let claim = self.describe(ClaimKind::Postcondition, self.function.home, range);
-            self.check(
-                at,
-                claim,
-                Check::Always("the invariant of a type does not hold on return"),
-                &lowered,
-                part,
-            );
         }
     }
 }

@@ -4,6 +4,8 @@ mod body;
 mod contract;
 mod ghost;
 mod loops;
+mod signature;
+mod types;
 mod unfollowed;
 
 use std::collections::BTreeSet;
@@ -12,6 +14,8 @@ use std::path::{Path, PathBuf};
 
 use refute_specs::rust::{IMPORTS, Writer};
 use refute_specs::{Expr, Theory};
+
+pub(super) use signature::{declare_parameters, postcondition, postconditions, preconditions};
 
 use super::index::{Function, Home, Index};
 use super::lower::{Lowered, Lowering, Source};
@@ -58,8 +62,6 @@ pub struct Claim {
     /// The line of the name of the function that it is checked in.
     pub function_line: u32,
 }
-
-pub(super) use contract::{declare_parameters, postcondition, postconditions, preconditions};
 
 pub(super) struct Checks<'a, 'o> {
     function: &'a Function<'a>,

@@ -3,6 +3,9 @@
 //! Only the values for which the body may be false matter to `forall`, and only those for which it
 //! may be true to the others. A range may hold more, since the whole body is still evaluated.
 
+#[cfg(test)]
+mod tests;
+
 use crate::{BigInt, Builtin, Expr, Name, Operator, Theory};
 
 const MOST_CASES: usize = 16;
