@@ -73,7 +73,7 @@ impl<'a> Checks<'a, '_> {
             .or(self.refusals.get(&whole).cloned());
         let is_plain_constant =
             signature.constness.is_some() && !has_contract && !makes_claims(body);
-        let mut is_bare = !has_contract && !(refusal.is_some() && makes_claims(body));
+        let mut is_bare = !(has_contract || refusal.is_some() && makes_claims(body));
         if refusal.is_some() || is_plain_constant {
             self.out.unchecked += 1;
         } else {

@@ -67,10 +67,9 @@ impl<'a> Checks<'a, '_> {
 
     pub(super) fn ghost_local(&mut self, local: &'a Local, guards: &[Guard]) {
         // A value may come of a proof, which makes claims of its own.
-        let value = local.init.iter().map(|init| &*init.expr);
-        if let Some(proof) = value
-            .last()
-            .filter(|value| self.lowering.whole(|inner| inner.expression(value)).is_err())
+        let value = local.init.as_ref().map(|init| &*init.expr);
+        if let Some(proof) =
+            value.filter(|value| self.lowering.whole(|inner| inner.expression(value)).is_err())
         {
             self.ghost_step(proof, extent(local).start, guards);
         }
