@@ -56,6 +56,14 @@ pub fn of_premise(premise: Premise, location: &str) -> Assumption {
             "functions such as `sin` give this machine's results",
             "Rust leaves their precision open",
         ),
+        Premise::VectorsFit => (
+            "vector_size",
+            "a vector that a loop grows stays under 2^56 bytes",
+            "no machine has more addresses",
+        ),
+        Premise::StackSuffices => {
+            ("stack", "the stack does not overflow", "induction covers a recursion of any depth")
+        }
     };
     let [name, statement, location, reason] =
         [name, statement, location, reason].map(str::to_owned);
@@ -64,7 +72,8 @@ pub fn of_premise(premise: Premise, location: &str) -> Assumption {
 
 /// Whether [`of_premise`] made it.
 pub fn is_premise(assumption: &Assumption) -> bool {
-    let all = [Premise::AllocationSucceeds, Premise::PrintingSucceeds, Premise::LocalMaths];
+    use Premise::*;
+    let all = [AllocationSucceeds, PrintingSucceeds, LocalMaths, VectorsFit, StackSuffices];
     all.into_iter().any(|premise| of_premise(premise, "").statement == assumption.statement)
 }
 

@@ -20,6 +20,7 @@ use crate::process;
 
 /// The engine recurses over terms, which can be very deep.
 const STACK_BYTES: usize = 1 << 30;
+const READER_STACK_BYTES: usize = 64 << 20;
 /// The engine keeps its own limits. These say how far past them it may go before it is killed.
 const TIME_GRACE: Duration = Duration::from_secs(3);
 const MEMORY_GRACE: u64 = 256 << 20;
@@ -60,12 +61,17 @@ fn send(pipe: &mut impl Write, message: &impl Serialize) -> Result<()> {
 
 fn receive<T: DeserializeOwned + Send + 'static>(pipe: impl Read + Send + 'static) -> Receiver<T> {
     let (sender, messages) = mpsc::channel();
-    std::thread::spawn(move || {
+    let reader = std::thread::Builder::new().stack_size(READER_STACK_BYTES).spawn(move || {
         let lines = BufReader::new(pipe).lines().map_while(Result::ok);
-        lines
-            .map_while(|line| serde_json::from_str(&line).ok())
-            .try_for_each(|message| sender.send(message).ok())
+        let read = |line: String| {
+            // The expressions of a proof nest deeply.
+            let mut reader = serde_json::Deserializer::from_str(&line);
+            reader.disable_recursion_limit();
+            T::deserialize(&mut reader).ok()
+        };
+        lines.map_while(read).try_for_each(|message| sender.send(message).ok())
     });
+    reader.expect("a thread can be started");
     messages
 }
 

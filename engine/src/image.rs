@@ -41,6 +41,8 @@ pub struct Image<'a> {
     pub unwinds: bool,
     pub landmarks: Landmarks,
     pub keeps_names: bool,
+    /// Pointers get names too, and so does what is loaded from a variable.
+    pub names_all: bool,
     raise: OnceCell<Option<Rc<Function>>>,
     by_value: RefCell<FxHashMap<llvm::Value, ObjectId>>,
     by_symbol: RefCell<FxHashMap<&'static str, ObjectId>>,
@@ -61,6 +63,7 @@ impl<'a> Image<'a> {
             unwinds,
             landmarks: Landmarks::new(goal.landmarks()),
             keeps_names: goal.needs_names(),
+            names_all: matches!(goal, Goal::Logic(_)),
             raise: OnceCell::new(),
             by_value: RefCell::default(),
             by_symbol: RefCell::default(),

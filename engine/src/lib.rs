@@ -22,6 +22,7 @@
 //! | `__refute_is_utf8(start: *const u8, len: usize, error: &mut [usize; 2]) -> bool` | validates text without branching |
 //! | `__refute_int_*(..)` | makes, combines and compares unbounded integers, each held in an `i64` |
 //! | `__refute_pointer_*(..)` | says whether a pointer reaches live or initialised bytes, or shares an object with another |
+//! | `__refute_logic_*(..)` | for [`Goal::Logic`]: `shims/logic.rs` lists them |
 //! | `__refute_native_*(..)` | skipped; a result, if any, is zero |
 //!
 //! Two functions go the other way. The engine calls the runtime's `__refute_print` in place of
@@ -39,6 +40,7 @@ mod ir;
 mod landmarks;
 mod limits;
 mod llvm;
+mod logic;
 mod lower;
 mod memory;
 mod near;
@@ -66,7 +68,7 @@ pub use report::{
     Report, Scalar,
 };
 pub use request::{
-    Bitwuzla, Credulous, Goal, Landmark, Observer, Request, Sizes, Solvers, Sources,
+    Bitwuzla, Credulous, Goal, Landmark, Observer, Replacement, Request, Sizes, Solvers, Sources,
 };
 pub use stats::{Spot, Work};
 pub use strategy::Strategy;
@@ -122,7 +124,11 @@ impl Program {
 
     pub fn check(&self, request: &Request, observer: &mut dyn Observer) -> Report {
         let named = request.goal.needs_names().then(|| self.symbols.with_names().ok()).flatten();
-        let report = search::run(named.as_ref().unwrap_or(&self.symbols), request, observer);
+        let symbols = named.as_ref().unwrap_or(&self.symbols);
+        let report = match request.goal {
+            Goal::Logic(_) => logic::describe(symbols, request),
+            _ => search::run(symbols, request, observer),
+        };
         term::reset();
         report
     }

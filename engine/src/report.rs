@@ -130,6 +130,10 @@ pub enum Premise {
     PrintingSucceeds,
     /// Functions such as `sin` give this machine's results.
     LocalMaths,
+    /// A vector that a loop grows stays within the address space.
+    VectorsFit,
+    /// So does a recursion of any depth.
+    StackSuffices,
 }
 
 /// The strongest claim that a report supports.
@@ -155,6 +159,8 @@ pub struct Report {
     pub landmarks: Vec<CoverStatus>,
     /// To the question of the request's goal.
     pub reply: Option<crate::Reply>,
+    /// For [`crate::Goal::Logic`], unless there is a gap.
+    pub program: Option<refute_specs::program::Program>,
     pub premises: Vec<Premise>,
     /// The deepest loop bound up to which every input was decided.
     pub deepest_bound: Option<u32>,

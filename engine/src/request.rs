@@ -85,6 +85,17 @@ pub enum Goal {
     Reach(Vec<Landmark>),
     /// The limits on sizes are raised to admit the witness. No observer is asked.
     Near { witness: Vec<Draw>, question: crate::Question },
+    /// No search, but the code as logic, for inputs of any size.
+    Logic(Replacement),
+}
+
+/// The calls that their contracts stand in for.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Replacement {
+    /// Of these functions, by the hashes of where they are written.
+    pub sites: Vec<u64>,
+    /// Those that the function under contract makes of itself.
+    pub recursion: bool,
 }
 
 /// The code that starts within a stretch of a file.
@@ -105,7 +116,7 @@ impl Landmark {
 
 impl Goal {
     pub(crate) fn needs_names(&self) -> bool {
-        matches!(self, Self::Near { question: crate::Question::Trail, .. })
+        matches!(self, Self::Near { question: crate::Question::Trail, .. } | Self::Logic(_))
     }
 
     pub(crate) fn landmarks(&self) -> &[Landmark] {

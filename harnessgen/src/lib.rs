@@ -7,6 +7,7 @@ mod binding;
 mod code;
 pub mod excerpt;
 mod expand;
+mod formula;
 pub mod goals;
 pub mod highlight;
 pub mod mutate;

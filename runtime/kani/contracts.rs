@@ -7,6 +7,8 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
 use crate::internal::{part, unsupported};
+use crate::logic::hooks::{__refute_logic_replaces, __refute_logic_returned};
+use crate::logic::{self, Unknown};
 use crate::native::hooks::*;
 use crate::{Arbitrary, callers, mem, review};
 
@@ -21,6 +23,8 @@ pub enum Role {
     CheckConditions,
     /// Assert the precondition, and let anything happen that the postcondition allows.
     Replace,
+    /// The same in a proof, for a function that changes nothing.
+    Trust,
     /// Just run the body. Calls within a clause do, so that a contract may mention its own function.
     Ignore,
 }
@@ -110,6 +114,15 @@ impl Call {
             }
             (role, _) => role,
         };
+        let is_trusted = logic::is_on()
+            && matches!(role, Role::Assert)
+            && __refute_logic_replaces(
+                instance.as_ptr(),
+                instance.len(),
+                site,
+                checking == Some(&instance),
+            );
+        let role = if is_trusted { Role::Trust } else { role };
         Self { instance, role }
     }
 
@@ -128,6 +141,10 @@ impl Call {
     /// Whether this is the call that the harness makes.
     pub(crate) fn is_checked(&self) -> bool {
         matches!(self.role, Role::Check | Role::CheckConditions)
+    }
+
+    pub(crate) fn is_trusted(&self) -> bool {
+        matches!(self.role, Role::Trust)
     }
 
     /// Whether the `modifies` clauses matter to this call.
@@ -159,7 +176,7 @@ impl Call {
     pub fn ensures(&self, holds: Option<bool>, message: &'static str) {
         let Some(holds) = holds else { return };
         match self.role {
-            Role::Replace => __refute_assume(holds),
+            Role::Replace | Role::Trust => __refute_assume(holds),
             _ if callers::is_watching() => {}
             _ => enforce(holds, message),
         }
@@ -170,7 +187,7 @@ impl Call {
     /// The place must be valid for writes, as a `modifies` clause claims.
     pub unsafe fn modifies<T: ?Sized>(&self, place: *const T, label: &'static str) {
         match self.role {
-            Role::Assert | Role::CheckConditions | Role::Ignore => {}
+            Role::Assert | Role::CheckConditions | Role::Trust | Role::Ignore => {}
             // SAFETY: the caller's promise.
             Role::Check => self.owns(unsafe { &*place }),
             // SAFETY: the caller's promise.
@@ -200,11 +217,15 @@ impl Call {
         match self.role {
             Role::Assert | Role::Ignore => body(),
             Role::Replace => R::make(label),
+            Role::Trust => R::unknown(),
             Role::Check | Role::CheckConditions => {
                 announce("\u{1}", self.instance);
                 CHECKING.store(Box::leak(Box::new(self.instance)), Relaxed);
                 let result = if self.has_frame() { run_in_frame(body) } else { body() };
                 CHECKING.store(std::ptr::null_mut(), Relaxed);
+                if logic::is_on() {
+                    __refute_logic_returned();
+                }
                 result
             }
         }

@@ -8,7 +8,7 @@ use crate::native::hooks::{
 };
 pub use crate::native::hooks::{__refute_draw_below as choice, __refute_preparing as preparing};
 use crate::switches::is_on;
-use crate::{Arbitrary, Invariant, review};
+use crate::{Arbitrary, Invariant, logic, review};
 
 /// The kinds of size, each with a limit of its own.
 const SCALARS: u8 = 0;
@@ -82,6 +82,16 @@ pub fn list<T>(length: usize, mut item: impl FnMut() -> T) -> Vec<T> {
     // SAFETY: the loop wrote that many items.
     unsafe { items.set_len(length) };
     items
+}
+
+/// A list of plain scalars.
+pub fn numbers<T: Arbitrary>(length: usize) -> Vec<T> {
+    if logic::is_on()
+        && let Some(items) = logic::fill(length)
+    {
+        return items;
+    }
+    list(length, T::any)
 }
 
 pub fn text(length: usize) -> String {

@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use crate::BoundedArbitrary;
 use crate::input::{self, Origin};
 pub use crate::input::{Printer, part};
+use crate::logic::{self, Unknown};
 pub use crate::native::Harness;
 pub use crate::native::hooks::{__refute_assume_labelled, __refute_cover};
 use crate::native::hooks::{__refute_native_in_kani, __refute_unsupported};
@@ -70,6 +71,13 @@ pub fn some_index_gives<I: Copy + PartialOrd + AddAssign + From<bool>>(
     high: I,
     mut condition: impl FnMut(I) -> bool,
 ) -> bool {
+    if logic::is_on() {
+        return logic::is_ever(false, move || {
+            let index = I::unknown();
+            crate::native::hooks::__refute_assume((low <= index) & (index < high));
+            condition(index) == wanted
+        });
+    }
     let (mut index, mut found) = (low, false);
     while index < high {
         found |= condition(index) == wanted;

@@ -20,6 +20,7 @@ pub mod int;
 #[doc(hidden)]
 pub mod internal;
 pub mod invariant;
+pub mod logic;
 mod macros;
 pub mod mem;
 mod native;

@@ -24,6 +24,18 @@ attributes! {
     __deferred __verus requires ensures modifies recursion loop_invariant loop_modifies loop_decreases
 }
 
+/// A claim over unbounded integers and sequences, as a `bool`.
+#[proc_macro]
+pub fn spec(claim: TokenStream) -> TokenStream {
+    expand("spec", claim, TokenStream::new())
+}
+
+/// A claim of each round of a loop, in the notation of `spec!`. It stands first in the loop's body.
+#[proc_macro]
+pub fn invariant(claim: TokenStream) -> TokenStream {
+    expand("invariant", claim, TokenStream::new())
+}
+
 #[proc_macro_derive(Arbitrary, attributes(safety_constraint))]
 pub fn arbitrary(item: TokenStream) -> TokenStream {
     expand("Arbitrary", TokenStream::new(), item)
@@ -35,7 +47,7 @@ pub fn bounded_arbitrary(item: TokenStream) -> TokenStream {
 }
 
 #[proc_macro_derive(Invariant, attributes(safety_constraint))]
-pub fn invariant(item: TokenStream) -> TokenStream {
+pub fn type_invariant(item: TokenStream) -> TokenStream {
     expand("Invariant", TokenStream::new(), item)
 }
 

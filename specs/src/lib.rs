@@ -4,6 +4,8 @@
 mod clean;
 pub mod goals;
 mod name;
+pub mod notation;
+pub mod program;
 mod ranges;
 pub mod rust;
 mod tree;

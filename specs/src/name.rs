@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do dyn \
     else enum extern false final fn for gen if impl in let loop macro match mod move mut override \
     priv pub ref return self static struct super trait true try type typeof unsafe unsized use \
@@ -12,8 +14,15 @@ const TAKEN: &str =
     "Err Fn Function Int Map Multiset None Ok Option Ratio Result Seq Set Some bool spec";
 
 /// An ASCII identifier that is no keyword.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "String")]
 pub struct Name(String);
+
+impl From<String> for Name {
+    fn from(text: String) -> Self {
+        Self::new(&text)
+    }
+}
 
 impl Name {
     /// Different texts may give one name. [`Names`] keeps them apart.

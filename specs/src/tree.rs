@@ -6,10 +6,11 @@
 //! to its translation.
 
 use num_bigint::BigInt;
+use serde::{Deserialize, Serialize};
 
 use crate::Name;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     Bool,
     /// Also machine integers, bit-vectors and characters.
@@ -35,7 +36,7 @@ pub enum Type {
     Opaque,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Expr {
     Bool(bool),
     Int(BigInt),
@@ -70,7 +71,7 @@ pub enum Expr {
 }
 
 /// Both sides have one type. `And`, `Or` and `Implies` look at the right side only if they must.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operator {
     And,
     Or,
@@ -89,7 +90,7 @@ pub enum Operator {
     Multiply,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Builtin {
     /// Euclidean: the remainder is never negative. Unspecified for a divisor of zero.
     Quotient,
@@ -131,7 +132,7 @@ pub enum Builtin {
     Unwrap,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Quantifier {
     ForAll,
     Exists,
@@ -141,7 +142,7 @@ pub enum Quantifier {
     SetOf,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Binder {
     pub name: Name,
     pub ty: Option<Type>,
@@ -149,7 +150,7 @@ pub struct Binder {
     pub within: Option<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Collection {
     Seq,
     Set,
@@ -157,13 +158,13 @@ pub enum Collection {
     Map,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Member {
     Named(Name),
     Numbered(usize),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Constructor {
     Record(Name),
     Variant(Name, Name),
@@ -173,7 +174,7 @@ pub enum Constructor {
     Err,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Pattern {
     Any,
     Bind(Name),
@@ -183,7 +184,7 @@ pub enum Pattern {
     Construct(Constructor, Vec<(Member, Pattern)>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Arm {
     pub pattern: Pattern,
     pub guard: Option<Expr>,
@@ -191,7 +192,7 @@ pub struct Arm {
 }
 
 /// What expressions may name.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Theory {
     pub data: Vec<Data>,
     pub definitions: Vec<Definition>,
@@ -199,21 +200,21 @@ pub struct Theory {
 
 pub type Fields = Vec<(Member, Type)>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Data {
     pub name: Name,
     pub generics: Vec<Name>,
     pub form: Form,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     Record(Fields),
     /// There is at least one.
     Variants(Vec<(Name, Fields)>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Definition {
     pub name: Name,
     /// It is a method of its first parameter, whose type is a [`Data`].
@@ -227,6 +228,19 @@ pub struct Definition {
 impl Expr {
     pub fn int(value: impl Into<BigInt>) -> Self {
         Self::Int(value.into())
+    }
+
+    pub fn variable(name: &Name) -> Self {
+        Self::Variable(name.clone())
+    }
+
+    /// Over integers, with the range left to the body.
+    pub fn quantified(self, quantifier: Quantifier, names: &[Name]) -> Self {
+        let binder = |name: &Name| Binder { name: name.clone(), ty: Some(Type::Int), within: None };
+        match names {
+            [] => self,
+            _ => Self::Quantified(quantifier, names.iter().map(binder).collect(), Box::new(self)),
+        }
     }
 
     pub fn binary(self, operator: Operator, right: Self) -> Self {

@@ -74,6 +74,34 @@ impl Expr {
         }
     }
 
+    /// The variables that it does not bind, in the order in which they come.
+    pub fn free_names(&self) -> Vec<&Name> {
+        fn gather<'a>(within: &'a Expr, bound: &[&'a Name], free: &mut Vec<&'a Name>) {
+            let scopes: Vec<(Vec<&Name>, Vec<&Expr>)> = match within {
+                Expr::Variable(name) if !bound.contains(&name) && !free.contains(&name) => {
+                    return free.push(name);
+                }
+                Expr::Let(pattern, value, body) => {
+                    vec![(Vec::new(), vec![value]), (pattern.names(), vec![body])]
+                }
+                Expr::Match(subject, arms) => [(Vec::new(), vec![&**subject])]
+                    .into_iter()
+                    .chain(arms.iter().map(|arm| {
+                        (arm.pattern.names(), arm.guard.iter().chain([&arm.value]).collect())
+                    }))
+                    .collect(),
+                _ => vec![(within.bound_names(), within.parts())],
+            };
+            for (mut names, parts) in scopes {
+                names.extend(bound);
+                parts.into_iter().for_each(|part| gather(part, &names, free));
+            }
+        }
+        let mut free = Vec::new();
+        gather(self, &[], &mut free);
+        free
+    }
+
     /// Puts values in the place of variables, all at once. `None` if a binder would interfere.
     pub fn substituted(&self, values: &[(&Name, &Self)]) -> Option<Self> {
         fn replace(expression: &mut Expr, values: &[(&Name, &Expr)]) {
@@ -164,6 +192,15 @@ impl Theory {
             }
         }
         reached
+    }
+
+    /// The definitions that evaluating this may come to.
+    pub fn excerpt(&self, start: &Expr) -> Self {
+        let reached = self.reached_from(start).into_iter();
+        Self {
+            data: Vec::new(),
+            definitions: reached.map(|index| self.definitions[index].clone()).collect(),
+        }
     }
 
     /// The names of the data types that values of these types may hold or be.

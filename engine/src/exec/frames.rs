@@ -5,20 +5,24 @@ use super::{Executor, Occurrence, Step};
 use crate::FailureKind;
 use crate::state::{Span, Stage, State};
 use crate::symbols::demangle;
-use crate::term::{Region, Term};
+use crate::term::{ObjectId, Region, Term};
 
 impl Executor<'_> {
+    /// The name of a static, unless it is the runtime's or the standard library's.
+    pub fn programs_static(&self, object: ObjectId) -> Option<String> {
+        let is_ours = |name: &String| {
+            ["__refute_", "kani::", "std::", "<std::"].iter().any(|prefix| name.starts_with(prefix))
+        };
+        self.image.symbol(object).map(demangle).filter(|name| !is_ours(name))
+    }
+
     /// A function may be called at any time, so a proof of it must not lean on what a static starts
     /// as. A harness that someone wrote can make the static arbitrary instead.
     pub(super) fn check_static_read(&mut self, state: &State, read: Span) {
         if read.object.region() != Region::Static {
             return;
         }
-        let Some(name) = self.image.symbol(read.object).map(demangle) else { return };
-        if ["__refute_", "kani::", "std::", "<std::"].iter().any(|prefix| name.starts_with(prefix))
-        {
-            return;
-        }
+        let Some(name) = self.programs_static(read.object) else { return };
         let is_assigned = state.setup.stage == Stage::Written
             && state.setup.write_frames[0].older.contains(&read.object);
         if !is_assigned {

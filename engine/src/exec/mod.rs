@@ -228,6 +228,10 @@ impl<'a> Executor<'a> {
                 self.note(state, Occurrence::Choice(why.into()));
                 return Ok(());
             }
+            Operation::Name(name) if let Some(logic) = &mut self.environment.logic => {
+                logic.name(state, a.bits, name);
+                return Ok(());
+            }
             Operation::Name(name) => {
                 self.names.extend((!a.bits.is_constant()).then_some((a.bits, name)));
                 return Ok(());

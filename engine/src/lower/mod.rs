@@ -124,6 +124,9 @@ pub fn function(image: &Image<'_>, unit: Unit, source: llvm::Value, name: Rc<str
                 lowering.name_operands(instruction);
             }
             lowering.attempt(|this| this.instruction(block, instruction));
+            if is_named && image.names_all {
+                lowering.name_the_rest(instruction);
+            }
         }
     }
     let convention = control::convention(source, source.result_type(), source.parameters());

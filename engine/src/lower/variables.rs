@@ -10,15 +10,43 @@ const HIDDEN: [&str; 6] = ["val", "residual", "iter", "left_val", "right_val", "
 /// LLVM numbers the second use of a name, so digits at the end count only after an underscore or a
 /// single letter.
 fn variable(value: llvm::Value) -> Option<&'static str> {
-    let (name, is_local) = (value.name(), value.kind() == ValueKind::Local);
+    named(value.name()).filter(|_| value.kind() == ValueKind::Local)
+}
+
+fn named(name: &'static str) -> Option<&'static str> {
     let bare = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let name = if bare.len() > 1 && !bare.ends_with('_') { bare } else { name };
     let is_word = name.starts_with(char::is_lowercase)
         && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    (is_local && is_word && !HIDDEN.contains(&name)).then_some(name)
+    (is_word && !HIDDEN.contains(&name)).then_some(name)
 }
 
 impl Lowering<'_> {
+    /// Names what an instruction has loaded from a variable, and the slices and references that it
+    /// has stored or offset.
+    pub(super) fn name_the_rest(&mut self, instruction: llvm::Value) {
+        let (holder, value) = match instruction.opcode() {
+            Opcode::Load
+                if instruction.operand(0).kind() == ValueKind::Local
+                    && instruction.operand(0).opcode() == Opcode::Alloca =>
+            {
+                (instruction.operand(0), instruction)
+            }
+            Opcode::Store | Opcode::GetElementPtr => {
+                (instruction.operand(0), instruction.operand(0))
+            }
+            _ => return,
+        };
+        let name = named(holder.name().trim_end_matches(".0"))
+            .filter(|_| holder.kind() == ValueKind::Local);
+        if let (Some(name), TypeKind::Integer(_) | TypeKind::Pointer) = (name, value.ty().kind())
+            && let Some([operand]) =
+                self.values.get(&value).map(|operands| operands.to_vec()).as_deref()
+        {
+            self.effect(Operation::Name(name), &[*operand]);
+        }
+    }
+
     /// Names the integers that an instruction uses, or stores in a variable.
     pub(super) fn name_operands(&mut self, instruction: llvm::Value) {
         let is_stored = |index: u32| {

@@ -1,9 +1,11 @@
 //! A change at an unknown offset or of an unknown length. It is resolved when it is read.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::array::Array;
 use super::contents::{Contents, repeated};
 use crate::facts::Facts;
 use crate::term::Term;
@@ -25,6 +27,8 @@ pub(super) enum Change {
         source: Contents,
         from: Term,
     },
+    /// All of it is unknown.
+    Unknown(Rc<Array>),
     /// The contents on another path, which was merged into this one.
     Alternative {
         condition: Term,
@@ -39,7 +43,7 @@ pub(super) struct Layer {
     reads: RefCell<FxHashMap<(Term, u64), Value>>,
 }
 
-fn is_multiple(term: Term, of: u64) -> bool {
+pub(super) fn is_multiple(term: Term, of: u64) -> bool {
     term.range().zeros.trailing_ones() >= of.trailing_zeros()
 }
 
@@ -60,6 +64,17 @@ impl Layer {
         value
     }
 
+    /// How many bytes it is read and written in at a time, as far as that shows.
+    pub fn grain(&self) -> Option<u64> {
+        match &self.change {
+            Change::Write { value, .. } => Some((value.width() / 8).into()),
+            Change::Unknown(array) => Some(array.item_size),
+            Change::Copy { source, .. } => source.grain(),
+            _ => None,
+        }
+        .or_else(|| self.before.grain())
+    }
+
     /// None if the read might lie partly inside the change. One byte never does.
     fn read_whole(&self, at: Term, len: u64) -> Option<Value> {
         // Layers are shared between paths, so no path's facts apply.
@@ -67,6 +82,7 @@ impl Layer {
         let (start, changed_len) = match &self.change {
             Change::Write { offset, value } => (*offset, Term::word((value.width() / 8).into())),
             Change::Fill { offset, len, .. } | Change::Copy { offset, len, .. } => (*offset, *len),
+            Change::Unknown(array) => return array.read(at, len),
             Change::Alternative { condition, contents } => {
                 let (yes, no) = (contents.read(at, len, &facts), self.before.read(at, len, &facts));
                 return Some(Value::choice(*condition, yes, no));
@@ -95,7 +111,7 @@ impl Layer {
             }
             Change::Fill { byte, .. } => repeated(*byte, len),
             Change::Copy { source, from, .. } => source.read(from.add(distance), len, &facts),
-            Change::Alternative { .. } => unreachable!("handled above"),
+            Change::Unknown(_) | Change::Alternative { .. } => unreachable!("handled above"),
         };
         Some(if is_inside == Term::TRUE {
             changed

@@ -1,5 +1,6 @@
 //! The objects that are live on one path. Paths share each object until one of them writes to it.
 
+mod array;
 mod contents;
 mod digits;
 mod indexed;
@@ -12,6 +13,7 @@ mod tests;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+pub use array::Array;
 pub use contents::Contents;
 pub use merge::is_pointer;
 

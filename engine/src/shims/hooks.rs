@@ -5,10 +5,14 @@ use std::rc::Rc;
 use super::{Model, Outcome, Shim, give, nothing};
 use crate::anchor::Anchor;
 use crate::exec::{Access, Executor, Occurrence, Step, Stop};
+use crate::logic::Meaning;
 use crate::state::{Span, Stage, State, WriteFrame};
-use crate::term::{ObjectId, Term};
+use crate::term::{ObjectId, Term, WORD};
 use crate::value::Value;
 use crate::{Scalar, Sizes};
+
+/// The one kind of size that a proof leaves limited.
+const CALLS: usize = 2;
 
 /// By the part of its name after `__refute_`.
 pub fn named(name: &str) -> Option<Shim> {
@@ -19,6 +23,10 @@ pub fn named(name: &str) -> Option<Shim> {
         "preparing" => (0, |_, state, _| enter_stage(state, Stage::Preparing)),
         "prepared" => (0, |executor, state, _| {
             executor.environment.generated.extend(state.memory.ids());
+            if let Some(logic) = &mut executor.environment.logic {
+                Rc::make_mut(&mut state.setup).inputs = Some(logic.inputs.len());
+                logic.inputs.push(state.memory.clone());
+            }
             enter_stage(state, Stage::Prepared)
         }),
         "excuse" => (1, |_, state, arguments| {
@@ -42,6 +50,7 @@ pub fn named(name: &str) -> Option<Shim> {
         "is_utf8" => (3, super::utf8::is_utf8),
         _ if let Some(name) = name.strip_prefix("int_") => return super::integers::named(name),
         _ if let Some(name) = name.strip_prefix("pointer_") => return super::pointers::named(name),
+        _ if let Some(name) = name.strip_prefix("logic_") => return super::logic::named(name),
         _ if name.starts_with("native_") => return Some(Shim::Skip),
         _ => return Scalar::named(name.strip_prefix("draw_")?).map(Shim::Draw),
     };
@@ -84,7 +93,7 @@ impl Executor<'_> {
         }
     }
 
-    fn text(&mut self, state: &mut State, start: Value, len: Value) -> Step<Rc<str>> {
+    pub(super) fn text(&mut self, state: &mut State, start: Value, len: Value) -> Step<Rc<str>> {
         let len = self.length(state, len)?;
         let mut bytes = Vec::new();
         if let Some(span) = self.locate(state, start, len, 1, Access::Read)? {
@@ -131,6 +140,11 @@ fn draw_size(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]
     let Some(&most) = [scalars, items, calls].get(kind) else {
         return Err(executor.unsupported(state, "a size of an unknown kind"));
     };
+    if let Some(logic) = &mut executor.environment.logic
+        && kind != CALLS
+    {
+        return give(logic.introduce(state, WORD, Meaning::Number { is_signed: Some(false) }));
+    }
     let size = executor.draw(state, Scalar::Usize)?;
     if let Some(Anchor::Learning(_, largest)) = &mut executor.environment.anchor {
         largest[kind] = largest[kind].max(size.as_u64().unwrap_or_default() as u32);

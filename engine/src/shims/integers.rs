@@ -42,7 +42,7 @@ pub fn named(name: &str) -> Option<Shim> {
 }
 
 impl Executor<'_> {
-    fn integer(&mut self, state: &mut State, word: Value) -> Step<Term> {
+    pub(super) fn integer(&mut self, state: &mut State, word: Value) -> Step<Term> {
         const FORGED: &str = "an `Int` made from other data";
         if word.width() != WORD {
             return Err(self.unsupported(state, FORGED));

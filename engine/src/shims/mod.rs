@@ -6,6 +6,7 @@ mod hashing;
 mod heap;
 mod hooks;
 mod integers;
+mod logic;
 mod pointers;
 mod system;
 mod utf8;
@@ -19,6 +20,7 @@ pub use system::{NO_FEATURES, Start};
 use crate::anchor::Anchor;
 use crate::exec::{Executor, Step, Values};
 use crate::ir::{MathFunction, Origin, Register};
+use crate::logic::Meanings;
 use crate::lower::math_function;
 use crate::state::State;
 use crate::term::{ObjectId, Term, Width};
@@ -130,6 +132,7 @@ pub struct Environment {
     sizes: Sizes,
     switches: Vec<u64>,
     pub anchor: Option<Anchor>,
+    pub logic: Option<Box<Meanings>>,
     pub hasher: hashing::Hasher,
     /// The objects that hold a generated harness's inputs. A caller could have passed one twice.
     pub generated: FxHashSet<ObjectId>,
@@ -149,6 +152,7 @@ impl Environment {
             given_draws: request.draws.clone(),
             sizes: request.sizes,
             anchor: None,
+            logic: None,
             switches: request.switches.clone(),
             hasher: hashing::Hasher::new(hashes),
             generated,

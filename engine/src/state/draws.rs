@@ -33,6 +33,11 @@ impl Draws {
         }
     }
 
+    /// Of a path that was never merged.
+    pub fn values(&self) -> Vec<(Scalar, Term)> {
+        self.under(&Model::default(), &mut Evaluator::default())
+    }
+
     /// What one input draws.
     pub fn under(&self, model: &Model, evaluator: &mut Evaluator) -> Vec<(Scalar, Term)> {
         let (mut drawn, mut rest) = (Vec::new(), self);

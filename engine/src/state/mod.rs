@@ -72,11 +72,24 @@ pub struct Setup {
     pub write_frames: Vec<WriteFrame>,
     pub allowed_next: Vec<Span>,
     pub is_excused: bool,
+    /// For [`crate::Goal::Logic`]: the conditions that this path only serves to define, outermost first.
+    pub asides: Vec<Aside>,
+    /// The same goal's number for the memory as it was when the inputs had been made.
+    pub inputs: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Aside {
+    /// How long the path was, and how many values had been drawn.
+    pub start: (usize, usize),
+    pub may_fail: bool,
 }
 
 impl Setup {
     pub fn drops_failures(&self) -> bool {
-        self.is_excused || self.stage == Stage::Preparing
+        self.is_excused
+            || self.stage == Stage::Preparing
+            || self.asides.iter().any(|aside| aside.may_fail)
     }
 }
 

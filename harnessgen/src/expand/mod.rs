@@ -1,5 +1,6 @@
 //! Expands the facade's procedural macros, on behalf of the crate that rustc loads.
 
+mod claims;
 mod contract;
 mod declaration;
 mod derive;
@@ -87,8 +88,11 @@ fn expand(
         "Invariant" => derive::invariant(&syn::parse2(item)?),
         "obligation" => declaration::obligation(invocation, clause.arguments, syn::parse2(item)?),
         "__verus" => declaration::verus(invocation, clause.arguments, syn::parse2(item)?),
-        // Loops are unrolled, so their contracts are not needed.
-        "loop_invariant" | "loop_modifies" | "loop_decreases" => Ok(item),
+        "spec" => claims::spec(clause.arguments),
+        "invariant" => claims::invariant(clause.arguments),
+        "loop_invariant" => Ok(claims::loop_invariant(clause.arguments, item)),
+        // `prove` finds these out by itself.
+        "loop_modifies" | "loop_decreases" => Ok(item),
         _ if contract::ATTRIBUTES.contains(&name) => {
             contract::expand(invocation, clause, syn::parse2(item)?)
         }

@@ -10,6 +10,7 @@ use super::index::{Datatype, Entry, Function, Home, Index};
 use super::invariants::Invariants;
 use super::lower::{Lowering, Meaning, member};
 use super::{Part, Refusals, Why, extent, is_marked, mentions};
+use crate::formula::{self, Read};
 
 /// Types that exist only in specifications.
 const GHOST_TYPES: [&str; 9] =
@@ -292,7 +293,7 @@ pub(super) fn mirror(
     writer: &Writer,
 ) -> Option<String> {
     let own = theory.data_named(&data.name)?;
-    let mut arms = String::new();
+    let (mut arms, mut descriptions) = (String::new(), String::new());
     for ((variant, written), fields) in data.variants.iter().zip(own.fields()) {
         let (mut pattern, mut values) = (String::new(), String::new());
         for (at, ((field, name), (own, ty))) in
@@ -320,6 +321,19 @@ pub(super) fn mirror(
             ),
             None => ("Self".to_owned(), Constructor::Record(own.name.clone())),
         };
+        let reads = Vec::from_iter(
+            (0..fields.len())
+                .map(|at| Read::of_place(&Name::new(&format!("_{at}")), &format!("*field_{at}"))),
+        );
+        let parts = fields
+            .iter()
+            .zip(&reads)
+            .map(|((member, _), read)| (member.clone(), Expr::variable(&read.name)));
+        let whole = Expr::Construct(constructor.clone(), parts.collect(), None);
+        descriptions += &format!(
+            "{path} {{ {pattern} }} => ::kani::logic::apply({}), ",
+            formula::described(&whole, theory, &reads)
+        );
         arms += &format!(
             "{path} {{ {pattern} }} => {}, ",
             writer.enclosed(
@@ -339,6 +353,7 @@ pub(super) fn mirror(
         String::from_iter(lifted)
     );
     Some(format!(
-        "impl{parameters} spec::Mirror for {path}{arguments} {conditions} {{ type Spec = {ty}; fn mirror(&self) -> Self::Spec {{ match self {{ {arms} }} }} }}"
+        "impl{parameters} spec::Mirror for {path}{arguments} {conditions} {{ type Spec = {ty}; fn mirror(&self) -> Self::Spec {{ match self {{ {arms} }} }} }} \
+         impl{parameters} ::kani::logic::Describe for {path}{arguments} {conditions} {{ fn describe(&self) -> ::kani::logic::Handle {{ match self {{ {descriptions} }} }} }}"
     ))
 }

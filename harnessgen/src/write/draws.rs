@@ -66,8 +66,13 @@ impl Dialect for Own {
         code!("kani::draw::text({})", own_length(length))
     }
 
-    fn list(&self, _: &Part, draw: &Code, length: Length) -> Code {
-        code!("kani::draw::list({}, || {draw})", own_length(length))
+    fn list(&self, item: &Part, draw: &Code, length: Length) -> Code {
+        match item.shape {
+            Shape::Scalar(None) => {
+                code!("kani::draw::numbers::<{}>({})", item.ty, own_length(length))
+            }
+            _ => code!("kani::draw::list({}, || {draw})", own_length(length)),
+        }
     }
 
     fn array(&self, item: &Code, length: usize) -> Code {

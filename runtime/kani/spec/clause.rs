@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::{Doubt, take_doubt};
 use crate::contracts::Call;
 use crate::internal::unsupported;
+use crate::logic::{self, Handle};
 use crate::native::hooks::{
-    __refute_assume, __refute_draw_bool, __refute_native_contract, __refute_native_is_out_of_draws,
-    __refute_native_round, __refute_native_unname,
+    __refute_assume, __refute_bound, __refute_draw_bool, __refute_native_contract,
+    __refute_native_is_out_of_draws, __refute_native_round, __refute_native_unname,
 };
 use crate::switches::{are_any_on, is_on};
 use crate::{callers, contracts, review};
@@ -79,6 +80,23 @@ impl Clause {
         }
     }
 
+    /// Of an invariant, before a round.
+    #[track_caller]
+    pub fn keep(&'static self, rounds: usize, holds: impl FnOnce() -> bool) {
+        self.check(Some(rounds), || {
+            let holds = holds();
+            if logic::is_on() {
+                logic::hooks::__refute_logic_invariant(holds);
+            }
+            holds
+        });
+    }
+
+    #[track_caller]
+    pub fn ensure(&'static self, call: &Call, holds: impl FnOnce() -> bool) {
+        if call.is_trusted() { __refute_assume(self.given(holds)) } else { self.check(None, holds) }
+    }
+
     #[track_caller]
     fn fail(&self, rounds: Option<usize>) -> ! {
         __refute_native_contract();
@@ -111,7 +129,8 @@ impl Clause {
 /// like any other, so a witness of either kind replays.
 fn goes_on(must: bool) -> bool {
     // While inputs are being made, a draw would come between theirs.
-    let can_draw = contracts::is_checking() && !__refute_native_is_out_of_draws();
+    let can_draw =
+        contracts::is_checking() && !__refute_native_is_out_of_draws() && !logic::is_on();
     let goes_on = can_draw && __refute_draw_bool();
     if can_draw {
         __refute_native_unname();
@@ -120,6 +139,21 @@ fn goes_on(must: bool) -> bool {
         __refute_assume(goes_on);
     }
     goes_on
+}
+
+/// What `invariant!` does with its value. It only serves a proof, so a run goes on if it is in doubt.
+#[track_caller]
+pub fn invariant(holds: bool) {
+    const WHY: &str = "an invariant has no definite value on some run, and was passed over";
+    if logic::is_on() {
+        logic::hooks::__refute_logic_invariant(holds);
+    }
+    if take_doubt().is_some() {
+        __refute_bound(const { WHY.as_ptr() }, const { WHY.len() });
+    } else if !holds && !callers::is_watching() && !review::overlooks_contract() {
+        __refute_native_contract();
+        panic!("the invariant does not hold");
+    }
 }
 
 /// Whether the harness made this call.
@@ -141,22 +175,37 @@ pub fn finish(call: &Call) {
 
 /// A value that only specifications see, and what is doubtful about it.
 #[derive(Clone)]
-pub struct Ghost<T>(T, Option<Doubt>);
+pub struct Ghost<T> {
+    /// In a proof there is only a handle.
+    value: Option<T>,
+    handle: Handle,
+    doubt: Option<Doubt>,
+}
 
 impl<T: Clone> Ghost<T> {
-    pub fn new(value: impl FnOnce() -> T) -> Self {
-        Self(value(), take_doubt())
+    pub fn new(handle: impl FnOnce() -> Handle, value: impl FnOnce() -> T) -> Self {
+        match logic::is_on() {
+            true => Self { value: None, handle: handle(), doubt: None },
+            false => Self { value: Some(value()), handle: 0, doubt: take_doubt() },
+        }
     }
 
     pub fn ghost_value(&self) -> T {
-        if let Some(why) = self.1 {
+        if let Some(why) = self.doubt {
             super::doubt(why);
         }
-        self.0.clone()
+        self.value.clone().expect("a proof evaluates no specification")
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.handle
     }
 
     /// Makes it unknown from here on.
     pub fn forget(&mut self, why: Doubt) {
-        self.1 = Some(why);
+        self.doubt = Some(why);
+        if logic::is_on() {
+            self.handle = logic::opaque();
+        }
     }
 }

@@ -210,7 +210,7 @@ impl<'a> Checks<'a, '_> {
                 self.check(
                     end,
                     claim,
-                    Check::Always(&format!("the postcondition of `{name}` does not hold")),
+                    Check::OfResult(&format!("the postcondition of `{name}` does not hold")),
                     &lowered,
                     part,
                 );
@@ -220,7 +220,9 @@ impl<'a> Checks<'a, '_> {
         self.insert(end, format!(" {CLAUSES}::finish(&__refute_call); {RESULT} "), Some(whole));
         let kept = self.parameters.iter().enumerate().filter(|(_, (_, is_needed))| *is_needed);
         let kept = String::from_iter(kept.map(|(index, (place, _))| {
-            format!(" let __refute_entry_{index} = ::kani::spec::lift!({place}); ")
+            format!(
+                " let __refute_entry_{index} = {CLAUSES}::Ghost::new(|| ::kani::logic::describe(&{place}), || ::kani::spec::lift!({place})); "
+            )
         }));
         self.change(Change { rank: i64::MIN, ..Change::insert(start, kept) }, Some(whole));
     }

@@ -9,7 +9,7 @@ use refute_specs::{Expr, Name, Operator, Quantifier};
 use verus_syn::{BinOp, Expr as Written, Local, Pat, Stmt, UnOp};
 
 use super::unfollowed::lemma_call;
-use super::{CLAUSES, Check, Checks, ClaimKind, assumption};
+use super::{Check, Checks, ClaimKind, assumption};
 use crate::verus::index::Function;
 use crate::verus::lower::{Lowered, Lowering, Meaning};
 use crate::verus::{Part, Why, extent, mentions, segments, theory};
@@ -56,12 +56,8 @@ impl<'a> Checks<'a, '_> {
     ) -> Result<usize, Why> {
         let part = self.part(at, layer);
         let lowered = Ok(self.lower(part, lower)?);
-        let (number, closure) = (self.number(), self.closure(&lowered));
-        self.insert(
-            at,
-            format!(" let mut __refute_ghost_{number} = {CLAUSES}::Ghost::new({closure}); "),
-            Some(part),
-        );
+        let (number, ghost) = (self.number(), self.ghost(&lowered));
+        self.insert(at, format!(" let mut __refute_ghost_{number} = {ghost}; "), Some(part));
         Ok(number)
     }
 
@@ -224,10 +220,10 @@ impl<'a> Checks<'a, '_> {
         if lowered.is_err() {
             self.skip(step, at);
         }
-        let closure = self.closure(&lowered);
+        let ghost = self.ghost(&lowered);
         self.insert(
             at,
-            format!(" __refute_ghost_{number} = {CLAUSES}::Ghost::new({closure}); "),
+            format!(" __refute_ghost_{number} = {ghost}; "),
             lowered.is_ok().then_some(part),
         );
     }

@@ -192,7 +192,8 @@ impl<'a> Checks<'a, '_> {
         let part = self.part(extent(clause).start, layer);
         let lowered = self.lower(part, |lowering| lowering.expression(clause));
         let how = rounds.map_or(Check::Always("the loop's `ensures` does not hold"), |rounds| {
-            Check::InLoop("the invariant does not hold", rounds)
+            let check = if layer == 0 { Check::BeforeRound } else { Check::InLoop };
+            check("the invariant does not hold", rounds)
         });
         self.check(
             at,

@@ -12,8 +12,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use refute_specs::rust::{IMPORTS, Writer};
-use refute_specs::{Expr, Theory};
+use refute_specs::{Expr, Name, Theory};
 
 pub(super) use signature::{declare_parameters, postcondition, postconditions, preconditions};
 
@@ -22,6 +21,7 @@ use super::lower::{Lowered, Lowering, Source};
 use super::translation::HOME;
 use super::{Part, Refusals, Translation, Why};
 use crate::Change;
+use crate::formula::{self, Read};
 
 const CLAUSES: &str = "::kani::spec::clause";
 
@@ -142,35 +142,52 @@ impl<'a, 'o> Checks<'a, 'o> {
         self.refusals.get(&part).map_or_else(|| self.lowering.whole(lower), |why| Err(why.clone()))
     }
 
-    /// A closure that gives the value, or for an error an unspecified one.
-    fn closure(&mut self, lowered: &Result<Lowered, Why>) -> String {
+    /// The arguments that tell the engine of the value in a proof, and an expression that computes it.
+    /// For an error the value is unspecified.
+    fn evaluations(&mut self, lowered: &Result<Lowered, Why>) -> (String, String) {
         let Lowered { value, reads } = match lowered {
             Ok(lowered) => lowered,
-            Err(why) => return format!("|| ::kani::spec::unspecified(&{why:?})"),
+            Err(why) => {
+                return ("\"\", &[]".to_owned(), format!("::kani::spec::unspecified(&{why:?})"));
+            }
         };
         self.reached.extend(self.theory.reached_from(value));
-        let (mut writer, mut names, mut values) =
-            (Writer::new(self.theory, HOME), String::new(), String::new());
-        for (name, source) in reads {
-            writer.declare(name, None);
-            names += &format!("{name}, ");
-            values += &match source {
-                Source::Place(place) => format!("::kani::spec::lift!({place}), "),
-                Source::Parameter(index) => {
-                    format!("::kani::spec::lift!({}), ", self.parameters[*index].0)
+        let read = |(name, source): &(Name, Source)| match source {
+            Source::Place(place) => Read::of_place(name, place),
+            Source::Parameter(index) => Read::of_place(name, &self.parameters[*index].0),
+            Source::Ghost(number) => Read {
+                name: name.clone(),
+                value: format!("__refute_ghost_{number}.clone()"),
+                handle: format!("__refute_ghost_{number}.handle()"),
+            },
+            Source::Entry(index) => {
+                self.parameters[*index].1 = true;
+                Read {
+                    name: name.clone(),
+                    value: format!("__refute_entry_{index}.ghost_value()"),
+                    handle: format!("__refute_entry_{index}.handle()"),
                 }
-                Source::Ghost(number) => format!("__refute_ghost_{number}.clone(), "),
-                Source::Entry(index) => {
-                    self.parameters[*index].1 = true;
-                    format!("::core::clone::Clone::clone(&__refute_entry_{index}), ")
-                }
-            };
-        }
-        // The user's own names are read before any of ours can hide them.
-        format!(
-            "|| {{ let ({names}) = ({values}); {{ use ::kani::spec; {IMPORTS} {} }} }}",
-            writer.expression(value)
+            }
+        };
+        let reads = Vec::from_iter(reads.iter().map(read));
+        (
+            formula::described(value, self.theory, &reads),
+            formula::computed(value, self.theory, HOME, &reads),
         )
+    }
+
+    /// A closure that says whether a claim holds.
+    fn closure(&mut self, lowered: &Result<Lowered, Why>) -> String {
+        let (described, computed) = self.evaluations(lowered);
+        match lowered {
+            Ok(_) => format!("|| {}", formula::holds(&described, &computed)),
+            Err(_) => format!("|| {computed}"),
+        }
+    }
+
+    fn ghost(&mut self, lowered: &Result<Lowered, Why>) -> String {
+        let (described, computed) = self.evaluations(lowered);
+        format!("{CLAUSES}::Ghost::new(|| ::kani::logic::apply({described}), || {computed})")
     }
 
     fn describe(&self, kind: ClaimKind, home: Home, range: Range<usize>) -> Claim {
@@ -202,6 +219,8 @@ impl<'a, 'o> Checks<'a, 'o> {
             Check::InLoop(message, rounds) => {
                 (message, format!("check(::core::option::Option::Some({rounds})"))
             }
+            Check::BeforeRound(message, rounds) => (message, format!("keep({rounds}")),
+            Check::OfResult(message) => (message, "ensure(&__refute_call".to_owned()),
             Check::OfCaller(message) => (message, "require(&__refute_call".to_owned()),
         };
         let text = format!(" {}.{call}, {}); ", claim.clause(message), self.closure(lowered));
@@ -226,6 +245,10 @@ enum Check<'t> {
     Always(&'t str),
     /// With the variable that counts the rounds.
     InLoop(&'t str, &'t str),
+    /// The same, where `prove` is to take it for the loop's invariant.
+    BeforeRound(&'t str, &'t str),
+    /// A proof may assume it in place of a call.
+    OfResult(&'t str),
     /// The harness assumes it, and any other caller must meet it.
     OfCaller(&'t str),
 }

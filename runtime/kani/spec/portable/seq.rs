@@ -163,6 +163,12 @@ impl<T: Value> Seq<T> {
         self.any(|own| own == item)
     }
 
+    pub fn count(&self, item: T) -> Int {
+        let mut found = 0;
+        self.visit(|own| found += usize::from(*own == item));
+        count(found)
+    }
+
     pub fn index_of(&self, item: T) -> Int {
         super::choose(count(0)..self.len(), |index| self.index(index) == item)
     }
@@ -223,6 +229,12 @@ impl<T: Value> Seq<T> {
 }
 
 impl Seq<Int> {
+    pub fn sum(&self) -> Int {
+        let mut sum = count(0);
+        self.visit(|item| sum += *item);
+        sum
+    }
+
     /// Zero if there is no item, as in Verus.
     pub fn max(&self) -> Int {
         self.items().iter().copied().reduce(max).unwrap_or(count(0))
