@@ -92,8 +92,7 @@ pub enum Goal {
 /// The calls that their contracts stand in for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Replacement {
-    /// Of these functions, by the hashes of where they are written.
-    pub sites: Vec<u64>,
+    pub functions: Vec<refute_specs::program::Function>,
     /// Those that the function under contract makes of itself.
     pub recursion: bool,
 }

@@ -91,6 +91,7 @@ fn announce(mark: &str, instance: &str) {
 /// One call of a function with a contract.
 pub struct Call {
     instance: &'static str,
+    site: u64,
     role: Role,
 }
 
@@ -98,7 +99,7 @@ impl Call {
     /// `Marker` is a closure in the function, so its name includes the generic arguments.
     pub fn begin<Marker>(_: Marker, site: u64, inductive: bool) -> Self {
         if __refute_in_clause.load(Relaxed) {
-            return Self { instance: "", role: Role::Ignore };
+            return Self { instance: "", site, role: Role::Ignore };
         }
         let marker = type_name::<Marker>();
         let instance = marker.split_at(marker.len() - "::{{closure}}".len()).0;
@@ -123,7 +124,7 @@ impl Call {
                 checking == Some(&instance),
             );
         let role = if is_trusted { Role::Trust } else { role };
-        Self { instance, role }
+        Self { instance, site, role }
     }
 
     /// Evaluates a clause, unless the contract is ignored.
@@ -224,7 +225,7 @@ impl Call {
                 let result = if self.has_frame() { run_in_frame(body) } else { body() };
                 CHECKING.store(std::ptr::null_mut(), Relaxed);
                 if logic::is_on() {
-                    __refute_logic_returned();
+                    __refute_logic_returned(self.instance.as_ptr(), self.instance.len(), self.site);
                 }
                 result
             }

@@ -14,4 +14,5 @@ mod walk;
 pub use clean::clean;
 pub use name::{Name, Names};
 pub use num_bigint::BigInt;
+pub use ranges::has_range;
 pub use tree::*;

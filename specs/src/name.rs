@@ -58,6 +58,10 @@ impl fmt::Display for Name {
 pub struct Names(BTreeSet<Name>);
 
 impl Names {
+    pub fn take(&mut self, name: &Name) {
+        self.0.insert(name.clone());
+    }
+
     pub fn fresh(&mut self, text: &str) -> Name {
         let (mut name, mut number) = (Name::new(text), self.0.len().min(1));
         while !self.0.insert(name.clone()) {

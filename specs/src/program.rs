@@ -17,9 +17,11 @@ pub struct Program {
     /// notation whose variables are `_0`, `_1` and so on.
     pub formulas: Vec<String>,
     /// The functions with contracts that are called, whether or not they were replaced.
-    pub callees: Vec<Callee>,
+    pub callees: Vec<Function>,
     pub recursions: Vec<Recursion>,
-    /// The function under contract may change its arguments' memory, or a static.
+    /// The function under contract, if some path returns from it.
+    pub subject: Option<Function>,
+    /// That function may change its arguments' memory, or a static.
     pub has_effects: bool,
 }
 
@@ -77,7 +79,16 @@ pub struct Loop {
     pub entry: Arrival,
     pub rounds: Vec<Arrival>,
     /// The invariants that the source states. They are no more trusted than any other.
-    pub stated: Vec<(Site, Option<Expr>)>,
+    pub stated: Vec<Stated>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stated {
+    pub site: Site,
+    /// None if it is too large.
+    pub claim: Option<Expr>,
+    /// The code asserts it too, so a hazard stands for it.
+    pub is_checked: bool,
 }
 
 /// A way to the head of a loop, and the value that it brings for each variable.
@@ -106,12 +117,11 @@ pub enum HazardKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Callee {
+pub struct Function {
     /// Its full path.
     pub instance: String,
     /// A hash of where it is written.
     pub site: u64,
-    pub is_replaced: bool,
 }
 
 /// A call of the function under contract from within itself, which its contract stands in for.

@@ -240,7 +240,8 @@ impl<'a> Vocabulary<'a> {
         let stated = own.stated.iter().map(|each| {
             let holds = self
                 .translate(&each.way, loops, |translator| translator.condition(each.holds, true));
-            (each.site.clone(), holds.ok().map(|(_, holds)| holds))
+            let is_checked = !matches!(self.logic.meanings.get(&each.holds), Some(Meaning::Condition { .. }));
+            program::Stated { site: each.site.clone(), claim: holds.ok().map(|(_, holds)| holds), is_checked }
         });
         Ok(program::Loop {
             site: own.site.clone(),
@@ -281,7 +282,7 @@ pub(super) fn program(walk: &mut Walk<'_>) -> Result<Program, Gap> {
     let mut program = Program {
         formulas: logic.formulas.clone(),
         callees: logic.callees.clone(),
-        has_effects: logic.has_effects,
+        subject: logic.subject.clone(), has_effects: logic.has_effects,
         ..Program::default()
     };
     program.loops = loops

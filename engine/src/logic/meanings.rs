@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use refute_specs::program::Callee;
+use refute_specs::program::Function;
 use rustc_hash::FxHashMap;
 
 use crate::memory::{Array, Contents, Memory};
@@ -115,7 +115,8 @@ pub struct Meanings {
     pub formulas: Vec<String>,
     handles: Vec<Rc<Described>>,
     pub notices: Vec<(Notice, Way)>,
-    pub callees: Vec<Callee>,
+    pub callees: Vec<Function>,
+    pub subject: Option<Function>,
     pub inputs: Vec<Memory>,
     pub has_effects: bool,
 }

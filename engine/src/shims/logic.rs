@@ -12,13 +12,13 @@
 //! | `turns_aside(condition, may_fail) -> bool` | forks, and is true on those paths |
 //! | `conclude(condition, value)` | ends one of them |
 //! | `replaces(name, len, site, is_recursive) -> bool` | whether a contract is to stand in for this call |
-//! | `returned()` | the function under contract has |
+//! | `returned(name, len, site)` | the function under contract has |
 //!
 //! A kind is 0 for unsigned integers, 1 for signed ones and 2 for `bool`.
 
 use std::rc::Rc;
 
-use refute_specs::program::Callee;
+use refute_specs::program::Function;
 
 use super::{Model, Outcome, Shim, give, nothing};
 use crate::FailureKind;
@@ -63,7 +63,7 @@ pub fn named(name: &str) -> Option<Shim> {
         "turns_aside" => (2, turns_aside),
         "conclude" => (2, conclude),
         "replaces" => (4, replaces),
-        "returned" => (0, returned),
+        "returned" => (3, returned),
         _ => return None,
     };
     Some(Shim::Model { arity, run })
@@ -72,6 +72,10 @@ pub fn named(name: &str) -> Option<Shim> {
 impl Executor<'_> {
     pub fn logic(&mut self) -> &mut Meanings {
         self.environment.logic.as_mut().expect("the runtime asks first whether logic is on")
+    }
+
+    fn function_under_contract(&mut self, state: &mut State, given: &[Value]) -> Step<Function> {
+        Ok(Function { instance: self.text(state, given[0], given[1])?.to_string(), site: self.constant(state, given[2])? })
     }
 
     fn constant(&mut self, state: &State, value: Value) -> Step<u64> {
@@ -182,10 +186,7 @@ fn conclude(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> 
 }
 
 fn replaces(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {
-    let (instance, site) = (
-        executor.text(state, given[0], given[1])?.to_string(),
-        executor.constant(state, given[2])?,
-    );
+    let callee = executor.function_under_contract(state, given)?;
     // Within a condition each call must have one result, and inputs are made by the real code.
     let may_replace = state.setup.asides.is_empty() && !state.setup.drops_failures();
     let logic = executor.logic();
@@ -194,12 +195,7 @@ fn replaces(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> 
         logic.notices.extend(is_replaced.then(|| (Notice::Recursion, Way::of(state))));
         return give(Term::truth(is_replaced));
     }
-    let callee = Callee {
-        instance,
-        site,
-        is_replaced: may_replace && logic.replacement.sites.contains(&site),
-    };
-    let answer = Term::truth(callee.is_replaced);
+    let answer = Term::truth(may_replace && logic.replacement.functions.contains(&callee));
     if may_replace && !logic.callees.contains(&callee) {
         logic.callees.push(callee);
     }
@@ -207,7 +203,8 @@ fn replaces(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> 
 }
 
 /// An input that is gone was the function's to drop, and a local that had no value yet is no input.
-fn returned(executor: &mut Executor<'_>, state: &mut State, _: &[Value]) -> Step<Outcome> {
+fn returned(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {
+    executor.logic().subject = Some(executor.function_under_contract(state, given)?);
     let before = state.setup.inputs.map(|number| executor.logic().inputs[number].clone());
     let is_changed =
         |id: ObjectId| match before.as_ref().map(|before| before.get(id).zip(state.memory.get(id)))

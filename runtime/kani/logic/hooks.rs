@@ -30,5 +30,5 @@ hooks! {
     fn __refute_logic_turns_aside(bool, bool) -> bool;
     fn __refute_logic_conclude(bool, bool);
     fn __refute_logic_replaces(*const u8, usize, u64, bool) -> bool;
-    fn __refute_logic_returned();
+    fn __refute_logic_returned(*const u8, usize, u64);
 }

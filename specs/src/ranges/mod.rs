@@ -44,6 +44,12 @@ enum Fact {
 /// Facts that all hold.
 type Case = Vec<Fact>;
 
+/// Whether guards leave it finitely many, on the same terms as [`range`].
+pub fn has_range(theory: &Theory, variable: &Name, inner: &[&Name], body: &Expr, wanted: bool) -> bool {
+    let is_finite = |piece: &Piece| matches!(piece, Piece::Between(lows, highs) if !lows.is_empty() && !highs.is_empty());
+    range(theory, variable, inner, body, wanted).iter().all(is_finite)
+}
+
 /// The values of `variable` for which `body` may be `wanted`. `inner` are bound after it.
 pub fn range(
     theory: &Theory,
