@@ -8,6 +8,7 @@ mod binding;
 mod bits;
 mod calls;
 mod data;
+mod instances;
 mod logic;
 mod membership;
 mod numbers;
@@ -18,6 +19,8 @@ mod sets;
 mod sorts;
 mod terms;
 mod types;
+mod undefined;
+mod unfolding;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -26,7 +29,7 @@ use super::problem::{Result, quoted};
 use super::term::{DEEPEST, Term, too_deep};
 use super::{Goal, Place, Problem, Prover, Statement};
 use crate::{Builtin, Expr, Operator};
-use calls::Instances;
+use instances::Instances;
 use scope::{Position, Variables};
 use types::{Kind, Ty, Types};
 
