@@ -21,6 +21,7 @@ impl File {
         let source: Box<dyn Read> = if path == Path::new("-") {
             Box::new(std::io::stdin())
         } else {
+            ensure!(!path.is_dir(), "{} is a folder: name one file in it", path.display());
             let file = std::fs::File::open(path).with_context(unreadable)?;
             ensure!(file.metadata().with_context(unreadable)?.len() <= MOST_BYTES, too_large());
             Box::new(file)

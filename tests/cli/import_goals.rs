@@ -43,6 +43,71 @@ fn sequent(label: &str, claim: &str) -> String {
     format!("{label} :\n\n  |-------\n{{1}}   {claim}\n\n")
 }
 
+/// tlapm's output, in which they are `m_line_1` and so on.
+fn obligations(all: &[&str]) -> String {
+    let failed = |(line, text): (usize, &&str)| {
+        format!(
+            "File \"M.tla\", line {line}, characters 1-2:\n[ERROR]: Could not prove or check:\n    {text}\n"
+        )
+    };
+    (1..).zip(all).map(failed).collect()
+}
+
+#[test]
+fn no_type_hides_a_counterexample_of_the_model() {
+    let library = Crate::with_source(
+        "pub enum Mode { On, Off }
+         pub fn active(mode: Mode) -> bool { matches!(mode, Mode::On) }
+         pub fn same(x: u8) -> u8 { x }",
+    );
+    let state = r"NEW VARIABLE b, NEW VARIABLE x, OK == b \in BOOLEAN /\ x \in Nat, OK";
+    let all = obligations(&[
+        &format!(r"ASSUME {state}, x' \in Nat PROVE OK'"),
+        &format!("ASSUME {state}, x' = x - 1 PROVE OK'"),
+        &format!("ASSUME {state}, x' = x + 1, UNCHANGED b PROVE OK'"),
+        r"ASSUME NEW x, x \notin Int PROVE 1 = 2",
+        r"\A x, y \in Int : x \div y \in Int",
+        r#"ASSUME Active(m) == m = "on", NEW m \in STRING PROVE Active(m) \/ m = "off""#,
+        r"ASSUME Same(x) == x PROVE \A x \in Nat : Same(x) > 200 => x # 256",
+        r"ASSUME Same(x) == x, NEW x \in Int, Same(x) = x, x < 0 PROVE FALSE",
+        r"ASSUME Same(x) == x PROVE \A x \in Nat : Same(x) > 200 => x > 100",
+    ]);
+    library.write("tlapm.log", &all);
+    let run = library.json("import tlapm.log --engine symbolic").exits(1);
+    let answers = [
+        "unknown",
+        "model:",
+        "proved",
+        "unknown",
+        "unknown",
+        "bounded",
+        "model: x = 256",
+        "model:",
+        "proved",
+    ];
+    let names = Vec::from_iter((1..=answers.len()).map(|line| format!("m_line_{line}")));
+    assert_answers(&run, &Vec::from_iter(names.iter().map(String::as_str).zip(answers)));
+    run.assert_reason("m_line_1", "the type of `b'`");
+}
+
+#[test]
+fn a_call_that_does_not_compile_spoils_only_its_goals() {
+    let library = Crate::with_source(
+        "#[cfg(false)] pub fn twin(x: u8) -> u8 { x }
+         #[cfg(true)] pub fn twin(x: u16) -> u16 { x }
+         pub fn same(x: u8) -> u8 { x }",
+    );
+    library.write("tlapm.log", &obligations(&["Twin(1) = 1", "Same(1) = 1", "1 < 2"]));
+    let run = library.json("import tlapm.log").exits(3);
+    assert_answers(
+        &run,
+        &[("m_line_1", "unknown"), ("m_line_2", "proved"), ("m_line_3", "proved")],
+    );
+    run.assert_reason("m_line_1", "its call of `twin` does not compile");
+    assert!(library.path("target/refute/unbuilt/m_line_1.rs").exists());
+    assert_eq!(library.json("check").exits(0).results().len(), 2);
+}
+
 #[test]
 fn the_wallet_example_does_what_its_readme_says() {
     let wallet = Crate::copy_of("examples/wallet");
@@ -314,6 +379,7 @@ fn bad_input_is_explained_and_leaves_nothing() {
     complains(&sequent("a", "1 + > 2"), "", "in.txt:4:11: expected an expression, but found `>`");
     complains(&sequent("a", "f(1) = g(2)"), "", "`f` has no definition, and no Rust function");
     complains(&sequent("a", &"(".repeat(100_000)), "", "nested or chained over 500 deep");
+    library.run("import src").complains("src is a folder");
     let call = sequent("a", "f(1) = 0");
     complains(&call, "--bind f=halve", "no function or constant `halve`; the nearest is `half`");
     complains(&call, "--bind f=shop::quote", "it takes 2 arguments, and the goal gives 1");

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use refute_specs::goals::{Assumption, Goal, Input, Sort};
 use refute_specs::rust::Writer;
-use refute_specs::{Definition, Expr, Name, Theory};
+use refute_specs::{Definition, Expr, Name, Names, Theory};
 
 use super::bridge::{self, list};
 use super::inputs::{drawn_data, drawn_type, is_plain, name_literal, show_impl, shown, value_of};
@@ -102,6 +102,17 @@ fn function(goal: &Goal, mut writer: Writer, name: &Name) -> String {
     });
     lines.push(format!("goal::inputs(PROVER, &[{}]);", list(named)));
     lines.extend(goal.limits.iter().map(|limit| format!("goal::limit({limit:?});")));
+    let mut drawn = Vec::from_iter(
+        goal.inputs.iter().map(|it| format!("{}: {}", it.name, drawn_type(&writer, &it.sort))),
+    );
+    if !goal.untyped.is_empty() {
+        let mut names = Names::default();
+        goal.inputs.iter().for_each(|input| _ = names.fresh(input.name.as_str()));
+        let (choice, theirs) = (names.fresh("is_of_another_type"), goal.untyped.join("`, `"));
+        let why = format!("a test of the type of `{theirs}`, which no fact gives");
+        lines.push(format!("goal::leave_open({choice}, {why:?});"));
+        drawn.push(format!("{choice}: bool"));
+    }
     lines.push(String::new());
     let mut inferred = BTreeMap::<String, Vec<&Name>>::new();
     for Input { name, sort, .. } in goal.inputs.iter().filter(|input| input.is_inferred) {
@@ -113,7 +124,15 @@ fn function(goal: &Goal, mut writer: Writer, name: &Name) -> String {
         let condition = format!("goal::has_type::<{ty}>(&[{names}])");
         lines.push(assume(&label, &condition, "the goal does not show types", "type_invariant"));
     }
-    for Assumption { name, origin, condition } in &goal.assumptions {
+    let first_in_code = goal.assumptions.iter().position(|each| goal.uses_code(&each.condition));
+    for (at, Assumption { name, origin, condition }) in goal.assumptions.iter().enumerate() {
+        if Some(at) == first_in_code && is_modelled(goal) {
+            let rest = Expr::all(goal.assumptions[at..].iter().map(|each| each.condition.clone()));
+            let (rest, claim) = (writer.expression(&rest), writer.expression(&goal.claim));
+            lines.push(format!(
+                "if goal::is_assumed_in_model({rest}) {{ goal::foresee({claim}); }}"
+            ));
+        }
         let text = match (goal.uses_code(condition), goal.is_total(condition)) {
             (true, _) => format!("goal::agreed({})", writer.expression(&goal.in_code(condition))),
             (false, true) => writer.expression(condition),
@@ -123,16 +142,18 @@ fn function(goal: &Goal, mut writer: Writer, name: &Name) -> String {
     }
     lines.push(String::new());
     lines.push(claim(goal, &mut writer, &goal.claim));
-    let inputs = list(
-        goal.inputs.iter().map(|it| format!("{}: {}", it.name, drawn_type(&writer, &it.sort))),
-    );
+    let inputs = list(drawn);
     format!("#[refute::obligation]\nfn {name}({inputs}) {{\n    {}\n}}", lines.join("\n    "))
+}
+
+/// Whether the whole goal has a meaning without the code.
+fn is_modelled(goal: &Goal) -> bool {
+    goal.has_model(&goal.claim) && goal.assumptions.iter().all(|it| goal.has_model(&it.condition))
 }
 
 fn claim(goal: &Goal, writer: &mut Writer, claim: &Expr) -> String {
     let (model, code) = (writer.expression(claim), writer.expression(&goal.in_code(claim)));
-    let assumes_code = goal.assumptions.iter().any(|each| !goal.has_model(&each.condition));
-    match goal.has_model(claim) && !assumes_code {
+    match is_modelled(goal) {
         true if goal.uses_code(claim)
             || goal.assumptions.iter().any(|each| goal.uses_code(&each.condition)) =>
         {

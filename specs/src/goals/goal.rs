@@ -10,6 +10,9 @@ use crate::{Builtin, Constructor, Data, Expr, Form, Member, Name, Theory, Type};
 pub struct Goal {
     pub prover: Prover,
     pub inputs: Vec<Input>,
+    /// The prover's names for what the goal tests the type of, though no fact gives it one. Such a
+    /// goal can be refuted, but not proved.
+    pub untyped: Vec<String>,
     /// Those that cannot fail or be unspecified come first, since they may guard the others.
     pub assumptions: Vec<Assumption>,
     pub claim: Expr,

@@ -37,6 +37,11 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+/// For the use of a name whose declaration has a problem.
+pub(super) fn unread(name: &str, why: &Problem, place: Place) -> Problem {
+    place.problem(format!("the declaration of {} is not understood ({why})", quoted(name)))
+}
+
 /// Imported text, as a message cites it.
 pub(super) fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;

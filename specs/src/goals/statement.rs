@@ -1,6 +1,6 @@
 //! A goal as its prover states it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::term::{Definition, Op, Term};
@@ -43,7 +43,15 @@ pub(super) struct Context {
     pub declarations: BTreeMap<String, Declaration>,
     pub definitions: Definitions,
     pub datatypes: BTreeMap<String, Rc<Datatype>>,
+    pub variables: Rc<Domains>,
+    /// The types that are defined as a larger one, since only that is known of them.
+    pub subtypes: BTreeSet<String>,
+    /// The names whose declarations are not understood.
+    pub unread: BTreeMap<String, Problem>,
 }
+
+/// What variables range over, where they are bound without a domain.
+pub(super) type Domains = BTreeMap<String, Result<Term, Problem>>;
 
 /// A constant or function of which only the type is known, if that.
 #[derive(Clone, Default)]

@@ -139,6 +139,206 @@ fn what_is_not_understood_is_placed() {
     }
 }
 
+fn lowered(text: &str) -> Goal {
+    let entry = read(text, &|_| None).unwrap().remove(0);
+    entry
+        .statement
+        .and_then(|it| it.lower(&Code::default()))
+        .unwrap_or_else(|it| panic!("{it}: {text}"))
+}
+
+#[track_caller]
+fn assert_outcomes(cases: &[(String, &str)]) {
+    let found = cases.iter().map(|(text, expected)| (text, outcome(text), expected));
+    let wrong = found.filter(|(_, found, expected)| !found.contains(**expected));
+    let wrong =
+        wrong.map(|(text, found, expected)| format!("{text}\ngives {found}\nnot {expected}\n\n"));
+    let wrong = String::from_iter(wrong);
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+#[test]
+fn only_a_fact_that_always_holds_gives_a_type() {
+    let cases = [
+        (r"TRUE PROVE x \in Int", "x"),
+        (r"TRUE PROVE x \in BOOLEAN", "x"),
+        (r"TRUE PROVE \A k : k \in Int", "k"),
+        (r"TRUE PROVE x \subseteq Int", "x"),
+        (r"TRUE PROVE x.a \in Int", "x"),
+        (r"x \notin Int PROVE 1 = 2", "x"),
+        (r"p => x \in Int PROVE x + 0 = x", "x"),
+        (r"x = y PROVE x \in Int", "x"),
+        (r"x \in Int, x' = x + y PROVE x' \in Int", "x'"),
+        (r"\A k \in 1..0 : x \in Int PROVE x \in Int", "x"),
+        (r"Is(v) == v \in Int PROVE Is(x) <=> TRUE", "x"),
+        (r"TRUE PROVE LET v == x IN v \in Int", "x"),
+        (r"OK == y \in BOOLEAN /\ x \in Nat, OK, x' \in Nat PROVE OK'", "y'"),
+        (r"x \in Int, (p /\ x' = 1) \/ ~p PROVE x' \in Int", "x'"),
+        (r"x' = y', y' = x + 1, x \in Int PROVE x' \in Int", ""),
+        (r"x \in Int, (p /\ x' = 1) \/ UNCHANGED <<x>> PROVE x' \in Int", ""),
+        (r"x \in Int, IF p THEN x' = 1 ELSE x' \in 1..x PROVE x' \in Int", ""),
+        (r"x \in Int, Up(v) == x' = x + v, \E k \in 1..2 : Up(k) PROVE x' \in Int", ""),
+        (r"x \subseteq Nat, y \in x PROVE y \in Int /\ x \in SUBSET Int", ""),
+        (r"x' = [k \in y |-> 0] PROVE x' \in [y -> Nat]", ""),
+        (r"TRUE PROVE x \in Int => x \in Int /\ \A k \in Nat : k \in Int", ""),
+    ];
+    for (rest, expected) in cases {
+        let text =
+            tla(&format!(r"ASSUME NEW VARIABLE x, NEW VARIABLE y, NEW p \in BOOLEAN, {rest}"));
+        assert_eq!(lowered(&text).untyped.join(" "), expected, "{rest}");
+    }
+    assert_outcomes(&[(tla(r"(\A b : b \in BOOLEAN) <=> TRUE"), "`b` needs a domain")]);
+}
+
+#[test]
+fn a_member_is_evaluated_even_if_its_type_would_do() {
+    let claims = [
+        r"x \div x \in Int",
+        r"s[0] \in Int",
+        r"Head(<<>>) \in Int",
+        r"(CHOOSE k \in {1} : k > 1) \in Int",
+        r"(CASE 1 = 2 -> 1) \in Int",
+        r"Tail(s) \in Seq(Int)",
+        r"{s[0]} \subseteq Int",
+        r"[a |-> s[0]] \in [a : Int]",
+        r"LET v == s[0] IN v \in Int",
+        r"IsFiniteSet({k \in Nat : k > x})",
+    ];
+    for claim in claims {
+        let goal =
+            lowered(&tla(&format!(r"ASSUME NEW x \in Int, NEW s \in Seq(Int) PROVE {claim}")));
+        assert!(!goal.is_total(&goal.claim), "{claim}");
+    }
+}
+
+#[test]
+fn other_output_within_a_goal_is_reported() {
+    let block = |rest: &str| format!("@!!BEGIN\n@!!loc:1:1:1:2\n@!!status:failed\n@!!obl:\n{rest}");
+    assert_outcomes(&[
+        (tla("/\\ TRUE") + "\nZenon error\n  /\\ FALSE", "3:1: the obligation is cut short"),
+        (tla("TRUE") + "\nZenon error\nFile \"M.tla\"\n    more", "|- true"),
+        (block("/\\ TRUE"), "5:1: the obligation is cut short"),
+        (block("/\\ TRUE\n@!!BEGIN\n@!!END"), "6:1: the obligation is cut short"),
+        (block("/\\ FALSE\nRaised at x\n/\\ TRUE\n@!!END"), "6:1: expected"),
+        (pvs("a!1\nother output\n{2}   b!1"), "3:1: this line interrupts"),
+        (pvs("a!1\nWarning:\n\n[2]   b!1"), "3:1: this line interrupts"),
+        (pvs("a!1\nother output\n       AND b!1"), "3:1: this line interrupts"),
+        (pvs("f\nother output\n       (1)"), "3:1: this line interrupts"),
+        (format!("{{-1}}  a!1\nWarning:\n{}", pvs("a!1")), "2:1: expected"),
+        (pvs("a!1\n\nRule? (quit)\n      - done"), "|- a"),
+    ]);
+}
+
+#[test]
+fn obligations_at_one_place_are_kept_apart() {
+    let block = |id: u8, status: &str, claim: &str| {
+        format!(
+            "@!!BEGIN\n@!!id:{id}\n@!!loc:9:1:9:3\n@!!status:{status}\n@!!obl:\n{claim}\n@!!END\n"
+        )
+    };
+    let first = block(1, "failed", "1 > 5");
+    assert_eq!(outcome(&(first.clone() + &block(2, "proved", "TRUE"))).lines().count(), 1);
+    let both = first + &block(2, "failed", "2 > 5");
+    assert_eq!(outcome(&both).lines().count(), 2);
+    let cut = format!("{both}File \"M.tla\", line 9, characters 1-2:\n{}", tla("FALSE"));
+    assert_eq!(outcome(&cut).lines().count(), 3);
+}
+
+#[test]
+fn a_declared_fact_is_no_pragma() {
+    assert_outcomes(&[
+        (tla(r"ASSUME NEW Auto \in BOOLEAN, Auto, Z3 PROVE Auto"), "auto; |- auto"),
+        (tla("ASSUME Force == 1 = 2, Force PROVE FALSE"), "|- !model_force()"),
+    ]);
+}
+
+#[test]
+fn pvs_declarations_count_or_spoil_the_goal() {
+    let theory = "th[size: posnat, T: TYPE]: THEORY
+BEGIN
+  n, m: VAR nat
+  r: VAR real
+  f: VAR [nat -> nat]
+  lo, hi: nat; cap: posnat
+  rate: real
+  sub: TYPE FROM nat
+  down(n): int = n - 1
+  sgn(x: int): int = TABLE | x < 0 | -1 || ENDTABLE
+  abs(x: int): int
+  sum: nat = 10
+  + 5
+  next: nat =
+  7
+  pair(a: int,
+  b: int): int = a
+  twin: nat = 1
+  twin: bool = TRUE
+  fact: LEMMA lo >= 0
+END th
+";
+    let goal = |claim: &str| format!("{theory}\n{}", pvs(claim));
+    assert_outcomes(&[
+        (goal("FORALL n, (m: int): n > m"), "n >= 0; |- n > m"),
+        (goal("FORALL r: r > 0"), "|- r > spec::ratio"),
+        (goal("FORALL f: TRUE"), "the declaration of `f` is not understood (5:10: "),
+        (goal("hi > cap"), "cap > 0; hi >= 0; |- hi > cap"),
+        (goal("size > 1"), "size > 0; |- size > 1"),
+        (goal("rate > 0"), "|- rate > spec::ratio"),
+        (goal("FORALL (s: sub): s > 0"), "s >= 0; |- s > 0"),
+        (goal("EXISTS (s: sub): s = 0"), "the members of `sub` are not known"),
+        (goal("sgn(0) = 0"), "the declaration of `sgn` is not understood (10:"),
+        (goal("abs(0) = 0"), "`abs` has no definition"),
+        (goal("twin = 1"), "declared more than once"),
+        (goal("down(sum) = pair(next, 1)"), "model_down(model_sum()) == model_pair(model_next(), "),
+    ]);
+    assert_eq!(lowered(&goal("sum = 0")).theory.definitions[0].body, crate::Expr::int(15));
+}
+
+#[test]
+fn a_number_is_a_real_where_there_is_a_sign_of_it() {
+    let theory = "r: VAR real\nrate: real\nhalf(x: real): real = x / 2\n\n";
+    let cases = [
+        ("x!1 >= 1 OR x!1 < 0.5", true),
+        ("integer_pred(x!1)", true),
+        ("floor(x!1) = x!1", true),
+        ("half(x!1 + 1) > 0", true),
+        ("x!1 < rate", true),
+        ("r!1 > 0", true),
+        ("x!1 > 0", false),
+        ("integer_pred(x!1 / 2)", false),
+        ("x!1 > 0.5 OR even?(x!1)", false),
+    ];
+    for (claim, is_real) in cases {
+        let goal = lowered(&format!("{theory}{}", pvs(claim)));
+        assert_eq!(goal.inputs[0].sort == super::Sort::Ratio, is_real, "{claim}");
+    }
+}
+
+#[test]
+fn the_inputs_of_a_witness_have_different_names() {
+    let goal = lowered(
+        "(declare-const z Int) (define-fun has ((k Int)) Bool (exists ((z Int)) (= z k)))
+         (assert (has 1)) (assert (has z)) (check-sat)",
+    );
+    let names = Vec::from_iter(goal.inputs.iter().map(|input| &*input.theirs));
+    assert_eq!(std::collections::BTreeSet::from_iter(names), ["z", "z!2", "z!3"].into());
+}
+
+#[test]
+fn smt_scripts_are_read_amid_other_output() {
+    let query = "(declare-const x Int)\n(assert (> x -1))\n(check-sat)\n";
+    let global = "(set-option :global-declarations true)(push)(declare-const x Int)(pop)";
+    assert_outcomes(&[
+        (format!("{query}sat\n(base) user@host:~$ "), "|- !(x > -1)"),
+        (format!("(* by a\ntool *)\n{query}"), "|- !(x > -1)"),
+        (format!("; Could not prove or check:\n{query}"), "|- !(x > -1)"),
+        (format!("(base) $ (assert false)\n{query}"), "1:10: this command has other text"),
+        (format!("{global}(reset-assertions)(assert (> x 0))(check-sat)"), "|- !(x > 0)"),
+        ("(assert (> y 0))(check-sat)".into(), "1:12: `y` is neither declared nor"),
+        ("(declare-const -1 Bool)(assert -1)(check-sat)".into(), "|- !"),
+    ]);
+}
+
 #[test]
 fn depth_is_refused_in_every_form() {
     const MANY: usize = 20_000;

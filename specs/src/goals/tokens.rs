@@ -1,7 +1,10 @@
 //! The words and signs of PVS and TLA+, and a parser's place among them.
 
+use std::rc::Rc;
+
 use super::Place;
 use super::problem::{Problem, Result, quoted};
+use super::statement::Domains;
 use super::term::{DEEPEST, too_deep};
 
 const MOST_TOKENS: usize = 1 << 20;
@@ -92,6 +95,7 @@ pub struct Cursor<'a> {
     depth: usize,
     /// A token in this column or before it ends what is being read.
     pub fence: usize,
+    pub domains: Rc<Domains>,
 }
 
 impl<'a> Cursor<'a> {
@@ -132,7 +136,7 @@ impl<'a> Cursor<'a> {
                 rest = &rest[length..];
             }
         }
-        Ok(Self { tokens, at: 0, end, depth: 0, fence: 0 })
+        Ok(Self { tokens, at: 0, end, depth: 0, fence: 0, domains: Rc::default() })
     }
 
     /// Whatever the fence.

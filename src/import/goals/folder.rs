@@ -27,10 +27,18 @@ pub struct Folder {
     /// The paths of the crate's functions.
     functions: BTreeSet<String>,
     names: Vec<Name>,
-    /// With what each held before.
-    written: Vec<(PathBuf, String)>,
-    /// These only give a result to a goal that is not translated, and do not stay.
-    temporary: Vec<PathBuf>,
+    written: Vec<Written>,
+    /// These only give a result to a goal that cannot be checked. Each then gets its old text back.
+    temporary: Vec<(PathBuf, String)>,
+}
+
+struct Written {
+    name: Name,
+    path: PathBuf,
+    old: String,
+    new: String,
+    /// The paths of the Rust functions that it calls.
+    calls: BTreeSet<String>,
 }
 
 impl Folder {
@@ -85,7 +93,12 @@ impl Folder {
     }
 
     /// A file that the user has edited stands for the goal, as long as that is the same.
-    pub fn add(&mut self, label: &str, write: impl Fn(&Name) -> String) -> Result<PathBuf> {
+    pub fn add(
+        &mut self,
+        label: &str,
+        calls: BTreeSet<String>,
+        write: impl Fn(&Name) -> String,
+    ) -> Result<PathBuf> {
         let mut chosen = None;
         for (name, path) in self.candidates(label) {
             let text = stamped(&self.formatted(write(&name), &path));
@@ -107,7 +120,7 @@ impl Folder {
         let (name, path, old, new) = chosen.expect("there is no end of names");
         if let Some(new) = new {
             source_files::replace(&path, &new)?;
-            self.written.push((path.clone(), old));
+            self.written.push(Written { name: name.clone(), path: path.clone(), old, new, calls });
         }
         self.names.push(name);
         Ok(path)
@@ -128,28 +141,67 @@ impl Folder {
         }
     }
 
-    pub fn add_untranslated(&mut self, label: &str, why: &str) -> Result<()> {
+    pub fn add_untranslated(&mut self, label: &str, why: &str) -> Result<Name> {
         let (name, path) = self
             .candidates(label)
             .find(|(_, path)| !path.exists())
             .expect("there is no end of names");
         source_files::replace(&path, &stamped(&untranslated(&name, why)))?;
-        self.names.push(name);
-        self.temporary.push(path);
-        Ok(())
+        self.names.push(name.clone());
+        self.temporary.push((path, String::new()));
+        Ok(name)
+    }
+
+    /// After a failed build, makes `unknown` of the goals whose calls of Rust functions do not
+    /// compile. Says whether the others can now be checked.
+    pub fn isolate(&mut self, builds: impl Fn() -> bool) -> Result<bool> {
+        let mut groups = BTreeSet::from_iter(self.written.iter().map(|each| each.calls.clone()));
+        groups.retain(|calls| !calls.is_empty());
+        let is_alike = |each: &&Written| groups.first() == Some(&each.calls);
+        if [0, self.names.len()].contains(&self.written.iter().filter(is_alike).count()) {
+            return Ok(false);
+        }
+        console::status("Looking", "for the goals that do not compile");
+        groups.iter().try_for_each(|calls| self.leave_out(calls))?;
+        if !builds() {
+            return Ok(false);
+        }
+        for calls in &groups {
+            let mut own = self.written.iter().filter(|each| each.calls == *calls);
+            own.try_for_each(|each| source_files::replace(&each.path, &each.new))?;
+            if builds() {
+                continue;
+            }
+            self.leave_out(calls)?;
+            for each in Vec::from_iter(self.written.extract_if(.., |each| each.calls == *calls)) {
+                let copy = from_here(&self.copy_aside(&each)?);
+                console::warning(&format!(
+                    "{} does not compile, and is moved to {copy}",
+                    each.name
+                ));
+                self.temporary.push((each.path, each.old));
+            }
+        }
+        Ok(true)
+    }
+
+    fn leave_out(&self, calls: &BTreeSet<String>) -> Result<()> {
+        let list = Vec::from_iter(calls.iter().map(String::as_str)).join("` or `");
+        let why = format!("its call of `{list}` does not compile");
+        let mut own = self.written.iter().filter(|each| each.calls == *calls);
+        own.try_for_each(|it| {
+            source_files::replace(&it.path, &stamped(&untranslated(&it.name, &why)))
+        })
+    }
+
+    fn copy_aside(&self, written: &Written) -> Result<PathBuf> {
+        let copy = self.aside.join(written.path.file_name().unwrap_or_default());
+        source_files::replace(&copy, &written.new).map(|()| copy)
     }
 
     /// Puts back what was there, since a file that does not compile would stop every later check.
     pub fn withdraw(&self) {
-        let withdraw = |(path, old): &(PathBuf, String)| {
-            let copy = self.aside.join(path.file_name().unwrap_or_default());
-            source_files::replace(&copy, &source_files::read(path)?)?;
-            if old.is_empty() {
-                Ok(std::fs::remove_file(path)?)
-            } else {
-                source_files::replace(path, old)
-            }
-        };
+        let withdraw = |each: &Written| self.copy_aside(each).and(restore(&each.path, &each.old));
         match self.written.iter().try_for_each(withdraw) {
             Ok(()) if self.written.is_empty() => {}
             Ok(()) => console::warning(&format!(
@@ -163,12 +215,16 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        for path in &self.temporary {
-            if let Err(error) = std::fs::remove_file(path) {
+        for (path, old) in &self.temporary {
+            if let Err(error) = restore(path, old) {
                 console::warning(&format!("cannot remove {}: {error}", from_here(path)));
             }
         }
     }
+}
+
+fn restore(path: &Path, old: &str) -> Result<()> {
+    if old.is_empty() { Ok(std::fs::remove_file(path)?) } else { source_files::replace(path, old) }
 }
 
 fn stamped(body: &str) -> String {

@@ -11,6 +11,7 @@ use refute_harnessgen::goals::{Signatures, obligation};
 use refute_specs::goals::{self, Entry, Goal, Problem};
 
 use super::File;
+use crate::build::Build;
 use crate::cli::{CargoArguments, CheckArguments, Filters};
 use crate::exit::Exit;
 use crate::project::Project;
@@ -28,10 +29,19 @@ pub struct Arguments {
 
 pub fn import(arguments: &super::Arguments, file: &File) -> Result<Exit> {
     let cargo = with_a_package(&arguments.cargo, file)?;
-    let folder = write(arguments, &cargo, file)?;
+    let mut folder = write(arguments, &cargo, file)?;
     let filters = Filters { names: folder.names(), exact: true, ..Filters::default() };
-    let check = CheckArguments::new(filters, arguments.options.clone(), cargo, arguments.display);
-    commands::check(&check).inspect_err(|_| folder.withdraw())
+    let (options, display) = (&arguments.options, arguments.display);
+    let check = CheckArguments::new(filters, options.clone(), cargo.clone(), display);
+    let builds = || {
+        let project = Project::find(&cargo, options);
+        project.is_ok_and(|project| Build::run(&project, &cargo, display.general()).is_ok())
+    };
+    let checked = commands::check(&check).or_else(|error| {
+        let is_unbuilt = error.to_string().ends_with("the build failed");
+        if is_unbuilt && folder.isolate(builds)? { commands::check(&check) } else { Err(error) }
+    });
+    checked.inspect_err(|_| folder.withdraw())
 }
 
 /// Outside any package, a goal is checked in an empty one in the user's cache.
@@ -89,12 +99,14 @@ fn write(arguments: &super::Arguments, cargo: &CargoArguments, file: &File) -> R
             Ok(goal) => {
                 let about = format!("{label}\n\n{}\n\n{}", entry.text, goal.notes.join("\n"));
                 let about = about.trim_end();
-                let path = folder.add(label, |name| obligation(goal, name, about))?;
+                let calls = goal.bindings.iter().map(|it| it.function.short_path().to_owned());
+                let path =
+                    folder.add(label, calls.collect(), |name| obligation(goal, name, about))?;
                 announce(goal, &path);
             }
             Err(problem) => {
-                console::warning(&format!("{label} is not imported: {}", located(problem)));
-                folder.add_untranslated(label, &located(problem))?;
+                let name = folder.add_untranslated(label, &located(problem))?;
+                console::warning(&format!("{name} is not imported: {}", located(problem)));
             }
         }
     }

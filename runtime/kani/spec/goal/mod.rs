@@ -49,6 +49,16 @@ pub fn in_model(claim: bool) -> bool {
     claim
 }
 
+/// What the model says of the assumptions that call the code. Where it is silent, the code decides.
+pub fn is_assumed_in_model(assumptions: bool) -> bool {
+    take_doubt().is_none() & assumptions
+}
+
+/// The model's claim, before the assumptions that call the code, for [`is_beyond_code`].
+pub fn foresee(claim: bool) {
+    IS_FALSE_IN_MODEL.store(!definite(claim), Relaxed);
+}
+
 /// Whether the model must stand in for a call. Its counterexample is not to be lost to the
 /// assumption that the arguments fit.
 pub fn is_beyond_code(fits: bool) -> bool {
@@ -159,6 +169,13 @@ pub fn fraction((numerator, denominator): (Int, Int)) -> Ratio {
 /// Some inputs are left out, so the verdict is at best `bounded`.
 pub fn limit(why: &'static str) {
     __refute_bound(why.as_ptr(), why.len());
+}
+
+/// A case that the inputs cannot stand for, so the goal may be refuted but not proved.
+pub fn leave_open(applies: bool, what: &'static str) {
+    if applies {
+        unsupported(what);
+    }
 }
 
 /// The assumption of a goal that could not be translated. `src/obligation.rs` gives its reason.

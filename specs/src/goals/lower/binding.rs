@@ -8,7 +8,7 @@ use crate::goals::code::{self, Function, Shape, are_alike, essence, last_segment
 use crate::goals::goal::{order, pairs};
 use crate::goals::problem::{Result, quoted};
 use crate::goals::term::{Definition, Term};
-use crate::goals::{Argument, Family};
+use crate::goals::{Argument, Family, Prover};
 
 /// Each way to take structs apart is tried.
 const MOST_STRUCTS: usize = 10;
@@ -72,6 +72,9 @@ impl Lowering<'_> {
 
     /// Reports a name that has neither a definition nor code.
     pub fn lack(&self, name: &str, arity: usize) -> String {
+        if self.prover() == Prover::Smt && !self.statement.context.declarations.contains_key(name) {
+            return format!("{} is neither declared nor a supported operator", quoted(name));
+        }
         let likeness = |function: &&Rc<Function>| {
             let fits = !layouts(function, arity).is_empty();
             strsim::jaro_winkler(&essence(name), &essence(function.name()))

@@ -100,6 +100,11 @@ impl Lowering<'_> {
         let Instance { name, parameters, output, captured, .. } = &self.instances.all[index];
         let (name, parameters, ty, captured) =
             (name.clone(), parameters.clone(), *output, captured.clone());
+        for (value, &wanted) in values.iter().zip(&parameters) {
+            if self.types.kind(wanted) == Kind::Ratio {
+                self.note_real(value);
+            }
+        }
         let given = values.into_iter().zip(parameters).zip(arguments);
         let given =
             given.map(|((value, wanted), argument)| self.coerce(value, wanted, argument.place()));
@@ -185,6 +190,7 @@ impl Lowering<'_> {
             let declared = context
                 .declarations
                 .get(callee.name)
+                .filter(|it| it.parameters.len() == types.len())
                 .map(|it| (it.parameters.clone(), it.domain.clone()));
             let defined = context
                 .definitions

@@ -3,9 +3,9 @@
 use super::numbers::power_of_two;
 use super::types::Kind;
 use super::{Lowering, Value, all, builtin, implies, operands, wrong_count};
-use crate::goals::Prover;
 use crate::goals::problem::{Result, quoted};
 use crate::goals::term::{Binding, Bits, Bound, Form, Logic, Op, Sequence, Term};
+use crate::goals::{Family, Prover, Sort};
 use crate::{Binder, Builtin, Constructor, Expr, Member, Operator, Quantifier};
 
 /// Whether a counterexample makes a formula true or false.
@@ -114,6 +114,7 @@ impl Lowering<'_> {
         values: Vec<Value>,
     ) -> Result<Expr> {
         let is_unsigned = self.has_pvs_bits(&values);
+        self.note_compared(&values);
         let (mut exprs, ty) = self.join(values, term)?;
         if matches!(operator, Operator::Equal | Operator::NotEqual) {
             self.note_comparison(ty, term.place())?;
@@ -204,7 +205,7 @@ impl Lowering<'_> {
         let input = self.mention(id);
         let domain = bound.domain.as_ref().filter(|domain| !self.is_unknown_type(domain));
         let Some(domain) = domain else { return Ok(Expr::Bool(true)) };
-        self.note_typed(&input.expr);
+        self.note_typed(id);
         self.at(outer, |this| this.member(input, domain))
     }
 
@@ -213,6 +214,7 @@ impl Lowering<'_> {
         let is_unknown = |name: &str| {
             matches!(self.meaning(name, 0), super::scope::Meaning::Other)
                 && !self.statement.context.datatypes.contains_key(name)
+                && !self.statement.context.unread.contains_key(name)
         };
         self.prover() == Prover::Pvs && domain.as_name().is_some_and(is_unknown)
     }
@@ -253,15 +255,27 @@ impl Lowering<'_> {
         let (name, body) = self.scoped(|this| {
             let name = this.bind(&bound.name, ty, term, 0);
             let variable = Value { expr: Expr::Variable(name.clone()), ty };
+            this.pass.approximated = None;
             let guard =
                 class.map(|class| this.at(outer, |this| this.member(variable.clone(), class)));
             let mut guards = Vec::from_iter(guard.transpose()?);
+            this.pass.approximated.take().map_or(Ok(()), Err)?;
             if let Kind::Bits(width) = this.types.kind(ty) {
                 guards.push(Expr::int(0).binary(Operator::AtMost, variable.expr.clone()));
                 guards.push(variable.expr.binary(Operator::Less, power_of_two(width)));
             }
             Ok((name, guarded(all(guards), this.formula(None, body)?)))
         })?;
+        // Its few values would all be tried, and be taken for all that there are.
+        let is_few = |sort: &Sort| match sort {
+            Sort::Data(data) => {
+                data.family != Family::Record && data.variants.iter().all(|it| it.theirs.is_some())
+            }
+            other => *other == Sort::Bool,
+        };
+        if bound.domain.is_none() && self.sort(ty, term.place())?.has(&is_few) {
+            return Err(term.place().problem(format!("{} needs a domain", quoted(&bound.name))));
+        }
         let binder = Binder { name, ty: Some(self.ty(ty, term.place())?), within };
         let (quantifier, ty) = match binding {
             Binding::ForAll => (Quantifier::ForAll, self.types.make(Kind::Bool)),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::bits::checked_width;
+use super::marks::mark;
 use super::numbers::is_whole;
 use super::scope::Meaning;
 use super::sequences::length;
@@ -46,6 +47,11 @@ impl Lowering<'_> {
 
     pub fn member(&mut self, item: Value, set: &Term) -> Result<Expr> {
         let (ty, place) = (item.ty, set.place());
+        if let Some(name) = set.as_name().filter(|it| self.statement.context.subtypes.contains(*it))
+        {
+            let why = format!("the members of {} are not known", quoted(name));
+            self.pass.approximated = Some(place.problem(why));
+        }
         self.share([item.expr], |this, [expr]| {
             let item = Value { expr, ty };
             if let Some(expr) = this.see_through(set, |this, set| this.member(item.clone(), set)) {
@@ -55,12 +61,21 @@ impl Lowering<'_> {
         })
     }
 
+    /// That the item is of its type at all. Only TLA+ leaves that in doubt.
+    pub fn is_of_type(&self, item: &Expr) -> Expr {
+        if self.prover() == Prover::Tlaps { mark(item.clone()) } else { Expr::Bool(true) }
+    }
+
     fn member_of_form(&mut self, item: Value, set: &Term) -> Result<Expr> {
         let place = set.place();
         match (self.operation(set), set.form()) {
-            (Some((Op::Type(class), parts)), _) => self.member_of_class(item, set, class, parts),
+            (Some((Op::Type(class), parts)), _) => Ok(all([
+                self.is_of_type(&item.expr),
+                self.member_of_class(item, set, class, parts)?,
+            ])),
             (Some((Op::Set(Set::Interval), [low, high])), _) => {
                 let whole = self.member_of_class(item.clone(), set, Class::Integers, &[])?;
+                let whole = all([self.is_of_type(&item.expr), whole]);
                 let ends = vec![self.lower(low)?, item, self.lower(high)?];
                 Ok(all([whole, self.compared(set, Operator::AtMost, ends)?]))
             }
@@ -95,7 +110,8 @@ impl Lowering<'_> {
                     let field = self.field_of_record(item.clone(), name, place)?;
                     self.member(field, domain)
                 };
-                Ok(all(fields.iter().map(is_in).collect::<Result<Vec<_>>>()?))
+                let fields = fields.iter().map(is_in).collect::<Result<Vec<_>>>()?;
+                Ok(all([self.is_of_type(&item.expr), all(fields)]))
             }
             (_, Form::Call(name, arguments))
                 if self.prover() != Prover::Tlaps
@@ -133,7 +149,15 @@ impl Lowering<'_> {
                 let both = vec![item, self.value(Expr::int(0), Kind::Int)];
                 return Ok(all([whole, self.compared(set, Operator::AtLeast, both)?]));
             }
-            Class::Texts => Kind::Data(Sum { variants: Vec::new(), ..Sum::including("") }.into()),
+            Class::Texts => {
+                if matches!(&kind, Kind::Data(sum) if sum.is_closed) {
+                    let why =
+                        format!("only {} is tried for a `STRING`", self.types.describe(item.ty));
+                    self.limit(&why);
+                    self.pass.approximated = Some(place.problem(why));
+                }
+                Kind::Data(Sum { variants: Vec::new(), ..Sum::including("") }.into())
+            }
             Class::Sequences | Class::Subsets => {
                 let ([members], ty) = (operands(set, parts)?, self.slot(set, 1));
                 self.require(
@@ -200,6 +224,7 @@ impl Lowering<'_> {
             (None, Form::Call(name, arguments))
                 if matches!(self.meaning(name, arguments.len()), Meaning::Other) =>
             {
+                self.ensure_read(name, place)?;
                 let Some(datatype) = self.statement.context.datatypes.get(name) else {
                     return Err(place.problem(format!(
                         "the type {} is not supported",

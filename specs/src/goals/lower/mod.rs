@@ -10,8 +10,10 @@ mod calls;
 mod data;
 mod instances;
 mod logic;
+mod marks;
 mod membership;
 mod numbers;
+mod reals;
 mod scope;
 mod sequences;
 mod sequent;
@@ -21,6 +23,7 @@ mod terms;
 mod types;
 mod undefined;
 mod unfolding;
+mod untyped;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -30,6 +33,7 @@ use super::term::{DEEPEST, Term, too_deep};
 use super::{Goal, Place, Problem, Prover, Statement};
 use crate::{Builtin, Expr, Operator};
 use instances::Instances;
+use reals::{Reals, Signs};
 use scope::{Position, Variables};
 use types::{Kind, Ty, Types};
 
@@ -40,17 +44,17 @@ const MOST_FRAMES: usize = 8 * DEEPEST;
 
 impl Statement {
     /// A Rust function that merely shares a definition's name is not used if it does not fit.
-    pub fn lower(&self, code: &Code) -> Result<Goal> {
+    fn lower_with(&self, code: &Code, reals: &Reals) -> Result<(Goal, Signs)> {
         let mut retreats = Retreats::default();
         loop {
-            let mut lowering = Lowering::new(self, code, &retreats);
+            let mut lowering = Lowering::new(self, code, &retreats, reals);
             match (lowering.run(), lowering.retreat) {
                 (Err(problem), Some((name, retreat))) if !problem.is_excess => {
                     if retreats.insert(name, (retreat, problem.clone())).is_some() {
                         return Err(problem);
                     }
                 }
-                (goal, _) => return goal,
+                (goal, _) => return goal.map(|goal| (goal, lowering.pass.signs)),
             }
         }
     }
@@ -87,6 +91,7 @@ struct Lowering<'a> {
     statement: &'a Statement,
     code: &'a Code,
     retreats: &'a Retreats,
+    reals: &'a Reals,
     /// What might get past the problem that has come up.
     retreat: Option<(String, Retreat)>,
     types: Types,
@@ -108,16 +113,25 @@ struct Pass {
     incomplete: Option<String>,
     unclear: Option<Problem>,
     datatypes: sorts::Datatypes,
+    signs: Signs,
+    /// The last set that was taken for a larger or smaller one, which only an input can bear.
+    approximated: Option<Problem>,
     limits: Vec<String>,
     notes: Vec<String>,
 }
 
 impl<'a> Lowering<'a> {
-    fn new(statement: &'a Statement, code: &'a Code, retreats: &'a Retreats) -> Self {
+    fn new(
+        statement: &'a Statement,
+        code: &'a Code,
+        retreats: &'a Retreats,
+        reals: &'a Reals,
+    ) -> Self {
         Self {
             statement,
             code,
             retreats,
+            reals,
             retreat: None,
             types: Types::default(),
             slots: HashMap::new(),
@@ -240,7 +254,8 @@ impl<'a> Lowering<'a> {
                 self.require(ty, Kind::Int, place)?;
                 Ok(builtin(Builtin::ToRatio, [expr]))
             }
-            (Kind::Ratio, Kind::Int) => self.share([expr], |_, [fraction]| {
+            (Kind::Ratio, Kind::Int) => self.share([expr], |this, [fraction]| {
+                this.pass.signs.misuses += 1;
                 let why = Expr::Unspecified("a fraction is used as an integer".to_owned());
                 Ok(numbers::is_whole(&fraction).choice(builtin(Builtin::Floor, [fraction]), why))
             }),

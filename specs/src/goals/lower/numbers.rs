@@ -65,6 +65,9 @@ impl Lowering<'_> {
                 .zip(parts)
                 .try_for_each(|(value, part)| self.require_number(value.ty, part.place()))?,
         }
+        if matches!(number, Floor | Ceiling) {
+            self.note_real(&values[0]);
+        }
         let fixed = match number {
             Divide | ToRatio => Some(Kind::Ratio),
             Quotient | Remainder | PositiveQuotient | PositiveRemainder => Some(Kind::Int),

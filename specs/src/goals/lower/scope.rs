@@ -114,7 +114,7 @@ impl Lowering<'_> {
         let global = |definition: &Rc<Definition>| Meaning::Definition(definition.clone(), None);
         let own = self.position.scope.find(name).cloned();
         own.or_else(|| context.definitions.get(name).map(global)).unwrap_or_else(|| {
-            if context.declarations.contains_key(name) {
+            if context.declarations.contains_key(name) || context.unread.contains_key(name) {
                 return Meaning::Other;
             }
             let is_chosen = self.code.chosen.contains_key(name);
@@ -158,6 +158,16 @@ impl Lowering<'_> {
         self.position = outer;
         self.variables.live.truncate(live);
         result
+    }
+
+    /// For the domain in a declaration, which sees no local.
+    pub fn at_top<T>(
+        &mut self,
+        domain: &Term,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let frame = self.frame(Frame::default(), domain.id(), 0);
+        self.at(Position { frame, ..Position::default() }, work)
     }
 
     pub fn bring_in(&mut self, name: &str, meaning: Meaning) {
@@ -273,6 +283,10 @@ impl Lowering<'_> {
     }
 
     fn input(&mut self, name: &str, ty: Ty, origin: Origin) -> VariableId {
+        if self.reals.contains(&(origin.theirs.clone(), origin.place)) {
+            // If it is known to be something else, the sign was false.
+            let _ = self.require(ty, Kind::Ratio, origin.place);
+        }
         let Variables { all, inputs, .. } = &mut self.variables;
         let taken = BTreeSet::from_iter(inputs.iter().map(|id| &all[id.0].name));
         let (name, id) =
@@ -319,12 +333,12 @@ impl Lowering<'_> {
         let ty =
             twin.map(|&id| self.variables[id].ty).unwrap_or_else(|| self.types.make(Kind::Unknown));
         if let Some(domain) = &declaration.domain {
-            let frame = self.frame(Frame::default(), domain.id(), 0);
-            self.at(Position { frame, ..Position::default() }, |this| this.type_by(ty, domain))?;
+            self.at_top(domain, |this| this.type_by(ty, domain))?;
         }
         let (ours, mark) =
             if key.1 { (format!("{name} next"), "'") } else { (name.to_owned(), "") };
-        let (is_state, is_inferred) = (declaration.is_variable, declaration.domain.is_none());
+        let is_inferred = declaration.domain.as_ref().is_none_or(|it| self.is_unknown_type(it));
+        let is_state = declaration.is_variable;
         let id = self.input(
             &ours,
             ty,
@@ -339,10 +353,8 @@ impl Lowering<'_> {
     }
 
     /// Notes that the goal says the type of an input.
-    pub fn note_typed(&mut self, expr: &Expr) {
-        if let Some(origin) =
-            self.variable_of(expr).and_then(|id| self.variables.all[id.0].input.as_mut())
-        {
+    pub fn note_typed(&mut self, id: VariableId) {
+        if let Some(origin) = &mut self.variables.all[id.0].input {
             origin.is_inferred = false;
         }
     }

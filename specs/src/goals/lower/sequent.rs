@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use heck::ToSnakeCase;
 
 use super::logic::{Side, negation};
-use super::{Lowering, Retreat, all};
+use super::types::Kind;
+use super::untyped::Untyped;
+use super::{Lowering, Retreat, all, marks};
 use crate::goals::problem::{Result, quoted};
 use crate::goals::term::{DEEPEST, Form, Logic, Op, Term, too_deep};
 use crate::goals::{Assumption, Binding, Goal, Input, Prover, Sort};
@@ -26,6 +28,9 @@ impl Lowering<'_> {
             self.sort_named(ty, &name, self.statement.place, 0)?;
         }
         let (statement, mut sequent) = (self.statement, Sequent::default());
+        if self.prover() == Prover::Pvs {
+            self.declared_domains(&mut sequent)?;
+        }
         for each in &statement.hypotheses {
             let condition = self.formula(Some(Side::Assumed), &each.term)?;
             sequent.assumptions.push((each.label.clone(), each.origin.clone(), condition));
@@ -33,13 +38,50 @@ impl Lowering<'_> {
         for claim in &statement.claims {
             self.scoped(|this| this.claim(claim, Side::Claimed, &mut sequent))?;
         }
-        sequent.assumptions.retain(|(.., condition)| *condition != Expr::Bool(true));
-        // To claim nothing is to claim that the assumptions conflict.
-        sequent.claims.retain(|claim| *claim != Expr::Bool(false));
-        if sequent.claims.is_empty() {
-            sequent.claims.extend(sequent.assumptions.pop().map(|(.., last)| negation(last)));
-        }
         Ok(sequent)
+    }
+
+    /// The subtypes of the constants that earlier passes have met.
+    fn declared_domains(&mut self, sequent: &mut Sequent) -> Result<()> {
+        for (name, declaration) in &self.statement.context.declarations {
+            if let (Some(id), Some(domain)) = (self.known_constant(name), &declaration.domain)
+                && !self.is_unknown_type(domain)
+            {
+                let input = self.mention(id);
+                let condition = self.at_top(domain, |this| this.member(input, domain))?;
+                let label = format!("{name} in domain");
+                sequent.assumptions.push((label, "its declaration".into(), condition));
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes which inputs TLA+'s facts give a type. Of the others, gives those whose type is tested.
+    fn settle_types(&mut self, sequent: &mut Sequent) -> Vec<String> {
+        let inputs = self.variables.inputs.iter().map(|&id| (id, &self.variables[id]));
+        let open = inputs.filter_map(|(id, it)| {
+            let origin = it.input.as_ref().filter(|origin| origin.is_inferred)?;
+            Some((id, it.name.clone(), origin.theirs.clone()))
+        });
+        let open = Vec::from_iter(open);
+        let is_set = |id| matches!(self.types.kind(self.variables[id].ty), Kind::Set(_));
+        let sets = open.iter().filter(|it| is_set(it.0)).map(|it| it.1.clone()).collect();
+        let facts = sequent.assumptions.iter().map(|(.., condition)| (condition, true));
+        let formulas = Vec::from_iter(facts.chain(sequent.claims.iter().map(|it| (it, false))));
+
+        let mut untyped = Untyped::new(&self.instances.all, sets);
+        let left = untyped.given(&formulas, open.iter().map(|it| it.1.clone()).collect());
+        let (open, typed): (Vec<_>, Vec<_>) = open.into_iter().partition(|it| left.contains(&it.1));
+        let tested = open.into_iter().filter_map(|(_, name, theirs)| {
+            formulas.iter().any(|(it, _)| untyped.is_tested(&name, it)).then_some(theirs)
+        });
+        let tested = tested.collect();
+
+        typed.into_iter().for_each(|(id, ..)| self.note_typed(id));
+        let bodies = self.instances.all.iter_mut().flat_map(|it| &mut it.body).map(|it| &mut it.1);
+        let facts = sequent.assumptions.iter_mut().map(|(.., condition)| condition);
+        bodies.chain(facts).chain(&mut sequent.claims).for_each(|expr| _ = marks::erase(expr));
+        tested
     }
 
     /// The outer variables of a claim become inputs, and its premises assumptions. On the assumed
@@ -83,7 +125,16 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn goal(&mut self, Sequent { assumptions, mut claims }: Sequent) -> Result<Goal> {
+    pub fn goal(&mut self, mut sequent: Sequent) -> Result<Goal> {
+        let is_typed = self.prover() != Prover::Tlaps;
+        let untyped = if is_typed { Vec::new() } else { self.settle_types(&mut sequent) };
+        let Sequent { mut assumptions, mut claims } = sequent;
+        assumptions.retain(|(.., condition)| *condition != Expr::Bool(true));
+        // To claim nothing is to claim that the assumptions conflict.
+        claims.retain(|claim| *claim != Expr::Bool(false));
+        if claims.is_empty() {
+            claims.extend(assumptions.pop().map(|(.., last)| negation(last)));
+        }
         let (place, mut names) = (self.statement.place, Names::default());
         if claims.len() > DEEPEST {
             return Err(too_deep(place));
@@ -108,6 +159,7 @@ impl Lowering<'_> {
         let mut goal = Goal {
             prover: self.prover(),
             inputs,
+            untyped,
             assumptions: Vec::new(),
             claim: Expr::Bool(false),
             theory: Theory {
@@ -144,7 +196,7 @@ impl Lowering<'_> {
             variables
                 .filter_map(|it| if let Expr::Variable(name) = it { Some(name) } else { None }),
         );
-        let mut inputs = Vec::new();
+        let (mut inputs, mut bound_names) = (Vec::new(), BTreeSet::new());
         for id in self.variables.inputs.clone() {
             let variable = &self.variables[id];
             let Some(origin) = variable.input.as_ref().filter(|_| used.contains(&variable.name))
@@ -164,9 +216,24 @@ impl Lowering<'_> {
             }
             // In TLA+ nothing says that a value is a truth value, but in PVS its use does.
             let is_inferred = is_inferred && (sort != Sort::Bool || self.prover() == Prover::Tlaps);
+            let is_constant = self.known_constant(&theirs) == Some(id) || theirs.ends_with('\'');
+            let theirs = if is_constant { theirs } else { self.apart(&theirs, &mut bound_names) };
             inputs.push(Input { name, theirs, sort, is_inferred });
         }
         Ok(inputs)
+    }
+
+    /// Several quantifiers may bind one name, and a witness must not give it two values.
+    fn apart(&self, name: &str, taken: &mut BTreeSet<String>) -> String {
+        let mark = if self.prover() == Prover::Tlaps { '_' } else { '!' };
+        let numbered = (2..).map(|number| format!("{name}{mark}{number}"));
+        let mut names = [name.to_owned()].into_iter().chain(numbered);
+        let is_free = |name: &String| {
+            self.known_constant(name).is_none()
+                && !self.statement.context.declarations.contains_key(name)
+                && taken.insert(name.clone())
+        };
+        names.find(is_free).expect("there is no end of names")
     }
 
     /// Those that the goal comes to.

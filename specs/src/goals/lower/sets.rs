@@ -1,10 +1,9 @@
 //! Finite sets and functions whose members are listed.
 
-use super::logic::Side;
 use super::sequences::length;
 use super::terms::interval;
 use super::types::{Kind, Ty};
-use super::{Guess, Lowering, Value, builtin, operands};
+use super::{Guess, Lowering, Value, all, builtin, operands};
 use crate::goals::Prover;
 use crate::goals::problem::Result;
 use crate::goals::term::{Binding, Bound, Form, Op, Set, Term};
@@ -19,13 +18,7 @@ impl Lowering<'_> {
         Ok((value, item))
     }
 
-    pub fn on_sets(
-        &mut self,
-        side: Option<Side>,
-        term: &Term,
-        op: Set,
-        parts: &[Term],
-    ) -> Result<Value> {
+    pub fn on_sets(&mut self, term: &Term, op: Set, parts: &[Term]) -> Result<Value> {
         let place = term.place();
         let (expr, kind) = match op {
             Set::Of => {
@@ -42,17 +35,11 @@ impl Lowering<'_> {
             Set::In => {
                 let [item, set] = operands(term, parts)?;
                 let item = self.lower(item)?;
-                if side == Some(Side::Assumed) {
-                    self.note_typed(&item.expr);
-                }
                 (self.member(item, set)?, Kind::Bool)
             }
             Set::Subset => {
                 let [small, large] = operands(term, parts)?;
                 let (small, item) = self.set(term, small)?;
-                if side == Some(Side::Assumed) {
-                    self.note_typed(&small.expr);
-                }
                 (self.all_members(small.expr, item, large)?, Kind::Bool)
             }
             Set::Union | Set::Intersection | Set::Difference => {
@@ -82,8 +69,15 @@ impl Lowering<'_> {
                 (length(self.set(term, &operands::<1>(term, parts)?[0])?.0.expr), Kind::Int)
             }
             Set::IsFinite => {
-                self.set(term, &operands::<1>(term, parts)?[0])?;
-                (Expr::Bool(true), Kind::Bool)
+                // Only a set that can be listed is known to be finite.
+                let expr = match self.set(term, &operands::<1>(term, parts)?[0])?.0.expr {
+                    Expr::Builtin(Builtin::Interval, ends) => self
+                        .share_all(ends, |this, ends| {
+                            Ok(all(ends.iter().map(|end| this.is_of_type(end))))
+                        })?,
+                    set => length(set).binary(Operator::AtLeast, Expr::int(0)),
+                };
+                (expr, Kind::Bool)
             }
             Set::Domain => {
                 let function = self.lower(&operands::<1>(term, parts)?[0])?;

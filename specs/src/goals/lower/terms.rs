@@ -58,7 +58,7 @@ impl Lowering<'_> {
                 self.on_bits(term, bits, values)
             }
             Op::Seq(sequence) => self.on_sequences(term, sequence, parts),
-            Op::Set(set) => self.on_sets(side, term, set, parts),
+            Op::Set(set) => self.on_sets(term, set, parts),
             Op::Type(Class::Booleans) => {
                 let both =
                     Expr::Collection(Collection::Set, vec![Expr::Bool(false), Expr::Bool(true)]);

@@ -4,30 +4,44 @@ use super::instances::Callee;
 use super::types::Kind;
 use super::{Guess, Lowering, Value, wrong_count};
 use crate::Expr;
-use crate::goals::Prover;
-use crate::goals::problem::Result;
+use crate::goals::problem::{Result, unread};
 use crate::goals::statement::Declaration;
-use crate::goals::term::Term;
+use crate::goals::term::{Form, Term};
+use crate::goals::{Place, Prover};
 
 impl Lowering<'_> {
     pub fn undefined(&mut self, term: &Term, name: &str, arguments: &[Term]) -> Result<Value> {
         let (place, is_pvs) = (term.place(), self.prover() == Prover::Pvs);
         let declaration = self.statement.context.declarations.get(name);
         let values = self.lower_all(arguments)?;
-        if let Some(count) =
-            declaration.map(|it| it.parameters.len()).filter(|count| *count != values.len())
+        // In PVS a constant may be applied too.
+        if let Some(count) = declaration
+            .map(|it| it.parameters.len())
+            .filter(|count| *count != values.len() && !is_pvs)
         {
             return Err(wrong_count(term, count, values.len()));
         }
         if !self.code.chosen.contains_key(name) {
+            self.ensure_read(name, place)?;
+            // SMT-LIB's `-1` is a symbol, which Z3 takes for a number unless it is declared.
+            if let (None, [], Some(digits)) = (declaration, arguments, name.strip_prefix('-'))
+                && digits.starts_with(|first: char| first.is_ascii_digit())
+                && let Form::Int(size) = Term::number(digits, 10, place)?.form()
+            {
+                return Ok(self.value(Expr::Int(-size), Kind::Int));
+            }
             if declaration.is_none()
                 && let Some(value) = self.of_datatype(term, name, &values)?
             {
                 return Ok(value);
-            } else if values.is_empty() && (is_pvs || declaration.is_some()) {
+            } else if values.is_empty()
+                && declaration.is_none_or(|it| it.parameters.is_empty())
+                && (is_pvs || declaration.is_some())
+            {
                 let id =
                     self.constant(name, declaration.unwrap_or(&Declaration::default()), place)?;
                 let input = self.mention(id);
+                self.note_skolem(name, &input);
                 return match self.types.kind(input.ty) {
                     Kind::Data(sum)
                         if is_pvs && !name.contains('!') && sum.variant(name).is_some() =>
@@ -51,6 +65,11 @@ impl Lowering<'_> {
                 Ok(Value { expr: Expr::Bool(true), ty: self.slot(term, 0) })
             }
         }
+    }
+
+    /// To go on without a declaration that was not understood would change the goal.
+    pub fn ensure_read(&self, name: &str, place: Place) -> Result<()> {
+        self.statement.context.unread.get(name).map_or(Ok(()), |why| Err(unread(name, why, place)))
     }
 
     /// A constructor, selector or tester of a datatype that the file declares.

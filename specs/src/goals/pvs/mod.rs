@@ -1,5 +1,6 @@
 //! The sequents that PVS prints.
 
+mod declaration;
 mod expression;
 mod theory;
 mod transcript;
@@ -71,27 +72,24 @@ pub fn read(text: &str) -> Result<Vec<Entry>> {
     let (context, hidden) = (theory::of_file(&lines[..above])?, Rc::new(theory::prelude()));
     for sequent in transcript::open_sequents(&lines)? {
         let (label, text) = (sequent.label.map(str::to_owned), excerpt(sequent.lines));
-        let statement = statement(&sequent, context.clone(), &hidden);
+        let statement = statement(&sequent, &context, &hidden);
         add(&mut entries, Entry { label, place: sequent.place, text, statement })?;
     }
     Ok(entries)
 }
 
-fn statement(
-    sequent: &Sequent,
-    mut context: Context,
-    hidden: &Rc<Definitions>,
-) -> Result<Statement> {
-    let (mut hypotheses, mut claims) = (Vec::new(), Vec::new());
+fn statement(sequent: &Sequent, theory: &Context, hidden: &Rc<Definitions>) -> Result<Statement> {
+    let (mut context, mut hypotheses, mut claims) = (theory.clone(), Vec::new(), Vec::new());
     for formula in sequent.formulas()? {
         let mut cursor = Cursor::new(&LEXICON, formula.lines, formula.start)?;
+        cursor.domains = context.variables.clone();
         let term = expression::expression(&mut cursor)?;
         cursor.finish()?;
         if formula.number > 0 {
             claims.push(term);
             continue;
         }
-        declare(&term, &mut context)?;
+        declare(&term, theory, &mut context)?;
         let label = formula.label.map_or(format!("antecedent {}", -formula.number), str::to_owned);
         let origin = format!("formula {} of the sequent", formula.number);
         hypotheses.push(Hypothesis { label, origin, term });
@@ -101,15 +99,16 @@ fn statement(
 }
 
 /// Takes the type of a constant from what `typepred` has put among the antecedents.
-fn declare(antecedent: &Term, context: &mut Context) -> Result<()> {
+fn declare(antecedent: &Term, theory: &Context, context: &mut Context) -> Result<()> {
     match antecedent.form() {
         Form::Op(Op::Logic(Logic::And), parts) => {
-            parts.iter().try_for_each(|part| declare(part, context))?;
+            parts.iter().try_for_each(|part| declare(part, theory, context))?;
         }
         Form::Call(predicate, arguments)
             if let [Some(name)] = Vec::from_iter(arguments.iter().map(Term::as_name))[..] =>
         {
             let class = match predicate.as_str() {
+                _ if theory.declarations.contains_key(name) => return Ok(()),
                 "integer_pred" | "integer?" => Class::Integers,
                 "real_pred" | "rational_pred" if !context.declarations.contains_key(name) => {
                     Class::Reals
@@ -131,7 +130,9 @@ pub fn standard(name: &str, arity: usize) -> Option<Op> {
         ("bool" | "boolean", 0) => Op::Type(Class::Booleans),
         ("int" | "integer", 0) => Op::Type(Class::Integers),
         ("nat" | "naturalnumber" | "nonneg_int", 0) => Op::Type(Class::Naturals),
-        ("real" | "rat" | "rational", 0) => Op::Type(Class::Reals),
+        ("real" | "rat" | "rational" | "number" | "numfield" | "number_field", 0) => {
+            Op::Type(Class::Reals)
+        }
         ("min", 2) => Op::Number(Number::Min),
         ("max", 2) => Op::Number(Number::Max),
         ("abs", 1) => Op::Number(Number::Abs),

@@ -15,6 +15,8 @@ pub struct Sequent<'a> {
     pub label: Option<&'a str>,
     pub place: Place,
     pub lines: &'a [Line<'a>],
+    /// Where other output parts it from its rest.
+    interruption: Option<Place>,
 }
 
 pub struct Formula<'a> {
@@ -59,7 +61,8 @@ pub fn open_sequents<'a>(lines: &'a [Line<'a>]) -> Result<Vec<Sequent<'a>>> {
         if starts_sequent(line) {
             let own = &lines[at..at + extent(&lines[at..])];
             let place = Place { line: number, column: indent(line) + 1 };
-            all.push(Sequent { label: name.take(), place, lines: own });
+            let interruption = interruption(own, &lines[at + own.len()..]);
+            all.push(Sequent { label: name.take(), place, lines: own, interruption });
             (is_open, at) = (true, at + own.len());
             continue;
         } else if PROGRESS.iter().any(|words| line.trim_start().starts_with(words)) && is_open {
@@ -77,7 +80,7 @@ pub fn open_sequents<'a>(lines: &'a [Line<'a>]) -> Result<Vec<Sequent<'a>>> {
     }
     let mut seen = BTreeSet::new();
     let unmarked = |text: String| text.replace('[', "{").replace(']', "}");
-    all.retain(|each| seen.insert((each.label, unmarked(excerpt(each.lines)))));
+    all.retain(|each| seen.insert((each.label, each.interruption, unmarked(excerpt(each.lines)))));
     Ok(all)
 }
 
@@ -92,7 +95,7 @@ fn extent(lines: &[Line]) -> usize {
                 formula.number > 0 || !has_turnstile
             }
             // Whatever is before the turnstile must be understood, or an antecedent would be lost.
-            None if !has_turnstile => label(line).is_none(),
+            None if !has_turnstile => label(line).is_none() || !starts_anew(&lines[at + 1..]),
             None if starts_with_operator(&lines[at]) => true,
             None => at == end && margin.is_some_and(|margin| indent(line) > margin),
         };
@@ -104,8 +107,46 @@ fn extent(lines: &[Line]) -> usize {
     end
 }
 
+/// Whether a first antecedent is next.
+fn starts_anew(lines: &[Line]) -> bool {
+    let next = lines.iter().find(|(_, line)| !line.trim().is_empty());
+    next.and_then(|(_, line)| marker(line)).is_some_and(|formula| formula.number == -1)
+}
+
+/// The line after a sequent, if more of the sequent comes before the prover goes on.
+fn interruption(own: &[Line], after: &[Line]) -> Option<Place> {
+    /// PVS starts a formula so far to the right of its number.
+    const FORMULA_INDENT: usize = 4;
+    let last = own.iter().rev().find_map(|(_, line)| Some((marker(line)?.number, indent(line))));
+    let (last, margin) = last.unwrap_or_default();
+    let goes_on = |line: &str| {
+        starts_sequent(line)
+            || PROGRESS.iter().chain(&["Rule?"]).any(|words| line.trim_start().starts_with(words))
+    };
+    let (mut first, mut has_gap) = (None, false);
+    for each @ &(number, line) in after.iter().take_while(|(_, line)| !goes_on(line)) {
+        has_gap |= line.trim().is_empty();
+        if line.trim().is_empty() {
+            continue;
+        }
+        let place = *first.get_or_insert(Place { line: number, column: indent(line) + 1 });
+        let is_rest = match marker(line) {
+            Some(formula) => formula.number - 1 == last.max(0),
+            None if starts_with_operator(each) => indent(line) > margin,
+            None => !has_gap && indent(line) >= margin + FORMULA_INDENT,
+        };
+        if is_rest {
+            return Some(place);
+        }
+    }
+    None
+}
+
 impl<'a> Sequent<'a> {
     pub fn formulas(&self) -> Result<Vec<Formula<'a>>> {
+        if let Some(place) = self.interruption {
+            return Err(place.problem("this line interrupts the sequent"));
+        }
         let (mut formulas, mut next) = (Vec::new(), -1);
         let continues = |_: &Line, (_, line): &Line| marker(line).is_none() && !is_turnstile(line);
         for lines in self.lines.chunk_by(continues) {

@@ -1,7 +1,7 @@
 //! PVS's types, as sets, and the variables that range over them.
 
 use super::expression::expression;
-use crate::goals::problem::Result;
+use crate::goals::problem::{Result, unread};
 use crate::goals::term::{Binding, Bound, Class, Form, Op, Term};
 use crate::goals::tokens::{Cursor, Kind, Token};
 
@@ -62,18 +62,26 @@ pub fn width(cursor: &mut Cursor) -> Result<u32> {
 
 /// What follows `{`.
 fn subtype(cursor: &mut Cursor) -> Result<Term> {
-    let (place, name) = (cursor.peek().place, cursor.name()?.to_owned());
+    let (place, name) = (cursor.peek().place, cursor.name()?);
     let domain = cursor.take(":").then(|| ty(cursor)).transpose()?;
+    let bound = bound(cursor, name, domain)?;
     let test = cursor.expect("|").and_then(|()| expression(cursor))?;
     cursor.expect("}")?;
-    Term::bind(Binding::Filter, vec![Bound { name, domain }], test, place)
+    Term::bind(Binding::Filter, vec![bound], test, place)
+}
+
+/// Without a type of its own, it has that of its `VAR` declaration.
+fn bound(cursor: &Cursor, name: &str, domain: Option<Term>) -> Result<Bound> {
+    let declared = cursor.domains.get(name).filter(|_| domain.is_none()).cloned().transpose();
+    let declared = declared.map_err(|why| unread(name, &why, cursor.peek().place))?;
+    Ok(Bound { name: name.to_owned(), domain: domain.or(declared) })
 }
 
 /// `(a, b: nat, c: int | c > a), d, (e: bool)`
 pub fn bounds(cursor: &mut Cursor) -> Result<Vec<Bound>> {
     let groups = cursor.list(|cursor| match cursor.take("(") {
         true => Ok(cursor.list_until(")", group)?.concat()),
-        false => Ok(vec![Bound { name: cursor.name()?.to_owned(), domain: None }]),
+        false => cursor.name().and_then(|name| Ok(vec![bound(cursor, name, None)?])),
     })?;
     Ok(groups.concat())
 }
@@ -87,8 +95,8 @@ fn group(cursor: &mut Cursor) -> Result<Vec<Bound>> {
         names.push(cursor.name()?);
     }
     let domain = cursor.take(":").then(|| ty(cursor)).transpose()?;
-    let bound = |name: &str| Bound { name: name.to_owned(), domain: domain.clone() };
-    let mut bounds = Vec::from_iter(names.into_iter().map(bound));
+    let bounds = names.into_iter().map(|name| bound(cursor, name, domain.clone()));
+    let mut bounds = bounds.collect::<Result<Vec<_>>>()?;
     if let Some(last) = bounds.last_mut().filter(|_| cursor.take("|")) {
         let test = expression(cursor)?;
         last.domain = Some(Term::bind(Binding::Filter, vec![last.clone()], test, place)?);

@@ -17,6 +17,8 @@ const COMMANDS: [&str; 7] =
     ["(assert", "(check-sat", "(declare-", "(define-", "(set-logic", "(push", "(pop"];
 /// How these start, and those of a solver's answers, that do not change what is asserted.
 const INERT: [&str; 6] = ["set-", "get-", "echo", "eval", "error", "model"];
+/// The option that makes declarations outlast a `pop`, and Z3's name for it.
+const GLOBAL: [&str; 2] = [":global-declarations", ":global-decls"];
 
 pub fn recognises(text: &str) -> bool {
     COMMANDS[..5].iter().any(|command| text.contains(command))
@@ -39,6 +41,7 @@ struct Assertion<'a> {
 pub fn read(text: &str) -> Result<Vec<Entry>> {
     let (mut reader, mut entries) = (Reader::new(text), Vec::new());
     let (mut level, mut below) = (Level::default(), Vec::new());
+    let mut is_global = false;
     while let Some(command) = reader.command()? {
         // A solver's answer may be a list of lists.
         let Some((head, rest)) = command.list("a command")?.split_first() else { continue };
@@ -58,13 +61,23 @@ pub fn read(text: &str) -> Result<Vec<Entry>> {
             }
             ("push", _) => below.extend(std::iter::repeat_n(level.clone(), count()?)),
             ("pop", _) => {
+                let kept = is_global.then(|| level.context.clone());
                 for _ in 0..count()? {
                     level =
                         below.pop().ok_or_else(|| command.place.problem("nothing is pushed"))?;
                 }
+                level.context = kept.unwrap_or(level.context);
+            }
+            ("set-option", [option, value]) if GLOBAL.contains(&option.text) => {
+                is_global = value.text == "true";
+            }
+            ("reset-assertions", []) => {
+                let kept = is_global.then(|| level.context.clone());
+                (level, below) = Default::default();
+                level.context = kept.unwrap_or(level.context);
             }
             // What follows an `exit` is another script.
-            ("reset" | "reset-assertions" | "exit", []) => (level, below) = Default::default(),
+            ("reset" | "exit", []) => (level, below, is_global) = Default::default(),
             (name, _) if INERT.iter().any(|start| name.starts_with(start)) => {}
             _ if head.parts().is_some() || head.text.starts_with(':') => {}
             _ => declare(Rc::make_mut(&mut level.context), head, rest)?,

@@ -38,6 +38,18 @@ impl<'a> Sexpr<'a> {
     }
 }
 
+/// Whether it starts with a `(* comment *)`, or with a prompt such as `(base) user@host`.
+fn is_other_output(text: &str) -> bool {
+    const BARE_COMMANDS: [&str; 4] = ["push", "pop", "reset", "exit"];
+    let rest = &text[1..];
+    let end = rest.find(|letter: char| !letter.is_alphanumeric() && !"_.-".contains(letter));
+    let (word, after) = rest.split_at(end.unwrap_or(rest.len()));
+    let is_command = ["check-", "reset-", "get-"].iter().any(|start| word.starts_with(start))
+        || BARE_COMMANDS.contains(&word);
+    let next = after.strip_prefix(')').and_then(|it| it.trim_start_matches(' ').chars().next());
+    rest.starts_with('*') || !is_command && next.is_some_and(|next| !"\n(;".contains(next))
+}
+
 pub struct Reader<'a> {
     rest: &'a str,
     pub place: Place,
@@ -55,7 +67,7 @@ impl<'a> Reader<'a> {
             self.skip_blanks();
             match self.rest.chars().next() {
                 None => return Ok(None),
-                Some('(') => return self.sexpr(0).map(Some),
+                Some('(') if !is_other_output(self.rest) => return self.sexpr(0).map(Some),
                 Some(')') => return Err(self.place.problem("this `)` closes nothing")),
                 Some(_) => {
                     let line = self.rest.lines().next().unwrap_or_default();

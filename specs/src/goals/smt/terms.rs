@@ -89,8 +89,10 @@ fn atom(sexpr: &Sexpr) -> Result<Term> {
         bit_vector(digits, 2, digits.len(), sexpr)
     } else if is_number(text) {
         Term::number(text, 10, place)
-    } else if let Some(digits) = text.strip_prefix('-').filter(|rest| is_number(rest)) {
-        // The standard has no negative numerals, but Z3 takes them.
+    } else if let Some(digits) =
+        text.strip_prefix('-').filter(|it| is_number(it) && it.contains('.'))
+    {
+        // The standard has no negative decimals, but Z3 takes them.
         Term::op(Op::Number(Number::Subtract), [Term::number(digits, 10, place)?], place)
     } else if text.starts_with('"') {
         Err(place.problem("strings are not supported"))

@@ -16,17 +16,24 @@ use lexicon::LEXICON;
 use output::Failed;
 
 pub fn recognises(text: &str) -> bool {
-    [output::PLAIN, output::TOOLBOX].iter().any(|mark| text.contains(mark))
-        || text.contains("[INFO]: All ") && text.contains(" proved.")
+    // A comment of SMT-LIB or PVS may quote tlapm.
+    text.lines().filter(|line| !line.trim_start().starts_with([';', '%'])).any(|line| {
+        output::is_heading(line)
+            || line.contains(output::TOOLBOX)
+            || line.contains("[INFO]: All ") && line.contains(" proved.")
+    })
 }
 
 pub fn read(text: &str, module: &dyn Fn(&str) -> Option<String>) -> Result<Vec<Entry>> {
     let lines = lines(text);
     let failed = output::failed(&lines);
     let (mut entries, mut shown) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-    for Failed { file, start, place, lines } in &failed {
-        let stem = file.and_then(|file| file.rsplit(['/', '\\']).next()?.strip_suffix(".tla"));
+    for Failed { file, start, place, lines, interruption } in &failed {
+        let stem = file.and_then(|file| output::base(file).strip_suffix(".tla"));
         let statement = Cursor::new(&LEXICON, lines, 0).and_then(|mut cursor| {
+            if let Some(place) = interruption {
+                return Err(place.problem("the obligation is cut short at this line"));
+            }
             sequent::statement(&mut cursor, *place, shown.entry(*file).or_default())
         });
         let label = format!("{} line {}", stem.unwrap_or("obligation"), start.line);

@@ -55,7 +55,7 @@ pub fn statement<'a>(
                 context.definitions.insert(definition.name.clone(), definition.clone());
                 shown.push((definition, words));
             }
-            Item::Fact(term) if is_pragma(&term) => {}
+            Item::Fact(term) if is_pragma(&term, &context) => {}
             Item::Fact(term) => {
                 facts += 1;
                 let origin = format!("fact {facts} of the obligation");
@@ -70,9 +70,13 @@ pub fn statement<'a>(
     Ok(Statement { prover: Prover::Tlaps, place, context, hidden, hypotheses, claims })
 }
 
-fn is_pragma(fact: &Term) -> bool {
+fn is_pragma(fact: &Term, context: &Context) -> bool {
     match fact.form() {
-        Form::Call(name, _) => PRAGMAS.split(' ').any(|pragma| pragma == name),
+        Form::Call(name, _) => {
+            PRAGMAS.split(' ').any(|pragma| pragma == name)
+                && !context.declarations.contains_key(name)
+                && !context.definitions.contains_key(name)
+        }
         other => matches!(other, Form::Bool(true)),
     }
 }
