@@ -87,7 +87,7 @@ fn no_type_hides_a_counterexample_of_the_model() {
     ];
     let names = Vec::from_iter((1..=answers.len()).map(|line| format!("m_line_{line}")));
     assert_answers(&run, &Vec::from_iter(names.iter().map(String::as_str).zip(answers)));
-    run.assert_reason("m_line_1", "the type of `b'`");
+    run.assert_reason("m_line_1", "no fact gives a type to `b'`");
 }
 
 #[test]
@@ -95,17 +95,18 @@ fn a_call_that_does_not_compile_spoils_only_its_goals() {
     let library = Crate::with_source(
         "#[cfg(false)] pub fn twin(x: u8) -> u8 { x }
          #[cfg(true)] pub fn twin(x: u16) -> u16 { x }
-         pub fn same(x: u8) -> u8 { x }",
+         pub fn same(x: u8) -> u8 { x }
+         pub mod inner { pub struct Pos(u8); pub fn pos(it: Pos) -> u8 { it.0 } }",
     );
-    library.write("tlapm.log", &obligations(&["Twin(1) = 1", "Same(1) = 1", "1 < 2"]));
+    library.write("tlapm.log", &obligations(&["Twin(1) = 1", "Same(1) = 1", "Pos(1) = 1"]));
     let run = library.json("import tlapm.log").exits(3);
     assert_answers(
         &run,
-        &[("m_line_1", "unknown"), ("m_line_2", "proved"), ("m_line_3", "proved")],
+        &[("m_line_1", "unknown"), ("m_line_2", "proved"), ("m_line_3", "unknown")],
     );
     run.assert_reason("m_line_1", "its call of `twin` does not compile");
     assert!(library.path("target/refute/unbuilt/m_line_1.rs").exists());
-    assert_eq!(library.json("check").exits(0).results().len(), 2);
+    assert_eq!(library.json("check").exits(0).results().len(), 1);
 }
 
 #[test]

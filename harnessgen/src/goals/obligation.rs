@@ -109,7 +109,7 @@ fn function(goal: &Goal, mut writer: Writer, name: &Name) -> String {
         let mut names = Names::default();
         goal.inputs.iter().for_each(|input| _ = names.fresh(input.name.as_str()));
         let (choice, theirs) = (names.fresh("is_of_another_type"), goal.untyped.join("`, `"));
-        let why = format!("a test of the type of `{theirs}`, which no fact gives");
+        let why = format!("no fact gives a type to `{theirs}`");
         lines.push(format!("goal::leave_open({choice}, {why:?});"));
         drawn.push(format!("{choice}: bool"));
     }

@@ -12,6 +12,7 @@ use super::{is_called, listed};
 use crate::build::Build;
 use crate::check::{Examiner, Finding, doubt, hang_time};
 use crate::cli::CargoArguments;
+use crate::console;
 use crate::exit::Exit;
 use crate::generate::{self, Tool};
 use crate::import::{Arguments, File};
@@ -41,7 +42,7 @@ pub fn import(arguments: &Arguments, file: &File) -> Result<Exit> {
         let harness = player.harness(test, file).map_err(|error| anyhow!("{place}: {error}"))?;
         harness.target.replay_binary()?;
         let start = Instant::now();
-        let (obligation, result) = player.play(harness, test)?;
+        let (obligation, result) = player.play(harness, test, &place)?;
         tally.add(obligation, &place, start, result);
     }
     tally.conclude(&project, cargo, *display)
@@ -112,12 +113,19 @@ impl<'a> Player<'a> {
         &mut self,
         harness: &'a Obligation<'a>,
         test: &Playback,
+        place: &str,
     ) -> Result<(&'a Obligation<'a>, Result<Finding, String>)> {
         if let Some(refusal) = harness.refusal() {
             return Ok((harness, Err(refusal)));
         }
         let feed = Feed::Playback(&test.values);
         let replay = self.examiner.replayer.feed(harness, feed, hang_time(harness))?;
+        if self.has_surplus(harness, test, &replay.run)? {
+            console::warning(&format!(
+                "{place} has more values than `{}` draws, so it may be for another version of it",
+                harness.name
+            ));
+        }
         if let Some((original, finding)) = self.in_original(harness, &replay.run) {
             return Ok((original, Ok(finding)));
         }
@@ -125,6 +133,23 @@ impl<'a> Player<'a> {
         let result = self.examiner.examine(harness, &replay.run.transcript);
         let is_cut_short = matches!(replay.run.ending, Ending::Mismatch { .. } | Ending::Rejected);
         Ok((harness, result.map_err(|why| if is_cut_short { doubt(&replay) } else { why })))
+    }
+
+    /// Whether the run goes the same way without the last value.
+    fn has_surplus(
+        &mut self,
+        harness: &'a Obligation<'a>,
+        test: &Playback,
+        run: &Run,
+    ) -> Result<bool> {
+        let (Some((_, fewer)), Ending::Passed | Ending::Panicked) =
+            (test.values.split_last(), &run.ending)
+        else {
+            return Ok(false);
+        };
+        let replay =
+            self.examiner.replayer.feed(harness, Feed::Playback(fewer), hang_time(harness))?;
+        Ok(replay.run.ending == run.ending && replay.run.transcript == run.transcript)
     }
 
     /// `None` unless the harness is a copy of an obligation that fails on the same values.

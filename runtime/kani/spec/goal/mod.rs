@@ -172,9 +172,9 @@ pub fn limit(why: &'static str) {
 }
 
 /// A case that the inputs cannot stand for, so the goal may be refuted but not proved.
-pub fn leave_open(applies: bool, what: &'static str) {
+pub fn leave_open(applies: bool, why: &str) {
     if applies {
-        unsupported(what);
+        unsupported(&["a claim that has no definite value, as ", why].concat());
     }
 }
 
