@@ -273,7 +273,9 @@ BEGIN
   b: int): int = a
   twin: nat = 1
   twin: bool = TRUE
-  fact: LEMMA lo >= 0
+  fact: LEMMA CASES lo OF
+      hi: TRUE ENDCASES
+    deep: posnat near: negint
 END th
 ";
     let goal = |claim: &str| format!("{theory}\n{}", pvs(claim));
@@ -282,6 +284,7 @@ END th
         (goal("FORALL r: r > 0"), "|- r > spec::ratio"),
         (goal("FORALL f: TRUE"), "the declaration of `f` is not understood (5:10: "),
         (goal("hi > cap"), "cap > 0; hi >= 0; |- hi > cap"),
+        (goal("deep > near"), "deep > 0; near < 0; |- deep > near"),
         (goal("size > 1"), "size > 0; |- size > 1"),
         (goal("rate > 0"), "|- rate > spec::ratio"),
         (goal("FORALL (s: sub): s > 0"), "s >= 0; |- s > 0"),

@@ -5,7 +5,7 @@ use super::types;
 use crate::goals::problem::Result;
 use crate::goals::statement::{Datatype, Declaration};
 use crate::goals::term::{Definition, Term};
-use crate::goals::tokens::{Cursor, Kind};
+use crate::goals::tokens::{Cursor, Kind, Token};
 
 /// What follows the colon where nothing is declared that a term can name.
 const FORMULAS: &str = "ASSUMPTION AXIOM CHALLENGE CLAIM CONJECTURE COROLLARY FACT FORMULA JUDGEMENT \
@@ -31,6 +31,25 @@ fn take_word(cursor: &mut Cursor, word: &str) -> bool {
     let is_there = is_among(word, cursor.peek().text);
     cursor.at += usize::from(is_there);
     is_there
+}
+
+/// How many brackets it opens.
+pub fn nesting(token: &Token) -> isize {
+    let is_one_of = |signs: &str| isize::from(signs.split(' ').any(|sign| token.is(sign)));
+    is_one_of("( [ { (# [# (: CASES") - is_one_of(") ] } #) #] :) ENDCASES")
+}
+
+/// Whether names, perhaps with parameters, and a colon are next.
+pub fn starts_declaration(cursor: &Cursor) -> bool {
+    const LONGEST_HEAD: usize = 200;
+    let mut depth = 0;
+    let outer = (1..LONGEST_HEAD).find(|&at| {
+        let (token, was_outside) = (cursor.ahead(at), depth == 0);
+        depth += nesting(&token);
+        let is_listed = token.is(",") || token.kind == Kind::Name && cursor.ahead(at - 1).is(",");
+        was_outside && !token.is("(") && !is_listed
+    });
+    cursor.peek().kind == Kind::Name && outer.is_some_and(|at| cursor.ahead(at).is(":"))
 }
 
 /// What follows the name.
@@ -86,7 +105,8 @@ fn is_bare_function(cursor: &Cursor) -> bool {
 /// A theory's parameter ends at a comma or a bracket.
 fn end(cursor: &Cursor) -> Result<()> {
     let next = cursor.peek();
-    match next.kind == Kind::End || is_among("MEASURE CONTAINING END ; , ]", next.text) {
+    let is_over = next.kind == Kind::End || is_among("MEASURE CONTAINING END ; , ]", next.text);
+    match is_over || starts_declaration(cursor) {
         true => Ok(()),
         false => Err(cursor.expected("the end of the declaration")),
     }

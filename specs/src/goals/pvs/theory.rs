@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::LEXICON;
-use super::declaration::{Declared, declaration};
+use super::declaration::{Declared, declaration, nesting, starts_declaration};
 use super::expression::starts_with_operator;
 use crate::goals::Place;
 use crate::goals::problem::Result;
@@ -74,6 +74,22 @@ fn extent(lines: &[Line], mut end: usize) -> usize {
     end
 }
 
+/// From the start of a declaration to that of the next, which is not before the token `known`.
+fn pass_over(cursor: &mut Cursor, known: usize) {
+    let mut depth = 0;
+    loop {
+        let token = cursor.advance();
+        depth += nesting(&token);
+        let is_apart = cursor.at == known || cursor.peek().place.line > token.place.line;
+        let is_over = token.is(";")
+            || token.text.eq_ignore_ascii_case("BEGIN")
+            || depth <= 0 && is_apart && starts_declaration(cursor);
+        if token.kind == Kind::End || cursor.at >= known && is_over {
+            return;
+        }
+    }
+}
+
 impl<'a> Theory<'a> {
     fn cursor(&self, lines: &[Line<'a>]) -> Result<Cursor<'a>> {
         let mut cursor = Cursor::new(&LEXICON, lines, 0)?;
@@ -96,15 +112,12 @@ impl<'a> Theory<'a> {
         // A theory's parameters are its first declarations.
         cursor.at += if cursor.ahead(1).is("[") { 2 } else { 0 };
         while cursor.peek().kind != Kind::End {
-            self.declare(&mut cursor)?;
-            if !cursor.take(",") {
-                let is_over = |cursor: &mut Cursor| {
-                    let token = cursor.advance();
-                    token.kind == Kind::End
-                        || token.is(";")
-                        || token.text.eq_ignore_ascii_case("BEGIN")
-                };
-                while !is_over(&mut cursor) {}
+            let start = cursor.at;
+            let is_understood = self.declare(&mut cursor)?;
+            if !(is_understood && cursor.take(",")) {
+                let known = if is_understood { cursor.at } else { start };
+                cursor.at = start;
+                pass_over(&mut cursor, known);
             }
         }
         Ok(end)
@@ -122,22 +135,24 @@ impl<'a> Theory<'a> {
         Ok(is_named && is_head(line.1) && !closes)
     }
 
-    fn declare(&mut self, cursor: &mut Cursor<'a>) -> Result<()> {
+    /// Says whether it was understood.
+    fn declare(&mut self, cursor: &mut Cursor<'a>) -> Result<bool> {
         let place = cursor.peek().place;
-        let Ok(names) = cursor.list(Cursor::name) else { return Ok(()) };
-        let start = cursor.at;
+        let Ok(names) = cursor.list(Cursor::name) else { return Ok(false) };
+        let (start, mut is_understood) = (cursor.at, false);
         // A label, as before a sequent, declares nothing.
         if cursor.peek().is(":") && cursor.ahead(1).kind == Kind::End {
-            return Ok(());
+            return Ok(false);
         }
         for name in names {
             cursor.at = start;
             let declared = declaration(cursor, name);
+            is_understood = declared.is_ok();
             let count = std::mem::replace(&mut cursor.at, start) - start;
             let words = (0..count).map(|_| cursor.advance().text).collect();
             self.add(name, place, declared, words)?;
         }
-        Ok(())
+        Ok(is_understood)
     }
 
     fn add(
