@@ -17,9 +17,11 @@ pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
 static QUIET: AtomicBool = AtomicBool::new(false);
+static VERBOSE: AtomicBool = AtomicBool::new(false);
 
 pub fn configure(display: DisplayArguments) {
     QUIET.store(display.quiet, Relaxed);
+    VERBOSE.store(display.verbose, Relaxed);
     let choice = match display.color {
         clap::ColorChoice::Auto => anstream::ColorChoice::Auto,
         clap::ColorChoice::Always => anstream::ColorChoice::Always,
@@ -43,9 +45,20 @@ pub fn print_data(text: &str) {
 
 pub fn status(verb: &str, text: &str) {
     if !QUIET.load(Relaxed) {
-        let text = printable(text);
-        let _ = writeln!(anstream::stderr(), "{GOOD}{verb:>12}{GOOD:#} {text}");
+        notice(verb, text);
     }
+}
+
+/// A status that only `-v` shows.
+pub fn detail(verb: &str, text: &str) {
+    if VERBOSE.load(Relaxed) {
+        notice(verb, text);
+    }
+}
+
+/// A status that `-q` does not hide.
+pub fn notice(verb: &str, text: &str) {
+    let _ = writeln!(anstream::stderr(), "{GOOD}{verb:>12}{GOOD:#} {}", printable(text));
 }
 
 pub fn warning(text: &str) {

@@ -14,6 +14,7 @@ mod explain;
 mod generate;
 mod import;
 mod layout;
+mod model;
 mod native;
 mod obligation;
 mod output;
@@ -38,6 +39,11 @@ use exit::Exit;
 use refute_specs::goals::with_stack;
 
 fn main() -> ExitCode {
+    // SAFETY: no thread has been started yet.
+    #[allow(unsafe_code)]
+    unsafe {
+        model::withdraw_key();
+    }
     let result = match wrapper::Invocation::of_this_process() {
         Some(invocation) => with_stack(|| invocation.and_then(wrapper::run)),
         None => match Cli::from_arguments() {

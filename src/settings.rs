@@ -113,6 +113,12 @@ impl TryFrom<f64> for Seconds {
     }
 }
 
+impl From<Seconds> for Duration {
+    fn from(seconds: Seconds) -> Self {
+        seconds.0
+    }
+}
+
 impl FromStr for Seconds {
     type Err = &'static str;
 

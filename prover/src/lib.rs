@@ -1,1 +1,3 @@
 //! Proofs by checked decomposition.
+
+pub mod endpoint;

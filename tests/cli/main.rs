@@ -19,6 +19,7 @@ mod obligations;
 mod regress;
 mod replay;
 mod report;
+mod scripted;
 mod settings;
 mod stats;
 mod strength;
