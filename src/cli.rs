@@ -81,6 +81,8 @@ pub enum Command {
     Audit(crate::audit::Arguments),
     /// Check what another prover could not prove, or take over a failure that another tool found
     Import(crate::import::Arguments),
+    /// Go on where `check` stops: prove by induction and lemmas, and save the proof
+    Prove(crate::prove::Arguments),
     /// Decide each obligation, and write the results as one HTML page
     Report(crate::report::Arguments),
     /// Find or fetch the solvers, and prepare the toolchain's runtime

@@ -43,6 +43,7 @@ pub struct Package {
     pub edition: String,
     pub folder: PathBuf,
     witnesses: PathBuf,
+    pub proofs: PathBuf,
     pub settings: Settings,
     pub dependencies: Vec<Dependency>,
     /// The root files of its library and its binaries.
@@ -186,6 +187,7 @@ impl Project {
                 id,
                 name,
                 edition,
+                proofs: single.as_ref().map_or(folder.join("refute/proofs"), |single| single.proofs.clone()),
                 folder,
                 witnesses,
                 settings,

@@ -43,6 +43,7 @@ pub struct SingleFile {
     pub manifest: PathBuf,
     /// Beside the file, where the user can keep them.
     pub witnesses: PathBuf,
+    pub proofs: PathBuf,
 }
 
 pub fn is_source(path: &Path) -> bool {
@@ -101,6 +102,7 @@ impl SingleFile {
         Ok(Self {
             manifest: folder.join("Cargo.toml"),
             witnesses: beside.join("refute/witnesses").join(stem.as_str()),
+            proofs: beside.join("refute/proofs").join(stem.as_str()),
         })
     }
 }

@@ -161,6 +161,8 @@ pub struct Report {
     pub reply: Option<crate::Reply>,
     /// For [`crate::Goal::Logic`], unless there is a gap.
     pub program: Option<refute_specs::program::Program>,
+    /// For the same goal, the functions with contracts that are called, whether or not they were replaced.
+    pub callees: Vec<refute_specs::program::Function>,
     pub premises: Vec<Premise>,
     /// The deepest loop bound up to which every input was decided.
     pub deepest_bound: Option<u32>,

@@ -37,6 +37,11 @@ impl Assumption {
         [Self::BY_MAX_LEN, Self::BY_MAX_CALLS].contains(&&*self.reason)
     }
 
+    /// Whether it limits the length of a list or a text, which a proof by induction does not.
+    pub fn is_length_limit(&self) -> bool {
+        self.reason == Self::BY_MAX_LEN
+    }
+
     /// Reads back a limit from the head of a generated harness, so that it still bounds the verdict.
     pub(crate) fn limit_in(line: &str) -> Option<Self> {
         let (name, rest) = line.trim_start().strip_prefix("- ")?.split_once(": ")?;

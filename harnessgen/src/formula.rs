@@ -23,9 +23,9 @@ impl Read {
 
 /// The arguments of the runtime's `logic::apply`.
 pub(crate) fn described(value: &Expr, theory: &Theory, reads: &[Read]) -> String {
-    let parameters = reads.iter().map(|read| read.name.clone()).collect();
-    let formula = Formula { parameters, value: value.clone(), theory: theory.excerpt(value) };
-    let text = serde_json::to_string(&formula).expect("a formula is plain data");
+    let formula = Formula { value: value.clone(), theory: theory.excerpt(value) };
+    let names = String::from_iter(reads.iter().map(|read| format!("{} ", read.name)));
+    let text = format!("{names}\n{}", serde_json::to_string(&formula).expect("a formula is plain data"));
     format!(
         "{text:?}, &[{}]",
         String::from_iter(reads.iter().map(|read| format!("{}, ", read.handle)))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use refute_specs::program::{Formula, Program, formula_name};
+use refute_specs::program::{Formula, Program, formula_name, split_formula};
 use refute_specs::{Definition, Expr, Name, Quantifier, Theory, Type, has_range, notation};
 
 use crate::simplify::simplify;
@@ -67,9 +67,7 @@ fn formula(text: &str) -> Result<Formula, String> {
         return serde::Deserialize::deserialize(&mut reader).map_err(|error| error.to_string());
     }
     let value = notation::parse(text).map_err(|mistake| mistake.message)?;
-    let parameters = (0..value.free_names().len()).map(|at| Name::new(&format!("_{at}"))).collect();
-    Ok(Formula { parameters, value, theory: Theory::default() })
-}
+    Ok(Formula { value, theory: Theory::default() })}
 
 impl Default for Definitions {
     fn default() -> Self {
@@ -86,9 +84,10 @@ impl Definitions {
     pub fn of(program: &Program) -> Result<Self, String> {
         let (mut this, mut all) = (Self::default(), Theory::default());
         for (index, text) in program.formulas.iter().enumerate() {
-            let Formula { parameters, mut value, theory } = formula(text).map_err(|why| format!("a specification cannot be read: {why}"))?;
+            let (parameters, text) = split_formula(text);
+            let Formula { mut value, theory } = formula(text).map_err(|why| format!("a specification cannot be read: {why}"))?;
             type_binders(&mut value, &theory);
-            let parameters = parameters.into_iter().map(|name| (name, Type::Opaque)).collect();
+            let parameters = parameters.map(|name| (Name::new(name), Type::Opaque)).collect();
             this.functions.insert(formula_name(index).to_string(), Function { parameters, output: Type::Opaque, body: Some(value), is_recursive: false });
             for definition in theory.definitions {
                 let owner = |each: &Definition| (each.name.clone(), each.parameters.first().filter(|_| each.has_owner).map(|(_, ty)| ty.clone()));

@@ -1,7 +1,7 @@
 //! The cheapest tier: puts definitions in place, takes known constructors apart and folds constants.
 //! What is left is over integers, truths and sequences, unless no solver could read it.
 
-use num_traits::{Euclid, One, Zero};
+use num_traits::{CheckedEuclid, One, Zero};
 use refute_specs::{Arm, BigInt, Builtin, Collection, Constructor, Expr, Member, Name, Operator, Pattern, Quantifier, Type};
 
 use crate::definitions::Definitions;
@@ -213,7 +213,7 @@ pub fn compare(operator: Operator, order: std::cmp::Ordering) -> Option<bool> {
 fn fold(whole: Expr) -> Expr {
     match whole {
         Expr::Not(inner) => opposite(*inner),
-        Expr::Negate(inner) if let Expr::Int(value) = &*inner => Expr::Int(-value),
+        Expr::Negate(ref inner) if let Expr::Int(value) = &**inner => Expr::Int(-value),
         Expr::Binary(operator, a, b) => fold_binary(operator, *a, *b),
         Expr::If(test, yes, no) => match (*test, *yes, *no) {
             (Expr::Bool(value), yes, no) => if value { yes } else { no },

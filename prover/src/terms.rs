@@ -93,7 +93,7 @@ pub fn conjuncts(whole: &Expr) -> Vec<&Expr> {
 
 /// The distinct parts that mention no bound variable, outermost first.
 pub fn ground_parts<'a>(wholes: impl IntoIterator<Item = &'a Expr>, is_wanted: impl Fn(&Expr) -> bool) -> Vec<&'a Expr> {
-    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(wholes.into_iter().map(|whole| (whole, Vec::new()))));
+    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(wholes.into_iter().map(|whole| (whole, Vec::<&Name>::new()))));
     pending.reverse();
     while let Some((part, mut bound)) = pending.pop() {
         if is_wanted(part) && !found.contains(&part) && bound.iter().all(|name| !part.mentions(name)) {

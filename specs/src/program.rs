@@ -13,11 +13,9 @@ pub struct Program {
     /// One for each path that gets to a loop. A loop comes after those that its paths are within.
     pub loops: Vec<Loop>,
     pub hazards: Vec<Hazard>,
-    /// A call of [`formula_name`] applies one of these. Each is a [`Formula`] as JSON, or text in the
-    /// notation whose variables are `_0`, `_1` and so on.
+    /// A call of [`formula_name`] applies one of these. Each has a line with the names of its
+    /// parameters, and then a [`Formula`] as JSON or an expression in the notation.
     pub formulas: Vec<String>,
-    /// The functions with contracts that are called, whether or not they were replaced.
-    pub callees: Vec<Function>,
     pub recursions: Vec<Recursion>,
     /// The function under contract, if some path returns from it.
     pub subject: Option<Function>,
@@ -29,10 +27,15 @@ pub fn formula_name(index: usize) -> Name {
     Name::new(&format!("__formula_{index}"))
 }
 
+/// The names of its parameters, and the rest of its text.
+pub fn split_formula(text: &str) -> (impl Iterator<Item = &str>, &str) {
+    let (names, rest) = text.split_once('\n').unwrap_or(("", text));
+    (names.split_whitespace(), rest)
+}
+
 /// A specification, as it travels within the compiled code.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Formula {
-    pub parameters: Vec<Name>,
     pub value: Expr,
     pub theory: Theory,
 }

@@ -58,6 +58,7 @@ pub fn review(pool: Pool, build: &Build, all: &[Obligation], chosen: &[usize]) -
         all,
         chosen,
         saved: &SavedWitnesses::load(project),
+        proofs: None,
         announce: &|_, _| None,
     };
     let decided = schedule.run(Worker::default());

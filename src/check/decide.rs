@@ -9,7 +9,7 @@ use refute_witnesses::Kind;
 use super::confirm::{Confirmer, NAMING_TIME, users_line};
 use super::fuzz::Builder;
 use super::ledger::Ledger;
-use super::outcome::{ContractUse, Decided, Outcome, Verdict};
+use super::outcome::{ContractUse, Cover, Decided, Outcome, Verdict};
 use super::race::{Cores, Race};
 use super::saved::SavedWitnesses;
 use super::{Stats, advice};
@@ -140,15 +140,32 @@ fn judge(report: Option<Result<Report, String>>, confirmer: &mut Confirmer) -> O
             Outcome { engine: Decided::Fuzz, reason, ..Outcome::unknown(String::new()) }
         }
     };
-    let mut proofs =
-        obligation.harness.bindings.iter().filter(|b| b.kind == BindingKind::ProofForContract);
-    if let Some(proof) = proofs.next().filter(|_| outcome.contracts.checked.is_empty()) {
-        let reason =
-            format!("no contract was checked: `{}` has none, or is never called", proof.target);
-        outcome.weaken(Verdict::Unknown, reason);
-    }
+    require_contract(obligation, &mut outcome);
     outcome.qualify(obligation);
     outcome
+}
+
+/// A `proof_for_contract` harness must call its function.
+pub(super) fn require_contract(obligation: &Obligation, outcome: &mut Outcome) {
+    let mut proofs = obligation.harness.bindings.iter().filter(|b| b.kind == BindingKind::ProofForContract);
+    if let Some(proof) = proofs.next().filter(|_| outcome.contracts.checked.is_empty()) {
+        let reason = format!("no contract was checked: `{}` has none, or is never called", proof.target);
+        outcome.weaken(Verdict::Unknown, reason);
+    }
+}
+
+/// Tells the runtime's own covers from the user's.
+pub(super) fn contracts_and_covers(all: Vec<refute_engine::Cover>) -> (ContractUse, Vec<Cover>) {
+    let (marks, covers): (Vec<_>, Vec<_>) = all.into_iter().partition(is_runtimes);
+    let marked = |mark: char, counts: fn(CoverStatus) -> bool| {
+        let counted = marks.iter().filter(|cover| counts(cover.status));
+        counted.filter_map(|cover| cover.label.strip_prefix(mark).map(str::to_owned)).collect()
+    };
+    let contracts = ContractUse {
+        checked: marked(CHECKED, |status| status == CoverStatus::Met),
+        replaced: marked(REPLACED, |status| status != CoverStatus::Unmet),
+    };
+    (contracts, covers.into_iter().map(Into::into).collect())
 }
 
 /// Gives the fuzzer whatever is left to it after the symbolic engine's verdict.
@@ -239,15 +256,7 @@ fn conclude(mut report: Report, confirmer: &mut Confirmer) -> Outcome {
         .bounds
         .iter()
         .map(|bound| of_bound(describe_bound(project, bound), &obligation.location));
-    let (marks, covers): (Vec<_>, _) = report.covers.into_iter().partition(is_runtimes);
-    let marked = |mark: char, counts: fn(CoverStatus) -> bool| {
-        let counted = marks.iter().filter(|cover| counts(cover.status));
-        counted.filter_map(|cover| cover.label.strip_prefix(mark).map(str::to_owned)).collect()
-    };
-    let contracts = ContractUse {
-        checked: marked(CHECKED, |status| status == CoverStatus::Met),
-        replaced: marked(REPLACED, |status| status != CoverStatus::Unmet),
-    };
+    let (contracts, covers) = contracts_and_covers(report.covers);
     Outcome {
         verdict,
         suggestions,
@@ -257,8 +266,9 @@ fn conclude(mut report: Report, confirmer: &mut Confirmer) -> Outcome {
         findings,
         engine: Decided::Symbolic,
         assumptions: premises.chain(choices).collect(),
-        covers: covers.into_iter().map(Into::into).collect(),
+        covers,
         contracts,
+        proof: None,
     }
 }
 

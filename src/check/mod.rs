@@ -15,10 +15,12 @@ mod reach;
 mod reproduce;
 mod saved;
 mod stats;
+mod vouch;
 
 use std::collections::BTreeMap;
 
 pub use confirm::{NAMING_TIME, hang, hang_time, simpler, users_line};
+pub use contracts::relies_on_contracts;
 pub use decide::{Decider, describe_gaps, describe_gaps_after, is_runtimes, request};
 pub use held::{Examiner, doubt};
 pub use outcome::{Call, Cover, Decided, Failure, Finding, Outcome, Verdict};
@@ -30,6 +32,7 @@ pub use stats::Stats;
 
 use crate::console::{self, Progress};
 use crate::obligation::Obligation;
+use crate::prove::Proofs;
 use crate::worker::Worker;
 
 pub struct Schedule<'a> {
@@ -38,6 +41,8 @@ pub struct Schedule<'a> {
     /// Indices into `all`.
     pub chosen: &'a [usize],
     pub saved: &'a SavedWitnesses,
+    /// Without them, only a search decides.
+    pub proofs: Option<&'a Proofs<'a>>,
     /// The line to print, if any, as soon as a verdict is final.
     pub announce: &'a (dyn Fn(&Obligation, &Outcome) -> Option<String> + Sync),
 }
@@ -81,7 +86,10 @@ impl<'a> Schedule<'a> {
         progress.running(index, obligation.name.clone());
         let on_deepening =
             |bound| progress.running(index, format!("{} (loops to {bound})", obligation.name));
-        let mut outcome = decider.decide(obligation, &on_deepening);
+        let mut outcome = match self.proofs {
+            Some(proofs) => proofs.decide(decider, index, self.chosen.contains(&index), &on_deepening),
+            None => decider.decide(obligation, &on_deepening),
+        };
         past_hints.into_iter().for_each(|variant| hints::look_past(decider, variant, &mut outcome));
         let is_chosen = self.chosen.contains(&index);
         if is_chosen {

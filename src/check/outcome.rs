@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::Stats;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
+use crate::prove::ProofStatus;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -66,6 +67,8 @@ pub struct Outcome {
     pub stats: Option<Stats>,
     /// What to try, if the verdict is unknown.
     pub suggestions: Vec<String>,
+    /// If one is stored, or was sought.
+    pub proof: Option<ProofStatus>,
 }
 
 #[derive(Clone, Debug)]
@@ -148,6 +151,7 @@ impl Outcome {
             contracts: ContractUse::default(),
             stats: None,
             suggestions: Vec::new(),
+            proof: None,
         }
     }
 

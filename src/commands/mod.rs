@@ -17,11 +17,12 @@ use crate::exit::Exit;
 use crate::obligation::{self, Obligation};
 use crate::output::{human::Human, json, junit, sarif, summary::Summary};
 use crate::project::Project;
+use crate::prove::{Proofs, Seeker};
 use crate::solvers::{self, bitwuzla, z3};
 use crate::worker::Worker;
 
 pub fn check(arguments: &CheckArguments) -> Result<Exit> {
-    Ok(check_then(arguments, |_, _| ())?.exit)
+    Ok(check_then(arguments, None, |_, _| ())?.exit)
 }
 
 pub struct Checked<T> {
@@ -30,9 +31,11 @@ pub struct Checked<T> {
     pub gathered: T,
 }
 
-/// Decides and prints the verdicts. `gather` then sees them, while their build still exists.
+/// Decides and prints the verdicts, with new proofs if there is a seeker. `gather` then sees them,
+/// while their build still exists.
 pub fn check_then<T>(
     arguments: &CheckArguments,
+    seeker: Option<&Seeker>,
     gather: impl FnOnce(Pool, &[(&Obligation, Outcome)]) -> T,
 ) -> Result<Checked<T>> {
     let CheckArguments { filters, options, cargo, .. } = arguments;
@@ -62,11 +65,14 @@ pub fn check_then<T>(
     let human = Human::new(&project, display, chosen.iter().map(|&index| &all[index]));
     let saved = SavedWitnesses::load(&project);
     let pool = Pool { project: &project, solvers: &solvers, jobs: cargo.jobs() };
+    let hurried = Proofs::hurried_packages(&all, seeker.is_some());
+    let proofs = Proofs::new(&project, &all, &hurried, &solvers, seeker);
     let schedule = Schedule {
         pool,
         all: &all,
         chosen: &chosen,
         saved: &saved,
+        proofs: Some(&proofs),
         announce: &|obligation, outcome| {
             is_human.then(|| human.verdict(obligation, outcome)).flatten()
         },

@@ -11,6 +11,7 @@ use super::{from_here, stats};
 use crate::check::{self, Call, Decided, Finding, Outcome, Verdict};
 use crate::commands::{Replayed, Status};
 use crate::obligation::Obligation;
+use crate::prove::ProofStatus;
 use crate::trace::Trace;
 
 const FORMAT: u32 = 1;
@@ -83,6 +84,8 @@ struct Checked<'a> {
     suggestions: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     stats: Option<stats::Json<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<&'a ProofStatus>,
 }
 
 #[derive(Serialize)]
@@ -147,6 +150,7 @@ pub fn check(results: &[(&Obligation, Outcome)]) -> Result<String> {
         covers: outcome.covers.iter().map(Cover::from).collect(),
         suggestions: &outcome.suggestions,
         stats: outcome.stats_to_show(obligation).map(Into::into),
+        proof: outcome.proof.as_ref(),
     }))
 }
 

@@ -19,7 +19,7 @@ use crate::trace::{self, Trace};
 /// Runs `check`, which prints as it always does.
 pub fn page(arguments: &CheckArguments) -> anyhow::Result<Checked<Page>> {
     let Checked { project, exit, gathered: (mut page, witnesses) } =
-        commands::check_then(arguments, |pool, results| {
+        commands::check_then(arguments, None, |pool, results| {
             let findings = results.iter().flat_map(|(_, outcome)| &outcome.findings);
             let witnesses = Vec::from_iter(findings.map(|finding| finding.witness.clone()));
             (without_traces(pool, results, &arguments.cargo), witnesses)

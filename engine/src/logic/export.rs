@@ -19,8 +19,6 @@ pub(super) struct Vocabulary<'a> {
     pub logic: &'a Meanings,
     /// The sequence and the offset of each item that has been read.
     pub items: FxHashMap<Term, (Term, Term)>,
-    /// The variables that are the lengths of sequences.
-    pub lengths: FxHashMap<Term, Term>,
     /// Positive for a variable or a sequence that is mostly used as signed.
     leanings: FxHashMap<Term, i64>,
     unbounded: FxHashSet<Term>,
@@ -30,12 +28,12 @@ pub(super) struct Vocabulary<'a> {
 
 impl<'a> Vocabulary<'a> {
     fn new(logic: &'a Meanings, found: &Found) -> Self {
-        let (items, lengths, leanings, unbounded, strays, abbreviations) = Default::default();
-        let mut this = Self { logic, items, lengths, leanings, unbounded, strays, abbreviations };
-        let (mut roots, mut sequences) = (Vec::new(), Vec::new());
+        let (items, leanings, unbounded, strays, abbreviations) = Default::default();
+        let mut this = Self { logic, items, leanings, unbounded, strays, abbreviations };
+        let mut roots = Vec::new();
         for (&variable, meaning) in &logic.meanings {
             match meaning {
-                Meaning::Sequence { array, length, .. } => {
+                Meaning::Sequence { array, .. } => {
                     this.items.extend(
                         array
                             .items
@@ -43,21 +41,13 @@ impl<'a> Vocabulary<'a> {
                             .iter()
                             .map(|(offset, item)| (*item, (variable, *offset))),
                     );
-                    sequences.push((variable, *length));
+                    
                 }
                 Meaning::Claim(claim) => terms_of(claim, &mut roots),
                 Meaning::Condition { cases, .. } => {
                     roots.extend(cases.iter().flat_map(|(_, conditions)| conditions))
                 }
                 _ => {}
-            }
-        }
-        // A length is a sequence's own if it was made for that one alone.
-        for &(sequence, length) in &sequences {
-            if logic.meanings.contains_key(&length)
-                && sequences.iter().filter(|(_, other)| *other == length).count() == 1
-            {
-                this.lengths.insert(length, sequence);
             }
         }
         let arrivals =
@@ -128,11 +118,11 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
-    pub fn name(&self, variable: Term) -> &'static str {
+    pub fn name(&self, variable: Term) -> &str {
         let is_sequence =
             matches!(self.logic.meanings.get(&variable), Some(Meaning::Sequence { .. }));
         let given = self.logic.names.get(&variable).or(self.logic.spare_names.get(&variable));
-        given.copied().unwrap_or(if is_sequence { "items" } else { "value" })
+        given.map_or(if is_sequence { "items" } else { "number" }, String::as_str)
     }
 
     /// For an unknown that no path introduces. No variable of the source starts so.
@@ -281,7 +271,7 @@ pub(super) fn program(walk: &mut Walk<'_>) -> Result<Program, Gap> {
         Vec::from_iter(found.loops.drain(..).map(|each| each.expect("each loop has been left")));
     let mut program = Program {
         formulas: logic.formulas.clone(),
-        callees: logic.callees.clone(),
+        
         subject: logic.subject.clone(), has_effects: logic.has_effects,
         ..Program::default()
     };

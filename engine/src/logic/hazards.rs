@@ -8,13 +8,13 @@ use crate::{FailureKind, Frame};
 
 /// By a part of the name of a function on the way to the panic.
 const CLAIMS: [(&str, &str); 16] = [
-    ("Clause::keep", "the stated invariant holds"),
+    ("Clause>::keep", "the stated invariant holds"),
     ("clause::invariant", "the stated invariant holds"),
-    ("Clause::ensure", "the postcondition holds"),
-    ("Call::ensures", "the postcondition holds"),
-    ("Clause::require", "the callee's precondition holds"),
-    ("Call::requires", "the callee's precondition holds"),
-    ("Clause::check", "the stated claim holds"),
+    ("Clause>::ensure", "the postcondition holds"),
+    ("Call>::ensures", "the postcondition holds"),
+    ("Clause>::require", "the callee's precondition holds"),
+    ("Call>::requires", "the callee's precondition holds"),
+    ("Clause>::check", "the stated claim holds"),
     ("internal::finish", "the obligation succeeds"),
     ("panic_bounds_check", "the index is within bounds"),
     ("add_overflow", "the sum does not overflow"),

@@ -19,6 +19,8 @@ pub(super) enum Law {
     /// The strides of this part are too few to wrap round.
     Near(usize, i64),
     Ordered(Offset, Offset),
+    /// This part always has a value, though its bits do not show that.
+    Always(usize),
     /// This part has a value wherever that tag has this one.
     Present {
         part: usize,
@@ -61,6 +63,7 @@ impl Law {
                     _ => {}
                 }
             }
+            near.extend((scalar.may_be_undefined || scalar.may_be_null).then_some(Self::Always(at)));
             let Form::Pointer { object, base, stride } = scalar.form else { continue };
             near.push(Self::Near(at, stride));
             let ends = pointers
@@ -96,6 +99,7 @@ impl Law {
             Self::Near(at, stride) => {
                 slots[at].number.ule(Term::word(i64::MAX as u64 / stride.unsigned_abs().max(1)))
             }
+            Self::Always(at) => slots[at].is_absent.not(),
             Self::Ordered(a, b) => {
                 let ((a, lacks_a), (b, lacks_b)) = (offset(a), offset(b));
                 Term::any([lacks_a, lacks_b, a.ule(b)])

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::memory::{Array, Contents, Memory};
 use crate::state::{Draws, Path, State};
-use crate::term::{Node, ObjectId, Term, WORD, Width};
+use crate::term::{IntegerOp, Node, ObjectId, Term, WORD, Width};
 use crate::{Replacement, Scalar};
 
 pub enum Meaning {
@@ -107,9 +107,11 @@ pub enum Notice {
 pub struct Meanings {
     pub replacement: Replacement,
     pub meanings: FxHashMap<Term, Meaning>,
-    pub names: FxHashMap<Term, &'static str>,
+    pub names: FxHashMap<Term, String>,
+    /// Of the variables that live in memory.
+    pub object_names: FxHashMap<ObjectId, &'static str>,
     /// For those that the source does not name.
-    pub spare_names: FxHashMap<Term, &'static str>,
+    pub spare_names: FxHashMap<Term, String>,
     /// The sequence that each object holds.
     pub sequences: FxHashMap<ObjectId, Term>,
     pub formulas: Vec<String>,
@@ -153,7 +155,7 @@ impl Meanings {
     /// Notes that an object now holds a sequence, which goes by the name of the one that it held.
     pub fn inherit(&mut self, object: ObjectId, sequence: Term, before: Option<Term>) {
         self.sequences.insert(object, sequence);
-        if let Some(&name) = before.and_then(|before| self.names.get(&before)) {
+        if let Some(name) = before.and_then(|before| self.names.get(&before)).cloned() {
             self.names.insert(sequence, name);
         }
     }
@@ -179,15 +181,10 @@ impl Meanings {
 
     /// Adds a case to a condition. False if the case rests on a new unknown that it does not bind.
     pub fn define(&mut self, condition: Term, bound: Vec<Term>, conditions: Vec<Term>) -> bool {
-        let is_item = |unknown: Term| {
-            self.meanings.values().any(|meaning| {
-                matches!(meaning, Meaning::Sequence { array, .. } if array.items.borrow().values().any(|item| *item == unknown))
-            })
-        };
         let is_determined = |unknown: Term| {
             unknown.index().is_some_and(|index| Some(index) < condition.index())
                 || self.meanings.contains_key(&unknown)
-                || is_item(unknown)
+                || self.sequence_of(unknown).is_some()
         };
         let is_defined = bound.iter().all(|variable| self.meanings.contains_key(variable))
             && Term::unknowns(&conditions).into_iter().all(is_determined);
@@ -201,21 +198,36 @@ impl Meanings {
 
     /// A value keeps the first name that the source gives it. A pointer names the sequence behind it.
     pub fn name(&mut self, state: &State, value: Term, name: &'static str) {
-        let sequence = |pointer: Term| {
-            self.sequences
-                .get(&pointer.as_fixed_pointer().filter(|(_, offset)| *offset == 0)?.0)
-                .copied()
-        };
-        let named = match (value.as_fixed_pointer(), value.node()) {
-            (Some((id, _)), _) => sequence(value).or_else(|| {
-                let header =
-                    state.memory.get(id).filter(|object| object.size == Term::word(3 * 8))?;
-                header.contents.scalars().find_map(|part| sequence(part.bits))
-            }),
-            (_, Node::ZExt(inner)) if inner.width() == 1 => Some(inner),
-            (_, Node::Variable { .. }) => Some(value),
-            _ => None,
-        };
-        named.into_iter().for_each(|variable| _ = self.names.entry(variable).or_insert(name));
+        let sequence = |pointer: Term| self.sequences.get(&pointer.as_fixed_pointer().filter(|(_, offset)| *offset == 0)?.0).copied();
+        let Some((id, 0)) = value.as_fixed_pointer() else { return self.name_variable(value, name) };
+        let header = state.memory.get(id).filter(|object| matches!(object.size.as_u64(), Some(16 | 24)));
+        if let Some(sequence) = sequence(value).or_else(|| header?.contents.scalars().find_map(|part| sequence(part.bits))) {
+            self.name_variable(sequence, name);
+        }
+        self.object_names.entry(id).or_insert(name);
+    }
+
+    /// Nothing comes of it unless the value is a variable.
+    pub fn name_variable(&mut self, value: Term, name: &str) {
+        match value.node() {
+            Node::ZExt(inner) | Node::Integer(IntegerOp::Widen { .. }, [inner, _]) => self.name_variable(inner, name),
+            Node::Variable { .. } if !name.starts_with('_') => _ = self.names.entry(value).or_insert_with(|| name.replace("__", "_")),
+            _ => {}
+        }
+    }
+
+    /// Of an argument of a formula.
+    pub fn name_described(&mut self, value: &Described, name: &str) {
+        match *value {
+            Described::Bits(value) | Described::Integer(value) => self.name_variable(value, name),
+            Described::Items(items) => self.sequence_of(items.item).into_iter().for_each(|sequence| self.name_variable(sequence, name)),
+            _ => {}
+        }
+    }
+
+    /// The one that this unknown is an item of.
+    fn sequence_of(&self, item: Term) -> Option<Term> {
+        let has_it = |meaning: &Meaning| matches!(meaning, Meaning::Sequence { array, .. } if array.items.borrow().values().any(|own| *own == item));
+        self.meanings.iter().find(|(_, meaning)| has_it(meaning)).map(|(sequence, _)| *sequence)
     }
 }

@@ -213,7 +213,12 @@ impl Scalar {
     fn generalise(self, executor: &mut Executor<'_>, state: &mut State) -> Slot {
         let (width, mut slot) =
             (self.place.read(state).expect("it is live").width(), Slot::default());
-        let mut unknown = |width, is_signed, name| {
+        let holder = match self.place {
+            Place::Cell { object, .. } => executor.logic().object_names.get(&object).copied(),
+            Place::Register(_) => None,
+        };
+        let mut unknown = |width, is_signed, noun: &str| {
+            let name = holder.map_or(noun.to_owned(), |holder| format!("{holder}_{noun}").replace("_number", ""));
             let variable = executor.logic().introduce(state, width, Meaning::Number { is_signed });
             executor.logic().spare_names.insert(variable, name);
             slot.variables.push(variable);
@@ -223,8 +228,8 @@ impl Scalar {
             Form::Tag { most } => {
                 unknown((most.ilog2() + 1).min(width), Some(false), "tag").zext(width)
             }
-            Form::Number => unknown(width, None, "value"),
-            Form::Integer => Term::unknown_integer(unknown(MAX_WIDTH, Some(true), "value")),
+            Form::Number => unknown(width, None, "number"),
+            Form::Integer => Term::unknown_integer(unknown(MAX_WIDTH, Some(true), "number")),
             Form::Pointer { .. } => unknown(WORD, Some(false), "position"),
         };
         let [is_null, is_undefined] =
@@ -352,7 +357,7 @@ impl Vector {
         );
         let sequence = logic.introduce_array(state, array.clone(), length, None);
         logic.inherit(id, sequence, before);
-        logic.spare_names.insert(capacity, "capacity");
+        logic.spare_names.insert(capacity, "capacity".to_owned());
         logic.sequences.insert(self.header, sequence);
         let contents = Contents::partly_unknown(array, length.mul(item_size));
         state.memory.insert_lasting(id, Object::new(capacity.mul(item_size), contents).into());
@@ -379,13 +384,13 @@ impl Vector {
     }
 
     fn read(self, state: &State) -> Option<Slot> {
-        let [capacity, _, length] =
-            self.words().map(|place| place.read(state).filter(|word| word.is_defined()));
-        let (capacity, length) = (capacity?.bits, length?.bits);
+        let words: Vec<Value> = self.words().into_iter().map(|place| place.read(state)).collect::<Option<_>>()?;
+        let (capacity, length) = (words[0].bits, words[2].bits);
         let (is_unallocated, owned) = self
             .target(state)
             .filter(|(is_so, _)| self.may_be_unallocated || *is_so == Term::FALSE)?;
         let mut requirements = vec![length.ule(capacity), is_unallocated.xor(capacity.nonzero())];
+        requirements.extend(words.iter().map(|word| word.undefined.nonzero().not()));
         let items = match owned {
             None => Items::none(self.item_size),
             Some(id) => {

@@ -83,9 +83,8 @@ impl Sum {
 pub(super) struct Sums {
     atoms: Vec<(Expr, Bounds)>,
     numbers: FxHashMap<Expr, usize>,
-    /// The least value of each reduced sum that a fact speaks of.
-    floors: FxHashMap<Multiples, BigInt>,
-}
+    /// Those of several atoms that are known not to be negative.
+    naturals: Vec<Sum>,}
 
 impl Sums {
     pub fn atom(&mut self, value: Expr, bounds: Bounds) -> Sum {
@@ -96,14 +95,23 @@ impl Sums {
         Sum { multiples: [(number, BigInt::one())].into(), constant: BigInt::zero() }
     }
 
-    fn floor(&self, sum: &Sum) -> BigInt {
+    /// By the bounds of its atoms alone.
+    fn plain_floor(&self, sum: &Sum) -> BigInt {
         let least = |(&atom, factor): (&usize, &BigInt)| {
             let (low, high) = &self.atoms[atom].1;
             factor * if factor.is_positive() { low } else { high }
         };
-        let plain: BigInt = sum.multiples.iter().map(least).sum();
-        let known = self.floors.get(&sum.reduced().multiples).map(|floor| floor * sum.divisor());
-        known.map_or(plain.clone(), |known| known.max(plain)) + &sum.constant
+        sum.multiples.iter().map(least).sum::<BigInt>() + &sum.constant
+    }
+
+    /// It may take away a multiple of one natural sum, to cancel an atom.
+    fn floor(&self, sum: &Sum) -> BigInt {
+        let without = |natural: &Sum| {
+            let cancelling = natural.multiples.iter().filter_map(|(atom, factor)| Some(sum.multiples.get(atom)? / factor));
+            let floors = cancelling.filter(BigInt::is_positive).map(|times| self.plain_floor(&sum.clone().minus(natural.clone().times(&times))));
+            floors.max()
+        };
+        self.naturals.iter().filter_map(without).fold(self.plain_floor(sum), BigInt::max)
     }
 
     pub fn bounds(&self, sum: &Sum) -> Bounds {
@@ -113,9 +121,10 @@ impl Sums {
     /// Learns that the sum is not negative.
     pub fn learn(&mut self, sum: &Sum) {
         let sum = sum.reduced();
-        let floor = self.floors.entry(sum.multiples.clone()).or_insert(-&sum.constant);
-        *floor = floor.clone().max(-&sum.constant);
-        for (&atom, factor) in &sum.multiples {
+        if sum.multiples.len() > 1 && !self.naturals.contains(&sum) {
+ self.naturals.push(sum.clone());
+}
+for (&atom, factor) in &sum.multiples {
             let mut rest = sum.clone();
             rest.multiples.remove(&atom);
             let (least, (low, high)) = (-self.bounds(&rest).1, &mut self.atoms[atom].1);

@@ -33,6 +33,8 @@ struct Scope {
 pub(super) struct Translator<'a> {
     vocabulary: &'a Vocabulary<'a>,
     scope: Scope,
+    /// The variables that are the lengths of sequences.
+    lengths: FxHashMap<Term, Term>,
     pub variables: Vec<Variable>,
     pub facts: Vec<Fact>,
     /// Some operation on bits or floats has no exact counterpart that a solver knows well.
@@ -58,9 +60,13 @@ fn joined(operator: Operator, a: Expr, b: Expr) -> Expr {
 impl<'a> Translator<'a> {
     /// `introduced` are the path's own variables, in order.
     pub fn new(vocabulary: &'a Vocabulary<'a>, introduced: &[Term]) -> Self {
-        let mut this = Self {
-            vocabulary,
-            scope: Scope::default(),
+        let length = |&sequence: &Term| match vocabulary.logic.meanings.get(&sequence)? {
+            Meaning::Sequence { length, .. } if vocabulary.logic.meanings.contains_key(length) => Some((*length, sequence)),
+            _ => None,
+        };
+        // Of two with one length, the first has it for its own.
+        let lengths: FxHashMap<Term, Term> = introduced.iter().rev().filter_map(length).collect();
+        let mut this = Self { vocabulary, lengths: lengths.clone(), scope: Scope::default(),
             variables: Vec::new(),
             facts: Vec::new(),
             is_approximate: false,
@@ -68,7 +74,7 @@ impl<'a> Translator<'a> {
             steps: 0,
         };
         for &variable in
-            introduced.iter().filter(|variable| !vocabulary.lengths.contains_key(variable))
+            introduced.iter().filter(|variable| !lengths.contains_key(variable))
         {
             let name = this.scope.taken.fresh(vocabulary.name(variable));
             this.variables.push(vocabulary.variable(variable, name.clone()));
@@ -108,7 +114,7 @@ impl<'a> Translator<'a> {
     pub fn measure(&mut self, sequence: Term) {
         if let Some(&Meaning::Sequence { length, .. }) =
             self.vocabulary.logic.meanings.get(&sequence)
-            && self.vocabulary.lengths.get(&length) != Some(&sequence)
+            && self.lengths.get(&length) != Some(&sequence)
         {
             let (own, length) = (Expr::Variable(self.name(sequence)), self.number(length, false));
             self.facts
@@ -349,7 +355,7 @@ impl<'a> Translator<'a> {
     }
 
     fn unknown(&mut self, term: Term) -> Expr {
-        if let Some(&sequence) = self.vocabulary.lengths.get(&term) {
+        if let Some(&sequence) = self.lengths.get(&term) {
             Expr::Variable(self.name(sequence)).method("len", Vec::new())
         } else if let Some(&(sequence, offset)) = self.vocabulary.items.get(&term) {
             let position = self.position(sequence, offset);
@@ -521,10 +527,13 @@ impl<'a> Translator<'a> {
         };
         let largest: BigInt = least.abs().max(most.abs()) - 1;
         let rest = (BigInt::zero(), if low.is_negative() { largest } else { largest.min(high) });
-        (
-            self.atom(Expr::Builtin(Builtin::Quotient, operands.clone()), bounds),
-            self.atom(Expr::Builtin(Builtin::Remainder, operands), rest),
-        )
+        let quotient = self.atom(Expr::Builtin(Builtin::Quotient, operands.clone()), bounds);
+        let rest = self.atom(Expr::Builtin(Builtin::Remainder, operands), rest);
+        if !low.is_negative() && least.is_positive() {
+            self.scope.sums.learn(&a.minus(quotient.clone()));
+            self.scope.sums.learn(&b.minus(rest.clone()).minus(1.into()));
+        }
+        (quotient, rest)
     }
 
     fn binary(&mut self, op: Binary, a: Term, b: Term) -> Sum {

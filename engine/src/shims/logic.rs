@@ -18,7 +18,7 @@
 
 use std::rc::Rc;
 
-use refute_specs::program::Function;
+use refute_specs::program::{Function, split_formula};
 
 use super::{Model, Outcome, Shim, give, nothing};
 use crate::FailureKind;
@@ -117,13 +117,9 @@ fn apply(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Ste
         );
     }
     let logic = executor.logic();
-    let described = match &*text {
-        "" => Described::Opaque,
-        _ => Described::Applied(
-            logic.formula(&text),
-            handles.into_iter().map(|handle| logic.described(handle)).collect(),
-        ),
-    };
+    let arguments = Vec::from_iter(handles.into_iter().map(|handle| logic.described(handle)));
+    split_formula(&text).0.zip(&arguments).for_each(|(name, value)| logic.name_described(value, name));
+    let described = if text.is_empty() { Described::Opaque } else { Described::Applied(logic.formula(&text), arguments) };
     give(logic.handle(described))
 }
 

@@ -31,6 +31,26 @@ impl Catalog {
         recipe.parameters.iter().map(|part| outliner.part(part)).collect()
     }
 
+    /// Whether the harness makes every argument that any caller could pass, lengths aside.
+    pub fn makes_every_input(&self, recipe: &Recipe) -> bool {
+        let (parts, needed) = reachable(&recipe.parameters, &self.definitions);
+        let is_literal = |form: &Form| form.gives == Gives::Value && !form.may_refuse && form.assumptions.is_empty();
+        let is_whole = |part: &&Part| match &part.shape {
+            Shape::Generator | Shape::Scalar(Some(_)) => false,
+            Shape::Forms(forms) => forms.iter().all(is_literal),
+            _ => true,
+        };
+        let is_open = |definition: &super::shape::Definition| {
+            !(definition.is_constructed || definition.has_invariant || definition.is_recursive)
+                && definition.calls.is_empty()
+                && definition.assumptions.is_empty()
+                && definition.forms.iter().all(is_literal)
+        };
+        recipe.assumptions.iter().all(|each| each.origin == AssumptionOrigin::Precondition)
+            && parts.iter().all(is_whole)
+            && needed.iter().all(|&index| is_open(&self.definitions[index]))
+    }
+
     /// All that the harness takes for granted in making its inputs. One without a place is about
     /// the harness as a whole.
     pub fn assumptions(&self, recipe: &Recipe, sizes: Sizes) -> Vec<Assumption> {

@@ -322,8 +322,7 @@ pub(super) fn mirror(
             None => ("Self".to_owned(), Constructor::Record(own.name.clone())),
         };
         let reads = Vec::from_iter(
-            (0..fields.len())
-                .map(|at| Read::of_place(&Name::new(&format!("_{at}")), &format!("*field_{at}"))),
+            fields.iter().enumerate().map(|(at, (member, _))| Read::of_place(&Name::new(&member.to_string()), &format!("*field_{at}"))),
         );
         let parts = fields
             .iter()

@@ -6,8 +6,8 @@ mod templates;
 
 use std::fmt::Write;
 
-use refute_specs::program::{Fact, HazardKind, Program, Site};
-use refute_specs::{Expr, Operator, Type, notation};
+use refute_specs::program::{Fact, HazardKind, Loop, Program, Site, Variable};
+use refute_specs::{BigInt, Builtin, Expr, Operator, Type, notation};
 
 use crate::evaluate::Assignment;
 use crate::goals::{self, Goal, Plan, arrivals, is_told};
@@ -43,6 +43,19 @@ struct Attempt<'a> {
 
 fn state(stuck: &Stuck) -> Option<String> {
     if let Stuck::False(values) = stuck { Some(values.to_string()).filter(|text| !text.is_empty()) } else { None }
+}
+
+/// Leaves out those that plainly change nothing.
+fn without_casts(mut whole: Expr, scope: &[Variable]) -> Expr {
+    whole.parts_mut().into_iter().for_each(|part| *part = without_casts(part.clone(), scope));
+    let Expr::Builtin(cast @ (Builtin::ToInt | Builtin::ToNatural), parts) = &whole else { return whole };
+    let is_fitting = |each: &Variable| each.limits.as_ref().is_some_and(|(low, _)| *cast == Builtin::ToInt || *low >= BigInt::ZERO);
+    let is_idle = match &parts[0] {
+        Expr::Variable(name) => scope.iter().any(|each| each.name == *name && each.ty == Type::Int && is_fitting(each)),
+        Expr::Method(_, name, _) => name.as_str() == "len",
+        _ => false,
+    };
+    if is_idle { parts[0].clone() } else { whole }
 }
 
 impl Dropped {
@@ -102,7 +115,7 @@ impl Attempt<'_> {
     /// As it will be when it is read back from a proof.
     fn admit(&self, value: &Expr, ty: &Type, at: usize) -> Result<Expr, String> {
         let (kernel, scope) = (self.search.kernel, &self.program.loops[at].scope);
-        let read = notation::parse(&kernel.admit(value, ty, scope)?.to_string()).map_err(|why| why.message)?;
+        let read = notation::parse(&without_casts(kernel.admit(value, ty, scope)?, scope).to_string()).map_err(|why| why.message)?;
         kernel.admit(&read, ty, scope)
     }
 
@@ -229,7 +242,7 @@ impl Attempt<'_> {
         let established = self.search.kernel.lemmas();
         let lemmas = lemmas_behind(steps.iter().map(|(_, step)| step), &Vec::from_iter(established.iter().map(|lemma| &**lemma))).into_iter().cloned().collect();
         let recursion = measures.pop().flatten();
-        let induction = |((each, invariants), measure): ((&refute_specs::program::Loop, _), _)| Induction { function: each.site.function.clone(), invariants, measure };
+        let induction = |((each, invariants), measure): ((&Loop, _), _)| Induction { function: each.site.function.clone(), invariants, measure };
         let loops = self.program.loops.iter().zip(invariants).zip(measures).map(induction).collect();
         Ok(Proof { lemmas, loops, recursion, steps, ..Proof::default() })
     }

@@ -120,7 +120,11 @@ impl<'a> Templates<'a> {
             all.extend(self.fixed.iter().map(|end| counter.clone().binary(if rises { AtMost } else { AtLeast }, end.clone()).binary(Or, counter.clone().binary(Equal, start.clone()))));
         }
         let flags = self.own.scope.iter().filter(|each| each.ty == Type::Bool && self.own.variables.contains(&each.name));
-        all.extend(flags.flat_map(|flag| [Expr::variable(&flag.name), Expr::variable(&flag.name).negated()]));
+        for flag in flags.flat_map(|flag| [Expr::variable(&flag.name), Expr::variable(&flag.name).negated()]) {
+            // An `Option` of the best so far is empty only at first.
+            let at_first = self.counters().map(|(counter, start, _)| flag.clone().binary(Or, counter.clone().binary(Equal, start.clone())));
+            all.extend([flag.clone()].into_iter().chain(at_first));
+        }
         let is_plain = |claim: &Expr| !is_quantified(claim) && claim.descendants().into_iter().all(|part| application(part).is_none());
         all.extend(self.generalisations().into_iter().filter(is_plain));
         all

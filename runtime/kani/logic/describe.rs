@@ -53,16 +53,16 @@ descriptions! {
     [T, const N: usize] [T; N] => |items| items.as_slice().describe();
     [T] [T] => |items| match T::KIND {
         Some(kind) => __refute_logic_items(items.as_ptr().cast(), items.len(), size_of::<T>(), kind),
-        None => apply("Seq::new(_0, |j| _1)", &[items.len().describe(), opaque()]),
+        None => apply("_0 _1\nSeq::new(_0, |j| _1)", &[items.len().describe(), opaque()]),
     };
     [T] Option<T> => |value| match value {
-        Some(inside) => apply("Some(_0)", &[describe(inside)]),
+        Some(inside) => apply("_0\nSome(_0)", &[describe(inside)]),
         None => apply("None", &[]),
     };
     [T, E] Result<T, E> => |value| match value {
-        Ok(inside) => apply("Ok(_0)", &[describe(inside)]),
-        Err(inside) => apply("Err(_0)", &[describe(inside)]),
+        Ok(inside) => apply("_0\nOk(_0)", &[describe(inside)]),
+        Err(inside) => apply("_0\nErr(_0)", &[describe(inside)]),
     };
-    [A, B] (A, B) => |(a, b)| apply("(_0, _1)", &[describe(a), describe(b)]);
-    [A, B, C] (A, B, C) => |(a, b, c)| apply("(_0, _1, _2)", &[describe(a), describe(b), describe(c)]);
+    [A, B] (A, B) => |(a, b)| apply("_0 _1\n(_0, _1)", &[describe(a), describe(b)]);
+    [A, B, C] (A, B, C) => |(a, b, c)| apply("_0 _1 _2\n(_0, _1, _2)", &[describe(a), describe(b), describe(c)]);
 }
