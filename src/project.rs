@@ -187,7 +187,9 @@ impl Project {
                 id,
                 name,
                 edition,
-                proofs: single.as_ref().map_or(folder.join("refute/proofs"), |single| single.proofs.clone()),
+                proofs: single
+                    .as_ref()
+                    .map_or(folder.join("refute/proofs"), |single| single.proofs.clone()),
                 folder,
                 witnesses,
                 settings,

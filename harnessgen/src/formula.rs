@@ -25,7 +25,8 @@ impl Read {
 pub(crate) fn described(value: &Expr, theory: &Theory, reads: &[Read]) -> String {
     let formula = Formula { value: value.clone(), theory: theory.excerpt(value) };
     let names = String::from_iter(reads.iter().map(|read| format!("{} ", read.name)));
-    let text = format!("{names}\n{}", serde_json::to_string(&formula).expect("a formula is plain data"));
+    let text =
+        format!("{names}\n{}", serde_json::to_string(&formula).expect("a formula is plain data"));
     format!(
         "{text:?}, &[{}]",
         String::from_iter(reads.iter().map(|read| format!("{}, ", read.handle)))

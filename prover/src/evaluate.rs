@@ -32,7 +32,9 @@ impl fmt::Display for Value {
         match self {
             Self::Int(value) => Expr::Int(value.clone()).fmt(out),
             Self::Bool(value) => value.fmt(out),
-            Self::Seq(items) => write!(out, "[{}]", Vec::from_iter(items.iter().map(Self::to_string)).join(", ")),
+            Self::Seq(items) => {
+                write!(out, "[{}]", Vec::from_iter(items.iter().map(Self::to_string)).join(", "))
+            }
         }
     }
 }
@@ -41,14 +43,17 @@ impl fmt::Display for Value {
 impl fmt::Display for Assignment {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let named = self.0.iter().filter(|(name, _)| !name.as_str().starts_with('_'));
-        out.write_str(&Vec::from_iter(named.map(|(name, value)| format!("{name} = {value}"))).join(", "))
+        out.write_str(
+            &Vec::from_iter(named.map(|(name, value)| format!("{name} = {value}"))).join(", "),
+        )
     }
 }
 
 impl Assignment {
     /// None if it is unspecified, or takes too long.
     pub fn value(&self, whole: &Expr, definitions: &Definitions) -> Option<Value> {
-        Evaluator { definitions, given: self, bound: Vec::new(), sample: None, steps: 0, calls: 0 }.value(whole)
+        Evaluator { definitions, given: self, bound: Vec::new(), sample: None, steps: 0, calls: 0 }
+            .value(whole)
     }
 
     pub fn truth(&self, claim: &Expr, definitions: &Definitions) -> Option<bool> {
@@ -90,7 +95,11 @@ impl Evaluator<'_> {
         if let Value::Bool(value) = self.value(whole)? { Some(value) } else { None }
     }
 
-    fn with<T>(&mut self, values: impl IntoIterator<Item = (Name, Value)>, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn with<T>(
+        &mut self,
+        values: impl IntoIterator<Item = (Name, Value)>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let depth = self.bound.len();
         self.bound.extend(values);
         let result = work(self);
@@ -100,10 +109,14 @@ impl Evaluator<'_> {
 
     /// Whether some values of the names give the body this truth.
     fn is_ever(&mut self, names: &[&Name], body: &Expr, wanted: bool) -> Option<bool> {
-        let Some((&first, rest)) = names.split_first() else { return self.truth(body).map(|holds| holds == wanted) };
+        let Some((&first, rest)) = names.split_first() else {
+            return self.truth(body).map(|holds| holds == wanted);
+        };
         let mut answer = Some(false);
         for value in self.sample.get_or_insert_with(|| self.given.sample()).clone() {
-            match self.with([(first.clone(), Value::Int(value))], |this| this.is_ever(rest, body, wanted)) {
+            match self
+                .with([(first.clone(), Value::Int(value))], |this| this.is_ever(rest, body, wanted))
+            {
                 Some(true) => return Some(true),
                 Some(false) => {}
                 None => answer = None,
@@ -120,26 +133,56 @@ impl Evaluator<'_> {
         Some(match whole {
             Expr::Bool(value) => Value::Bool(*value),
             Expr::Int(value) => Value::Int(value.clone()),
-            Expr::Variable(name) => self.bound.iter().rfind(|(own, _)| own == name).map(|(_, value)| value).or(self.given.0.get(name))?.clone(),
+            Expr::Variable(name) => self
+                .bound
+                .iter()
+                .rfind(|(own, _)| own == name)
+                .map(|(_, value)| value)
+                .or(self.given.0.get(name))?
+                .clone(),
             Expr::Not(inner) => Value::Bool(!self.truth(inner)?),
             Expr::Negate(inner) => Value::Int(-self.int(inner)?),
             Expr::Typed(inner, _) => self.value(inner)?,
             Expr::Binary(operator, a, b) => self.binary(*operator, a, b)?,
-            Expr::If(test, yes, no) => if self.truth(test)? { self.value(yes) } else { self.value(no) }?,
-            Expr::Quantified(Quantifier::Exists, _, body) => Value::Bool(self.is_ever(&whole.bound_names(), body, true)?),
-            Expr::Quantified(Quantifier::ForAll, _, body) => Value::Bool(!self.is_ever(&whole.bound_names(), body, false)?),
-            Expr::Collection(Collection::Seq, items) => Value::Seq(items.iter().map(|item| self.value(item)).collect::<Option<_>>()?),
+            Expr::If(test, yes, no) => {
+                if self.truth(test)? { self.value(yes) } else { self.value(no) }?
+            }
+            Expr::Quantified(Quantifier::Exists, _, body) => {
+                Value::Bool(self.is_ever(&whole.bound_names(), body, true)?)
+            }
+            Expr::Quantified(Quantifier::ForAll, _, body) => {
+                Value::Bool(!self.is_ever(&whole.bound_names(), body, false)?)
+            }
+            Expr::Collection(Collection::Seq, items) => {
+                Value::Seq(items.iter().map(|item| self.value(item)).collect::<Option<_>>()?)
+            }
             Expr::Builtin(builtin, operands) => self.builtin(*builtin, operands)?,
             _ if let Some((name, arguments)) = application(whole) => {
-                let (function, body) = self.definitions.simple_body(&name).filter(|_| self.calls < DEEPEST_CALL)?;
-                let values: Vec<Value> = arguments.into_iter().map(|argument| self.value(argument)).collect::<Option<_>>()?;
+                let (function, body) =
+                    self.definitions.simple_body(&name).filter(|_| self.calls < DEEPEST_CALL)?;
+                let values: Vec<Value> = arguments
+                    .into_iter()
+                    .map(|argument| self.value(argument))
+                    .collect::<Option<_>>()?;
                 self.calls += 1;
-                let value = self.with(function.parameters.iter().map(|(name, _)| name.clone()).zip(values), |this| this.value(body));
+                let value = self.with(
+                    function.parameters.iter().map(|(name, _)| name.clone()).zip(values),
+                    |this| this.value(body),
+                );
                 self.calls -= 1;
                 value?
             }
-            Expr::Method(owner, name, arguments) if let Some(Value::Seq(items)) = self.value(owner) => {
-                method(items, name.as_str(), &arguments.iter().map(|argument| self.value(argument)).collect::<Option<Vec<_>>>()?)?
+            Expr::Method(owner, name, arguments)
+                if let Some(Value::Seq(items)) = self.value(owner) =>
+            {
+                method(
+                    items,
+                    name.as_str(),
+                    &arguments
+                        .iter()
+                        .map(|argument| self.value(argument))
+                        .collect::<Option<Vec<_>>>()?,
+                )?
             }
             _ => return None,
         })
@@ -151,24 +194,33 @@ impl Evaluator<'_> {
             let settling = operator != Operator::And;
             let first = self.truth(a).map(|holds| holds != (operator == Operator::Implies));
             let second = if first == Some(settling) { first } else { self.truth(b) };
-            return if second == Some(settling) { second } else { first.and(second) }.map(Value::Bool);
+            return if second == Some(settling) { second } else { first.and(second) }
+                .map(Value::Bool);
         }
         Some(match (operator, self.value(a)?, self.value(b)?) {
             (Operator::Add, Value::Int(a), Value::Int(b)) => Value::Int(a + b),
             (Operator::Add, Value::Seq(a), Value::Seq(b)) => Value::Seq([a, b].concat()),
             (Operator::Subtract, Value::Int(a), Value::Int(b)) => Value::Int(a - b),
-            (Operator::Multiply, Value::Int(a), Value::Int(b)) if a.bits() + b.bits() < 1 << 12 => Value::Int(a * b),
+            (Operator::Multiply, Value::Int(a), Value::Int(b)) if a.bits() + b.bits() < 1 << 12 => {
+                Value::Int(a * b)
+            }
             (_, a, b) => Value::Bool(compare(operator, a.cmp(&b))?),
         })
     }
 
     fn builtin(&mut self, builtin: Builtin, operands: &[Expr]) -> Option<Value> {
         if let (Builtin::Tabulate, [count, item @ Expr::Lambda(_, body)]) = (builtin, operands) {
-            let (count, name) = (self.int(count)?.to_usize().filter(|count| *count <= LONGEST_SEQUENCE)?, item.bound_names().pop()?);
-            let items = (0..count).map(|at| self.with([(name.clone(), Value::Int(at.into()))], |this| this.value(body)));
+            let (count, name) = (
+                self.int(count)?.to_usize().filter(|count| *count <= LONGEST_SEQUENCE)?,
+                item.bound_names().pop()?,
+            );
+            let items = (0..count).map(|at| {
+                self.with([(name.clone(), Value::Int(at.into()))], |this| this.value(body))
+            });
             return Some(Value::Seq(items.collect::<Option<_>>()?));
         }
-        let values: Vec<Value> = operands.iter().map(|operand| self.value(operand)).collect::<Option<_>>()?;
+        let values: Vec<Value> =
+            operands.iter().map(|operand| self.value(operand)).collect::<Option<_>>()?;
         Some(Value::Int(match (builtin, &values[..]) {
             (_, [Value::Int(a), Value::Int(b)]) => calculate(builtin, a, b)?,
             (Builtin::ToInt, [Value::Bool(value)]) => u8::from(*value).into(),

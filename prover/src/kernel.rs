@@ -52,7 +52,12 @@ impl<'a> Kernel<'a> {
         Instant::now() >= self.deadline || self.trouble.get().is_some()
     }
 
-    pub fn question<'q>(&'q self, sequent: &'q Sequent, arithmetic: Arithmetic, patience: Duration) -> Question<'q> {
+    pub fn question<'q>(
+        &'q self,
+        sequent: &'q Sequent,
+        arithmetic: Arithmetic,
+        patience: Duration,
+    ) -> Question<'q> {
         let patience = patience.min(self.deadline.saturating_duration_since(Instant::now()));
         Question { sequent, definitions: &self.definitions, arithmetic, patience }
     }
@@ -77,8 +82,12 @@ impl<'a> Kernel<'a> {
             return Some(End::Simplification);
         }
         let has_products = sequent.formulas().flat_map(Expr::descendants).any(is_nonlinear);
-        let tiers = [Arithmetic::Linear].into_iter().chain(has_products.then_some(Arithmetic::Nonlinear));
-        tiers.into_iter().find(|&arithmetic| self.holds(sequent, arithmetic, patience)).map(End::Solver)
+        let tiers =
+            [Arithmetic::Linear].into_iter().chain(has_products.then_some(Arithmetic::Nonlinear));
+        tiers
+            .into_iter()
+            .find(|&arithmetic| self.holds(sequent, arithmetic, patience))
+            .map(End::Solver)
     }
 
     /// Simplifies what someone has supplied, if it makes sense.
@@ -97,34 +106,64 @@ impl<'a> Kernel<'a> {
 
     pub fn statement(&self, lemma: &Lemma) -> Result<Sequent, String> {
         let names = Vec::from_iter(lemma.variables.iter().map(|variable| &variable.name));
-        if (0..names.len()).any(|at| names[..at].contains(&names[at]) || lemma.variables[at].limits.is_some()) {
+        if (0..names.len())
+            .any(|at| names[..at].contains(&names[at]) || lemma.variables[at].limits.is_some())
+        {
             return Err(format!("`{}` has two variables of one name", lemma.name));
         }
-        Ok(Sequent::new(lemma.variables.clone(), [], self.admit(&lemma.claim, &Type::Bool, &lemma.variables)?))
+        Ok(Sequent::new(
+            lemma.variables.clone(),
+            [],
+            self.admit(&lemma.claim, &Type::Bool, &lemma.variables)?,
+        ))
     }
 
     /// Checks a lemma, after which steps may use it.
-    pub fn establish(&self, lemma: &Lemma, number: &str, patience: Duration) -> Result<Arc<Lemma>, String> {
-        let is_same = |known: &Lemma| (&known.variables, &known.claim) == (&lemma.variables, &lemma.claim);
-        let same_or_clash = |known: Arc<Lemma>| is_same(&known).then_some(known).ok_or(format!("step {number}: two lemmas are called `{}`", lemma.name));
+    pub fn establish(
+        &self,
+        lemma: &Lemma,
+        number: &str,
+        patience: Duration,
+    ) -> Result<Arc<Lemma>, String> {
+        let is_same =
+            |known: &Lemma| (&known.variables, &known.claim) == (&lemma.variables, &lemma.claim);
+        let same_or_clash = |known: Arc<Lemma>| {
+            is_same(&known)
+                .then_some(known)
+                .ok_or(format!("step {number}: two lemmas are called `{}`", lemma.name))
+        };
         let statement = self.statement(lemma).map_err(|why| format!("step {number}: {why}"))?;
         self.check(&statement, &lemma.proof, number, Setting { lemma: Some(lemma), patience })?;
         let mut lemmas = locked(&self.lemmas);
         if lemmas.iter().all(|known| known.name != lemma.name) {
             lemmas.push(lemma.clone().into());
         }
-        same_or_clash(lemmas.iter().find(|known| known.name == lemma.name).expect("it is there").clone())
+        same_or_clash(
+            lemmas.iter().find(|known| known.name == lemma.name).expect("it is there").clone(),
+        )
     }
 
-    fn instance(&self, lemma: &Lemma, values: &[Expr], sequent: &Sequent) -> Result<Vec<(Name, Expr)>, String> {
+    fn instance(
+        &self,
+        lemma: &Lemma,
+        values: &[Expr],
+        sequent: &Sequent,
+    ) -> Result<Vec<(Name, Expr)>, String> {
         if values.len() != lemma.variables.len() {
             return Err(format!("`{}` takes {} values", lemma.name, lemma.variables.len()));
         }
-        let admit = |(variable, value): (&Variable, &Expr)| Ok((variable.name.clone(), self.admit(value, &variable.ty, &sequent.variables)?));
+        let admit = |(variable, value): (&Variable, &Expr)| {
+            Ok((variable.name.clone(), self.admit(value, &variable.ty, &sequent.variables)?))
+        };
         lemma.variables.iter().zip(values).map(admit).collect()
     }
 
-    pub fn apply(&self, sequent: &Sequent, each: &Move, own: Option<&Lemma>) -> Result<Sequent, String> {
+    pub fn apply(
+        &self,
+        sequent: &Sequent,
+        each: &Move,
+        own: Option<&Lemma>,
+    ) -> Result<Sequent, String> {
         let fact = match each {
             Move::Unfold(function) => Expr::all(self.equations(function, sequent)?),
             Move::Use(name, values) => {
@@ -133,34 +172,66 @@ impl<'a> Kernel<'a> {
             }
             Move::Induct(measure, values) => {
                 let lemma = own.ok_or("only a lemma can be proved by `induct`")?;
-                let (measure, values) = (self.admit(measure, &Type::Int, &lemma.variables)?, self.instance(lemma, values, sequent)?);
-                within(Expr::int(0), substitute(&measure, &values), measure).binary(Operator::Implies, substitute(&lemma.claim, &values))
+                let (measure, values) = (
+                    self.admit(measure, &Type::Int, &lemma.variables)?,
+                    self.instance(lemma, values, sequent)?,
+                );
+                within(Expr::int(0), substitute(&measure, &values), measure)
+                    .binary(Operator::Implies, substitute(&lemma.claim, &values))
             }
         };
         Ok(sequent.assuming([simplify(&fact, &self.definitions)]))
     }
 
     /// The error names the first step that does not hold.
-    pub fn check(&self, sequent: &Sequent, step: &Step, number: &str, setting: Setting<'_>) -> Result<(), String> {
+    pub fn check(
+        &self,
+        sequent: &Sequent,
+        step: &Step,
+        number: &str,
+        setting: Setting<'_>,
+    ) -> Result<(), String> {
         let fault = |why: String| format!("step {number}: {why}");
-        let sequent = step.moves.iter().try_fold(sequent.clone(), |sequent, each| self.apply(&sequent, each, setting.lemma)).map_err(fault)?;
-        let claim = |claim: &Expr| self.admit(claim, &Type::Bool, &sequent.variables).map_err(fault);
+        let sequent = step
+            .moves
+            .iter()
+            .try_fold(sequent.clone(), |sequent, each| self.apply(&sequent, each, setting.lemma))
+            .map_err(fault)?;
+        let claim =
+            |claim: &Expr| self.admit(claim, &Type::Bool, &sequent.variables).map_err(fault);
         let goals = match &step.end {
             End::Simplification if sequent.is_trivial() => Vec::new(),
-            End::Solver(arithmetic) if sequent.is_trivial() || self.holds(&sequent, *arithmetic, setting.patience) => Vec::new(),
-            End::Simplification | End::Solver(_) => return Err(fault(format!("`{}` does not follow", sequent.conclusion))),
+            End::Solver(arithmetic)
+                if sequent.is_trivial() || self.holds(&sequent, *arithmetic, setting.patience) =>
+            {
+                Vec::new()
+            }
+            End::Simplification | End::Solver(_) => {
+                return Err(fault(format!("`{}` does not follow", sequent.conclusion)));
+            }
             End::Split(parts) => {
                 let own = conjuncts(&sequent.conclusion);
-                if !own.iter().map(|part| part.to_string()).eq(parts.iter().map(|(part, _)| part.to_string())) {
-                    return Err(fault(format!("these are not the parts of `{}`", sequent.conclusion)));
+                if !own
+                    .iter()
+                    .map(|part| part.to_string())
+                    .eq(parts.iter().map(|(part, _)| part.to_string()))
+                {
+                    return Err(fault(format!(
+                        "these are not the parts of `{}`",
+                        sequent.conclusion
+                    )));
                 }
                 own.into_iter().map(|part| sequent.concluding(part.clone())).collect()
             }
             End::Cases(test, _) => cases(&sequent, claim(test)?).into(),
-            End::Cut(claims, _) => cut(&sequent, claims.iter().map(|(each, _)| claim(each)).collect::<Result<_, _>>()?),
+            End::Cut(claims, _) => {
+                cut(&sequent, claims.iter().map(|(each, _)| claim(each)).collect::<Result<_, _>>()?)
+            }
         };
         let mut children = goals.iter().zip(step.children()).enumerate();
-        children.try_for_each(|(at, (goal, child))| self.check(goal, child, &format!("{number}.{}", at + 1), setting))
+        children.try_for_each(|(at, (goal, child))| {
+            self.check(goal, child, &format!("{number}.{}", at + 1), setting)
+        })
     }
 }
 

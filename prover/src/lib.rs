@@ -20,11 +20,16 @@ mod stored;
 mod terms;
 mod unfolding;
 
+#[cfg(test)]
+mod tests;
+
 use std::time::Instant;
 
 use refute_specs::program::Program;
 
 pub use checker::{Checker, Z3};
+pub use definitions::Definitions;
+pub use evaluate::{Assignment, Value};
 pub use invariants::Obstacle;
 pub use library::Library;
 pub use proof::Proof;
@@ -42,13 +47,26 @@ pub struct Means<'a> {
 }
 
 /// What it gives is to be trusted only once [`recheck`] has passed it. `earlier` is a proof that no longer holds.
-pub fn prove(program: &Program, earlier: Option<&Proof>, means: Means<'_>, deadline: Instant) -> Result<Proof, Obstacle> {
+pub fn prove(
+    program: &Program,
+    earlier: Option<&Proof>,
+    means: Means<'_>,
+    deadline: Instant,
+) -> Result<Proof, Obstacle> {
     let general = |what: String| Obstacle { site: Default::default(), what, state: None };
-    let kernel = kernel::Kernel::new(means.checker, definitions::Definitions::of(program).map_err(general)?, deadline);
+    let kernel = kernel::Kernel::new(
+        means.checker,
+        definitions::Definitions::of(program).map_err(general)?,
+        deadline,
+    );
     let search = search::Search::new(&kernel, means.library, means.advisor, means.limits);
-    invariants::prove(&search, &goals::simplified(program, &kernel.definitions), earlier).map_err(|obstacle| match kernel.trouble.get() {
-        Some(trouble) => general(trouble.clone()),
-        None if kernel.is_spent() && obstacle.state.is_none() => Obstacle { what: format!("time ran out; {}", obstacle.what), ..obstacle },
-        None => obstacle,
-    })
+    invariants::prove(&search, &goals::simplified(program, &kernel.definitions), earlier).map_err(
+        |obstacle| match kernel.trouble.get() {
+            Some(trouble) => general(trouble.clone()),
+            None if kernel.is_spent() && obstacle.state.is_none() => {
+                general("time ran out".to_owned())
+            }
+            None => obstacle,
+        },
+    )
 }

@@ -79,7 +79,9 @@ impl Step {
             End::Simplification | End::Solver(_) => Vec::new(),
             End::Split(parts) => parts.iter().map(|(_, step)| step).collect(),
             End::Cases(_, both) => both.iter().collect(),
-            End::Cut(claims, rest) => claims.iter().map(|(_, step)| step).chain([&**rest]).collect(),
+            End::Cut(claims, rest) => {
+                claims.iter().map(|(_, step)| step).chain([&**rest]).collect()
+            }
         }
     }
 
@@ -89,14 +91,19 @@ impl Step {
 
     /// Those that it uses itself, or through its children.
     pub fn lemmas(&self) -> Vec<&Name> {
-        let own = self.moves.iter().filter_map(|each| if let Move::Use(name, _) = each { Some(name) } else { None });
+        let own = self
+            .moves
+            .iter()
+            .filter_map(|each| if let Move::Use(name, _) = each { Some(name) } else { None });
         own.chain(self.children().into_iter().flat_map(Self::lemmas)).collect()
     }
 
     /// The same step, with each expression in it changed.
     pub fn mapped(&self, change: &dyn Fn(&Expr) -> Expr) -> Self {
         let all = |values: &[Expr]| values.iter().map(change).collect();
-        let pairs = |parts: &[(Expr, Self)]| parts.iter().map(|(claim, step)| (change(claim), step.mapped(change))).collect();
+        let pairs = |parts: &[(Expr, Self)]| {
+            parts.iter().map(|(claim, step)| (change(claim), step.mapped(change))).collect()
+        };
         let moves = self.moves.iter().map(|each| match each {
             Move::Unfold(_) => each.clone(),
             Move::Use(name, values) => Move::Use(name.clone(), all(values)),
@@ -105,7 +112,9 @@ impl Step {
         let end = match &self.end {
             End::Simplification | End::Solver(_) => self.end.clone(),
             End::Split(parts) => End::Split(pairs(parts)),
-            End::Cases(test, both) => End::Cases(change(test), both.each_ref().map(|step| step.mapped(change)).into()),
+            End::Cases(test, both) => {
+                End::Cases(change(test), both.each_ref().map(|step| step.mapped(change)).into())
+            }
             End::Cut(claims, rest) => End::Cut(pairs(claims), rest.mapped(change).into()),
         };
         Self { moves: moves.collect(), end }
@@ -113,8 +122,12 @@ impl Step {
 }
 
 /// Of some lemmas in order, those that these steps rest on.
-pub fn lemmas_behind<'a>(steps: impl IntoIterator<Item = &'a Step>, all: &[&'a Lemma]) -> Vec<&'a Lemma> {
-    let (mut names, mut needed) = (Vec::from_iter(steps.into_iter().flat_map(Step::lemmas)), Vec::new());
+pub fn lemmas_behind<'a>(
+    steps: impl IntoIterator<Item = &'a Step>,
+    all: &[&'a Lemma],
+) -> Vec<&'a Lemma> {
+    let (mut names, mut needed) =
+        (Vec::from_iter(steps.into_iter().flat_map(Step::lemmas)), Vec::new());
     for &lemma in all.iter().rev() {
         if names.contains(&&lemma.name) {
             names.extend(lemma.proof.lemmas());

@@ -22,9 +22,15 @@ pub fn random(variable: &Variable, random: &mut Rng) -> Value {
     let (reach, has_extremes) = (random.i64(1..=6), random.u8(..8) == 0);
     let mut scalar = |ty: &Type| match (ty, &variable.limits) {
         (Type::Bool, _) => Value::Bool(random.bool()),
-        (_, Some((low, high))) if has_extremes && random.bool() => Value::Int(if random.bool() { low.clone() } else { high.clone() }),
+        (_, Some((low, high))) if has_extremes && random.bool() => {
+            Value::Int(if random.bool() { low.clone() } else { high.clone() })
+        }
         (_, limits) => {
-            let value = BigInt::from(if random.u8(..5) == 0 { random.i64(-reach..=0) } else { random.i64(0..=reach) });
+            let value = BigInt::from(if random.u8(..5) == 0 {
+                random.i64(-reach..=0)
+            } else {
+                random.i64(0..=reach)
+            });
             Value::Int(limits.clone().map_or(value.clone(), |(low, high)| value.clamp(low, high)))
         }
     };
@@ -53,28 +59,46 @@ pub fn oblige(kernel: &Kernel<'_>, fact: &Expr, variables: &[&Variable], values:
 
 impl Kernel<'_> {
     pub fn breaks(&self, values: &Assignment, sequent: &Sequent) -> bool {
-        sequent.hypotheses.iter().all(|fact| values.truth(fact, &self.definitions) == Some(true)) && values.truth(&sequent.conclusion, &self.definitions) == Some(false)
+        sequent.hypotheses.iter().all(|fact| values.truth(fact, &self.definitions) == Some(true))
+            && values.truth(&sequent.conclusion, &self.definitions) == Some(false)
     }
 
     /// Values from the checker, with each call worked out as far as short sequences need.
     pub fn suspect(&self, sequent: &Sequent) -> Option<Assignment> {
         let moves = Vec::from_iter(self.functions_in(sequent).into_iter().map(Move::Unfold));
-        let unfolded = moves.iter().cycle().take(moves.len() * UNFOLDINGS).try_fold(sequent.clone(), |sequent, each| self.apply(&sequent, each, None)).ok()?;
-        let answer = (!self.is_spent()).then(|| self.checker.suspect(self.question(&unfolded, Arithmetic::Nonlinear, PATIENCE)))?;
+        let unfolded = moves
+            .iter()
+            .cycle()
+            .take(moves.len() * UNFOLDINGS)
+            .try_fold(sequent.clone(), |sequent, each| self.apply(&sequent, each, None))
+            .ok()?;
+        let answer = (!self.is_spent()).then(|| {
+            self.checker.suspect(self.question(&unfolded, Arithmetic::Nonlinear, PATIENCE))
+        })?;
         answer.map_err(|trouble| self.trouble.set(trouble)).ok()?
     }
 
     /// Values that meet the hypotheses and not the conclusion.
     pub fn attack(&self, sequent: &Sequent) -> Option<Assignment> {
-        let used = Vec::from_iter(sequent.variables.iter().filter(|each| sequent.formulas().any(|formula| formula.mentions(&each.name))));
+        let used = Vec::from_iter(
+            sequent
+                .variables
+                .iter()
+                .filter(|each| sequent.formulas().any(|formula| formula.mentions(&each.name))),
+        );
         let mut source = Rng::with_seed(0);
         let tried = (0..TRIES).take_while(|_| !self.is_spent()).map(|_| {
-            let mut values = Assignment(used.iter().map(|each| (each.name.clone(), random(each, &mut source))).collect());
+            let mut values = Assignment(
+                used.iter().map(|each| (each.name.clone(), random(each, &mut source))).collect(),
+            );
             sequent.hypotheses.iter().for_each(|fact| oblige(self, fact, &used, &mut values));
             values
         });
         // The shortest of the first few reads best.
-        let found = tried.filter(|values| self.breaks(values, sequent)).take(20).min_by_key(|values| values.to_string().len());
+        let found = tried
+            .filter(|values| self.breaks(values, sequent))
+            .take(20)
+            .min_by_key(|values| values.to_string().len());
         found.or_else(|| self.suspect(sequent).filter(|values| self.breaks(values, sequent)))
     }
 }

@@ -23,8 +23,14 @@ fn are_integers(binders: &[Binder]) -> bool {
 
 impl Sequent {
     /// All must be simplified.
-    pub fn new(variables: Vec<Variable>, hypotheses: impl IntoIterator<Item = Expr>, conclusion: Expr) -> Self {
-        Self { variables, hypotheses: Vec::new(), conclusion: Expr::Bool(true) }.assuming(hypotheses).concluding(conclusion)
+    pub fn new(
+        variables: Vec<Variable>,
+        hypotheses: impl IntoIterator<Item = Expr>,
+        conclusion: Expr,
+    ) -> Self {
+        Self { variables, hypotheses: Vec::new(), conclusion: Expr::Bool(true) }
+            .assuming(hypotheses)
+            .concluding(conclusion)
     }
 
     pub fn assuming(&self, facts: impl IntoIterator<Item = Expr>) -> Self {
@@ -36,7 +42,9 @@ impl Sequent {
     fn assume(&mut self, fact: Expr) {
         match fact {
             Expr::Bool(true) => {}
-            Expr::Binary(Operator::And, a, b) => [*a, *b].into_iter().for_each(|part| self.assume(part)),
+            Expr::Binary(Operator::And, a, b) => {
+                [*a, *b].into_iter().for_each(|part| self.assume(part))
+            }
             Expr::Quantified(Quantifier::Exists, binders, body) if are_integers(&binders) => {
                 let instance = self.fix(&binders, &body);
                 self.assume(instance);
@@ -55,7 +63,9 @@ impl Sequent {
                     sequent.assume(*premise);
                     *rest
                 }
-                Expr::Quantified(Quantifier::ForAll, binders, body) if are_integers(&binders) => sequent.fix(&binders, &body),
+                Expr::Quantified(Quantifier::ForAll, binders, body) if are_integers(&binders) => {
+                    sequent.fix(&binders, &body)
+                }
                 conclusion => return Self { conclusion, ..sequent },
             }
         }
@@ -80,17 +90,27 @@ impl Sequent {
 
     /// Whether it holds on its face.
     pub fn is_trivial(&self) -> bool {
-        let is_given = |claim: &Expr| self.hypotheses.contains(claim) && crate::simplify::is_definite(claim);
+        let is_given =
+            |claim: &Expr| self.hypotheses.contains(claim) && crate::simplify::is_definite(claim);
         crate::terms::conjuncts(&self.conclusion).into_iter().all(is_given)
-            || self.hypotheses.iter().any(|fact| *fact == Expr::Bool(false) || is_given(&opposite(fact.clone())))
+            || self
+                .hypotheses
+                .iter()
+                .any(|fact| *fact == Expr::Bool(false) || is_given(&opposite(fact.clone())))
     }
 }
 
 /// One line for each variable that is used, each hypothesis and the conclusion.
 impl fmt::Display for Sequent {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Variable { name, ty, limits } in self.variables.iter().filter(|each| self.formulas().any(|formula| formula.mentions(&each.name))) {
-            let limits = limits.clone().map(|(low, high)| format!(", from {} to {}", Expr::Int(low), Expr::Int(high)));
+        for Variable { name, ty, limits } in self
+            .variables
+            .iter()
+            .filter(|each| self.formulas().any(|formula| formula.mentions(&each.name)))
+        {
+            let limits = limits
+                .clone()
+                .map(|(low, high)| format!(", from {} to {}", Expr::Int(low), Expr::Int(high)));
             writeln!(out, "let {name}: {ty}{}", limits.unwrap_or_default())?;
         }
         self.hypotheses.iter().try_for_each(|fact| writeln!(out, "given {fact}"))?;

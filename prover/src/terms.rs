@@ -9,21 +9,30 @@ fn bound_in(pattern: &mut Pattern) -> Vec<&mut Name> {
         Pattern::Any | Pattern::Bool(_) => Vec::new(),
         Pattern::Bind(name) => vec![name],
         Pattern::Tuple(parts) => parts.iter_mut().flat_map(bound_in).collect(),
-        Pattern::Construct(_, fields) => fields.iter_mut().flat_map(|(_, part)| bound_in(part)).collect(),
+        Pattern::Construct(_, fields) => {
+            fields.iter_mut().flat_map(|(_, part)| bound_in(part)).collect()
+        }
     }
 }
 
 /// Its parts, grouped with the names that it binds in them.
 fn scopes(whole: &mut Expr) -> Vec<(Vec<&mut Name>, Vec<&mut Expr>)> {
     match whole {
-        Expr::Let(pattern, value, body) => vec![(Vec::new(), vec![value]), (bound_in(pattern), vec![body])],
-        Expr::Lambda(parameters, body) => vec![(parameters.iter_mut().map(|(name, _)| name).collect(), vec![body])],
+        Expr::Let(pattern, value, body) => {
+            vec![(Vec::new(), vec![value]), (bound_in(pattern), vec![body])]
+        }
+        Expr::Lambda(parameters, body) => {
+            vec![(parameters.iter_mut().map(|(name, _)| name).collect(), vec![body])]
+        }
         Expr::Match(subject, arms) => {
-            let arms = arms.iter_mut().map(|arm| (bound_in(&mut arm.pattern), arm.guard.iter_mut().chain([&mut arm.value]).collect()));
+            let arms = arms.iter_mut().map(|arm| {
+                (bound_in(&mut arm.pattern), arm.guard.iter_mut().chain([&mut arm.value]).collect())
+            });
             [(Vec::new(), vec![&mut **subject])].into_iter().chain(arms).collect()
         }
         Expr::Quantified(_, binders, body) => {
-            let (names, ranges): (Vec<_>, Vec<_>) = binders.iter_mut().map(|each| (&mut each.name, &mut each.within)).unzip();
+            let (names, ranges): (Vec<_>, Vec<_>) =
+                binders.iter_mut().map(|each| (&mut each.name, &mut each.within)).unzip();
             vec![(names, ranges.into_iter().flatten().chain([&mut **body]).collect())]
         }
         other => vec![(Vec::new(), other.parts_mut())],
@@ -49,10 +58,18 @@ fn replace(whole: &mut Expr, values: &Values) {
             parts.into_iter().for_each(|part| replace(part, values));
             continue;
         }
-        let is_used = |name: &Name| bound.iter().all(|own| **own != *name) && parts.iter().any(|part| part.mentions(name));
+        let is_used = |name: &Name| {
+            bound.iter().all(|own| **own != *name) && parts.iter().any(|part| part.mentions(name))
+        };
         let mut inner = Vec::from_iter(values.iter().filter(|(name, _)| is_used(name)).cloned());
         let neighbours = Vec::from_iter(bound.iter().map(|name| Expr::variable(name)));
-        let mut taken = names_in(parts.iter().map(|part| &**part).chain(inner.iter().map(|(_, value)| value)).chain(&neighbours));
+        let mut taken = names_in(
+            parts
+                .iter()
+                .map(|part| &**part)
+                .chain(inner.iter().map(|(_, value)| value))
+                .chain(&neighbours),
+        );
         for name in bound {
             if inner.iter().any(|(_, value)| value.free_names().contains(&&*name)) {
                 let fresh = taken.fresh(name.as_str());
@@ -92,11 +109,18 @@ pub fn conjuncts(whole: &Expr) -> Vec<&Expr> {
 }
 
 /// The distinct parts that mention no bound variable, outermost first.
-pub fn ground_parts<'a>(wholes: impl IntoIterator<Item = &'a Expr>, is_wanted: impl Fn(&Expr) -> bool) -> Vec<&'a Expr> {
-    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(wholes.into_iter().map(|whole| (whole, Vec::<&Name>::new()))));
+pub fn ground_parts<'a>(
+    wholes: impl IntoIterator<Item = &'a Expr>,
+    is_wanted: impl Fn(&Expr) -> bool,
+) -> Vec<&'a Expr> {
+    let (mut found, mut pending) =
+        (Vec::new(), Vec::from_iter(wholes.into_iter().map(|whole| (whole, Vec::<&Name>::new()))));
     pending.reverse();
     while let Some((part, mut bound)) = pending.pop() {
-        if is_wanted(part) && !found.contains(&part) && bound.iter().all(|name| !part.mentions(name)) {
+        if is_wanted(part)
+            && !found.contains(&part)
+            && bound.iter().all(|name| !part.mentions(name))
+        {
             found.push(part);
         }
         bound.extend(part.bound_names());
@@ -108,8 +132,12 @@ pub fn ground_parts<'a>(wholes: impl IntoIterator<Item = &'a Expr>, is_wanted: i
 /// A product of unknowns, or a division by one.
 pub fn is_nonlinear(part: &Expr) -> bool {
     match part {
-        Expr::Binary(Operator::Multiply, a, b) => !matches!(**a, Expr::Int(_)) && !matches!(**b, Expr::Int(_)),
-        Expr::Builtin(Builtin::Quotient | Builtin::Remainder, operands) => !matches!(operands[1], Expr::Int(_)),
+        Expr::Binary(Operator::Multiply, a, b) => {
+            !matches!(**a, Expr::Int(_)) && !matches!(**b, Expr::Int(_))
+        }
+        Expr::Builtin(Builtin::Quotient | Builtin::Remainder, operands) => {
+            !matches!(operands[1], Expr::Int(_))
+        }
         _ => false,
     }
 }

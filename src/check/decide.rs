@@ -147,9 +147,11 @@ fn judge(report: Option<Result<Report, String>>, confirmer: &mut Confirmer) -> O
 
 /// A `proof_for_contract` harness must call its function.
 pub(super) fn require_contract(obligation: &Obligation, outcome: &mut Outcome) {
-    let mut proofs = obligation.harness.bindings.iter().filter(|b| b.kind == BindingKind::ProofForContract);
+    let mut proofs =
+        obligation.harness.bindings.iter().filter(|b| b.kind == BindingKind::ProofForContract);
     if let Some(proof) = proofs.next().filter(|_| outcome.contracts.checked.is_empty()) {
-        let reason = format!("no contract was checked: `{}` has none, or is never called", proof.target);
+        let reason =
+            format!("no contract was checked: `{}` has none, or is never called", proof.target);
         outcome.weaken(Verdict::Unknown, reason);
     }
 }

@@ -87,7 +87,9 @@ impl<'a> Schedule<'a> {
         let on_deepening =
             |bound| progress.running(index, format!("{} (loops to {bound})", obligation.name));
         let mut outcome = match self.proofs {
-            Some(proofs) => proofs.decide(decider, index, self.chosen.contains(&index), &on_deepening),
+            Some(proofs) => {
+                proofs.decide(decider, index, self.chosen.contains(&index), &on_deepening)
+            }
             None => decider.decide(obligation, &on_deepening),
         };
         past_hints.into_iter().for_each(|variant| hints::look_past(decider, variant, &mut outcome));

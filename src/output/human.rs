@@ -61,7 +61,11 @@ impl<'a> Human<'a> {
         let mut text = format!("{style}{word:>9}{style:#}  {title:width$}  {seconds:4.1}s");
         let mut note = |note: &str| text += &indented(note);
         outcome.reason.iter().for_each(|reason| note(reason));
-        outcome.proof.iter().flat_map(|proof| proof.lines(self.display.verbose)).for_each(|line| note(&line));
+        outcome
+            .proof
+            .iter()
+            .flat_map(|proof| proof.lines(self.display.verbose))
+            .for_each(|line| note(&line));
         outcome.suggestions.iter().for_each(|idea| note(&format!("try: {idea}")));
         outcome.allowance(obligation).iter().for_each(|reason| note(&format!("allowed: {reason}")));
         if outcome.verdict.holds() {

@@ -19,7 +19,8 @@ const LONGEST_NAME: usize = 120;
 
 /// A plain path of the library names its file alone. Any other gets a hash too, to keep it apart.
 pub fn path(obligation: &Obligation) -> PathBuf {
-    let words = obligation.name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let words =
+        obligation.name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
     let mut name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
     name.truncate(LONGEST_NAME);
     if name.replace('-', "::") != obligation.name || obligation.target.label != "lib" {
@@ -33,41 +34,60 @@ pub fn path(obligation: &Obligation) -> PathBuf {
 /// None if there is no such file.
 fn read(path: &Path) -> Option<Result<Proof, Unreadable>> {
     let whole = |why: String| Some(Err(Unreadable::Malformed(1, why)));
-    match path.metadata().and_then(|file| (file.len() <= LARGEST).then(|| std::fs::read_to_string(path)).transpose()) {
+    match path
+        .metadata()
+        .and_then(|file| (file.len() <= LARGEST).then(|| std::fs::read_to_string(path)).transpose())
+    {
         Ok(Some(text)) => Some(Proof::parse(&text)),
         Ok(None) => whole(format!("it is larger than {} MiB", LARGEST >> 20)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            None
+        }
         Err(error) => whole(error.to_string()),
     }
 }
 
 pub fn load(obligation: &Obligation) -> Option<Result<Proof, String>> {
     Some(match read(&path(obligation))? {
-        Ok(proof) if proof.obligation != obligation.id => Err(format!("it is a proof of {}", proof.obligation)),
+        Ok(proof) if proof.obligation != obligation.id => {
+            Err(format!("it is a proof of {}", proof.obligation))
+        }
         read => read.map_err(|why| why.to_string()),
     })
 }
 
 /// Those that can be read, in the order of their names.
 pub fn all_in(folder: &Path) -> Vec<Proof> {
-    let mut paths = Vec::from_iter(folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+    let mut paths =
+        Vec::from_iter(folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
     paths.sort();
-    paths.iter().filter(|path| path.extension().is_some_and(|own| own == EXTENSION)).filter_map(|path| read(path)?.ok()).collect()
+    paths
+        .iter()
+        .filter(|path| path.extension().is_some_and(|own| own == EXTENSION))
+        .filter_map(|path| read(path)?.ok())
+        .collect()
 }
 
 /// Whole or not at all. A file that cannot be read may be someone's unfinished work, so it is kept.
 pub fn save(obligation: &Obligation, proof: &Proof) -> Result<()> {
     let (path, folder) = (path(obligation), &obligation.package.proofs);
     std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    let mut file =
+        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
     file.write_all(proof.to_string().as_bytes())?;
     file.as_file().sync_all()?;
     match read(&path) {
         Some(Err(newer @ Unreadable::Newer(_))) => bail!("{newer}"),
         Some(Err(_)) => {
-            let aside = (1..).map(|number: u32| path.with_extension(format!("unreadable-{number}"))).find(|aside| !aside.exists()).unwrap_or_default();
+            let aside = (1..)
+                .map(|number: u32| path.with_extension(format!("unreadable-{number}")))
+                .find(|aside| !aside.exists())
+                .unwrap_or_default();
             std::fs::rename(&path, &aside)?;
-            console::warning(&format!("the proof that could not be read is now {}", from_here(&aside)));
+            console::warning(&format!(
+                "the proof that could not be read is now {}",
+                from_here(&aside)
+            ));
         }
         _ => {}
     }

@@ -39,7 +39,8 @@ pub struct Arguments {
 
 pub fn run(Arguments { lemmas, depth, attempts, check, model }: &Arguments) -> Result<Exit> {
     console::configure(check.display.general());
-    let limits = Limits { depth: *depth, attempts: *attempts, retrieved: *lemmas, jobs: check.cargo.jobs() };
+    let limits =
+        Limits { depth: *depth, attempts: *attempts, retrieved: *lemmas, jobs: check.cargo.jobs() };
     let seeker = Seeker::new(limits, model)?;
     let exit = check_then(check, Some(&seeker), |_, _| ())?.exit;
     seeker.report_spending();

@@ -31,27 +31,50 @@ pub struct Turn<'a> {
 
 /// Whether its contract has been put to every call that could be made, and not just to some.
 pub fn is_general(obligation: &Obligation) -> bool {
-    obligation.contract_function().is_some() && obligation.recipe.is_some_and(|recipe| obligation.target.catalog.makes_every_input(recipe))
+    obligation.contract_function().is_some()
+        && obligation
+            .recipe
+            .is_some_and(|recipe| obligation.target.catalog.makes_every_input(recipe))
 }
 
 impl Proofs<'_> {
     pub(super) fn checker(&self, obligation: &Obligation) -> Result<Z3, String> {
         let z3 = self.solvers.z3.as_ref().ok_or("a proof needs Z3, which is missing")?;
         let mut command = crate::process::command(z3);
-        command.arg(format!("-memory:{}", (obligation.package.settings.memory().as_u64() >> 20).clamp(1, 1 << 24)));
+        command.arg(format!(
+            "-memory:{}",
+            (obligation.package.settings.memory().as_u64() >> 20).clamp(1, 1 << 24)
+        ));
         Ok(Z3::new(command))
     }
 
     /// The report has a program unless it has a gap.
-    pub(super) fn describe(&self, decider: &mut Decider, turn: Turn, functions: Vec<Function>) -> Result<Report, String> {
+    pub(super) fn describe(
+        &self,
+        decider: &mut Decider,
+        turn: Turn,
+        functions: Vec<Function>,
+    ) -> Result<Report, String> {
         let obligation = &self.all[turn.index];
         if relies_on_contracts(obligation) {
             return Err("a harness with `stub_verified` cannot have a proof; without it, `prove` uses contracts by itself".to_owned());
         }
-        let (goal, time_limit) = (Goal::Logic(Replacement { functions, recursion: is_general(obligation) }), turn.deadline.saturating_duration_since(Instant::now()));
+        let (goal, time_limit) = (
+            Goal::Logic(Replacement { functions, recursion: is_general(obligation) }),
+            turn.deadline.saturating_duration_since(Instant::now()),
+        );
         // A documented panic is a failure like any other here.
-        let request = Request { solvers: self.solvers.clone(), goal, time_limit, expects_panic: obligation.harness.should_panic, ..request(obligation) };
-        decider.worker.check(&obligation.target.sources, &request, &mut Credulous).map_err(|error| format!("{error:#}"))
+        let request = Request {
+            solvers: self.solvers.clone(),
+            goal,
+            time_limit,
+            expects_panic: obligation.harness.should_panic,
+            ..request(obligation)
+        };
+        decider
+            .worker
+            .check(&obligation.target.sources, &request, &mut Credulous)
+            .map_err(|error| format!("{error:#}"))
     }
 
     pub(super) fn gaps(&self, index: usize, report: &Report) -> String {
@@ -59,39 +82,76 @@ impl Proofs<'_> {
     }
 
     /// Of its stored proof. None if it has none.
-    pub(super) fn standing(&self, decider: &mut Decider, turn: Turn) -> Option<Result<Standing, String>> {
+    pub(super) fn standing(
+        &self,
+        decider: &mut Decider,
+        turn: Turn,
+    ) -> Option<Result<Standing, String>> {
         if let Some(known) = self.recall(turn.index) {
             return Some(Ok(known));
         }
-        Some(files::load(&self.all[turn.index])?.and_then(|proof| self.recheck(decider, turn, &proof)))
+        Some(
+            files::load(&self.all[turn.index])?
+                .and_then(|proof| self.recheck(decider, turn, &proof)),
+        )
     }
 
-    pub(super) fn recheck(&self, decider: &mut Decider, turn: Turn, proof: &Proof) -> Result<Standing, String> {
+    pub(super) fn recheck(
+        &self,
+        decider: &mut Decider,
+        turn: Turn,
+        proof: &Proof,
+    ) -> Result<Standing, String> {
         let (obligation, waiting) = (&self.all[turn.index], [turn.waiting, &[turn.index]].concat());
         let mut callees = Vec::new();
         for id in &proof.contracts {
-            let index = self.all.iter().position(|each| each.id == *id).ok_or_else(|| format!("it uses the contract of {id}, which is no obligation of this run"))?;
+            let index = self.all.iter().position(|each| each.id == *id).ok_or_else(|| {
+                format!("it uses the contract of {id}, which is no obligation of this run")
+            })?;
             let name = &self.all[index].name;
             if waiting.contains(&index) {
-                return Err(format!("it uses the contract of {name}, whose proof rests on it in a circle"));
+                return Err(format!(
+                    "it uses the contract of {name}, whose proof rests on it in a circle"
+                ));
             }
-            let standing = self.standing(decider, Turn { index, waiting: &waiting, ..turn }).unwrap_or(Err("it has none".to_owned()));
-            callees.push((name, standing.map_err(|why| format!("it needs a proof of {name}: {why}"))?));
+            let standing = self
+                .standing(decider, Turn { index, waiting: &waiting, ..turn })
+                .unwrap_or(Err("it has none".to_owned()));
+            callees.push((
+                name,
+                standing.map_err(|why| format!("it needs a proof of {name}: {why}"))?,
+            ));
         }
-        let function = |(name, standing): &(_, Standing)| standing.replaceable.clone().ok_or_else(|| format!("the contract of {name} cannot stand in for its calls"));
-        let report = self.describe(decider, turn, callees.iter().map(function).collect::<Result<_, _>>()?)?;
+        let function = |(name, standing): &(_, Standing)| {
+            standing
+                .replaceable
+                .clone()
+                .ok_or_else(|| format!("the contract of {name} cannot stand in for its calls"))
+        };
+        let report =
+            self.describe(decider, turn, callees.iter().map(function).collect::<Result<_, _>>()?)?;
         let program = report.program.as_ref().ok_or_else(|| self.gaps(turn.index, &report))?;
         refute_prover::recheck(program, proof, &self.checker(obligation)?, turn.deadline)?;
 
-        let mut premises = Vec::from_iter(callees.iter().flat_map(|(_, standing)| &standing.premises).chain(&report.premises).copied());
+        let mut premises = Vec::from_iter(
+            callees
+                .iter()
+                .flat_map(|(_, standing)| &standing.premises)
+                .chain(&report.premises)
+                .copied(),
+        );
         premises.sort();
         premises.dedup();
-        let is_measured = proof.loops.iter().all(|each| each.measure.is_some()) && (program.recursions.is_empty() || proof.recursion.is_some());
+        let is_measured = proof.loops.iter().all(|each| each.measure.is_some())
+            && (program.recursions.is_empty() || proof.recursion.is_some());
         let standing = Standing {
             premises,
             terminates: is_measured && callees.iter().all(|(_, standing)| standing.terminates),
             contracts: callees.iter().map(|(name, _)| (*name).clone()).collect(),
-            replaceable: program.subject.clone().filter(|_| is_general(obligation) && !program.has_effects),
+            replaceable: program
+                .subject
+                .clone()
+                .filter(|_| is_general(obligation) && !program.has_effects),
         };
         if program.has_effects && !program.recursions.is_empty() {
             return Err(EFFECTS.to_owned());

@@ -36,19 +36,32 @@ impl From<String> for Obstacle {
 
 impl ProofStatus {
     pub fn lines(&self, is_verbose: bool) -> Vec<String> {
-        let (path, mut lines) = (self.path.as_deref().unwrap_or("a proof that could not be saved"), Vec::new());
+        let (path, mut lines) =
+            (self.path.as_deref().unwrap_or("a proof that could not be saved"), Vec::new());
         if self.holds {
-            lines.push(format!("by {path}; termination is {}", if self.terminates { "shown" } else { "not shown" }));
+            lines.push(format!(
+                "by {path}; termination is {}",
+                if self.terminates { "shown" } else { "not shown" }
+            ));
             lines.extend(self.contracts.iter().map(|name| format!("with the contract of {name}")));
         } else if let Some(why) = &self.rejected {
             lines.push(format!("the proof in {path} is rejected: {why}"));
         }
         if let Some(Obstacle { message, location, state }) = &self.obstacle {
-            lines.push(format!("no proof{}: {message}", location.as_ref().map(|place| format!(" at {place}")).unwrap_or_default()));
-            lines.extend(state.iter().map(|state| format!("in this state, which is perhaps unreachable: {state}")));
+            lines.push(format!(
+                "no proof{}: {message}",
+                location.as_ref().map(|place| format!(" at {place}")).unwrap_or_default()
+            ));
+            lines.extend(
+                state
+                    .iter()
+                    .map(|state| format!("in this state, which is perhaps unreachable: {state}")),
+            );
         }
         let shown = self.turned_down.iter().filter(|_| is_verbose || !self.holds);
-        lines.extend(shown.map(|why| format!("the model's proposal was turned down: {}", why.replace('\n', " "))));
+        lines.extend(shown.map(|why| {
+            format!("the model's proposal was turned down: {}", why.replace('\n', " "))
+        }));
         lines
     }
 }

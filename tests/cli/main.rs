@@ -16,6 +16,8 @@ mod import_failures;
 mod import_goals;
 mod int;
 mod obligations;
+mod prove;
+mod prove_model;
 mod regress;
 mod replay;
 mod report;

@@ -3,15 +3,16 @@
 use std::cell::RefCell;
 
 use refute_specs::program::{self, Arrival, Hazard, Path, Program, Recursion, Variable};
-use refute_specs::{Expr, Name, Type};
+use refute_specs::{Expr, Name, Operator, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::induction::{self, Loop};
 use super::sums::Bounds;
 use super::translate::Translator;
-use super::walk::{Found, Walk};
+use super::walk::{Found, Stated, Walk};
 use super::{Described, Meaning, Meanings, Way};
 use crate::Gap;
+use crate::state::Role;
 use crate::term::{Binary, Compare, IntegerOp, Node, Term, limits};
 
 /// What all paths call their unknowns, and how they read them.
@@ -27,7 +28,7 @@ pub(super) struct Vocabulary<'a> {
 }
 
 impl<'a> Vocabulary<'a> {
-    fn new(logic: &'a Meanings, found: &Found) -> Self {
+    pub fn new(logic: &'a Meanings, found: &Found) -> Self {
         let (items, leanings, unbounded, strays, abbreviations) = Default::default();
         let mut this = Self { logic, items, leanings, unbounded, strays, abbreviations };
         let mut roots = Vec::new();
@@ -41,7 +42,6 @@ impl<'a> Vocabulary<'a> {
                             .iter()
                             .map(|(offset, item)| (*item, (variable, *offset))),
                     );
-                    
                 }
                 Meaning::Claim(claim) => terms_of(claim, &mut roots),
                 Meaning::Condition { cases, .. } => {
@@ -214,6 +214,37 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
+    /// Where paths say different things for one invariant, as of an `Option`, each says so of its own case.
+    fn claim(&self, stated: &Stated, all: &[Stated], loops: &[Loop]) -> Option<Expr> {
+        let plain = |each: &Stated| {
+            self.translate(&each.way, loops, |translator| translator.condition(each.holds, true))
+                .ok()
+                .map(|(_, claim)| claim)
+        };
+        let (own, twins) = (plain(stated)?, all.iter().filter(|each| each.place == stated.place));
+        if twins.clone().all(|twin| plain(twin).as_ref() == Some(&own)) {
+            return Some(own);
+        }
+        let (mut start, shared) = (
+            Way { path: Default::default(), ..stated.way.clone() },
+            twins.map(|twin| twin.way.path.shared_len(&stated.way.path)).min()?,
+        );
+        let conditions = stated.way.path.conditions();
+        conditions[..shared].iter().for_each(|&condition| start.path.push(condition, Role::Given));
+        let is_test = |condition: &&Term| {
+            [**condition, condition.not()].iter().all(|side| {
+                !matches!(self.logic.meanings.get(side), Some(Meaning::Claim(_) | Meaning::Fork))
+            })
+        };
+        let case = Term::all(conditions[shared..].iter().filter(is_test).copied());
+        Some(
+            self.translate(&start, loops, |translator| translator.condition(case, true))
+                .ok()?
+                .1
+                .binary(Operator::Implies, own),
+        )
+    }
+
     fn describe_loop(&self, own: &Loop, loops: &[Loop]) -> Result<program::Loop, Gap> {
         let arrival = |(way, values): &induction::Arrival| {
             let (path, values) = self.translate(way, loops, |translator| {
@@ -227,11 +258,13 @@ impl<'a> Vocabulary<'a> {
         let (head, variables) = self.translate(&own.way, loops, |translator| {
             own.variables.iter().map(|&variable| translator.name(variable)).collect()
         })?;
-        let stated = own.stated.iter().map(|each| {
-            let holds = self
-                .translate(&each.way, loops, |translator| translator.condition(each.holds, true));
-            let is_checked = !matches!(self.logic.meanings.get(&each.holds), Some(Meaning::Condition { .. }));
-            program::Stated { site: each.site.clone(), claim: holds.ok().map(|(_, holds)| holds), is_checked }
+        let stated = own.stated.iter().map(|each| program::Stated {
+            site: each.site.clone(),
+            claim: self.claim(each, &own.stated, loops),
+            is_checked: !matches!(
+                self.logic.meanings.get(&each.holds),
+                Some(Meaning::Condition { .. })
+            ),
         });
         Ok(program::Loop {
             site: own.site.clone(),
@@ -271,8 +304,9 @@ pub(super) fn program(walk: &mut Walk<'_>) -> Result<Program, Gap> {
         Vec::from_iter(found.loops.drain(..).map(|each| each.expect("each loop has been left")));
     let mut program = Program {
         formulas: logic.formulas.clone(),
-        
-        subject: logic.subject.clone(), has_effects: logic.has_effects,
+
+        subject: logic.subject.clone(),
+        has_effects: logic.has_effects,
         ..Program::default()
     };
     program.loops = loops

@@ -63,7 +63,9 @@ impl Law {
                     _ => {}
                 }
             }
-            near.extend((scalar.may_be_undefined || scalar.may_be_null).then_some(Self::Always(at)));
+            near.extend(
+                (scalar.may_be_undefined || scalar.may_be_null).then_some(Self::Always(at)),
+            );
             let Form::Pointer { object, base, stride } = scalar.form else { continue };
             near.push(Self::Near(at, stride));
             let ends = pointers

@@ -152,6 +152,26 @@ impl Meanings {
         self.introduce(state, 1, Meaning::Sequence { array, length, is_signed })
     }
 
+    /// An empty list keeps its name, if its length is that of one of the path's sequences.
+    pub fn no_items(&self, state: &State, count: Term, size: u64) -> Items {
+        let named = state.draws.values().into_iter().find_map(|(_, variable)| {
+            match self.meanings.get(&variable)? {
+                Meaning::Sequence { array, length, .. }
+                    if *length == count && array.item_size == size =>
+                {
+                    Some(array.clone())
+                }
+                _ => None,
+            }
+        });
+        let none = Items::none(size);
+        named.map_or(none, |array| Items {
+            count,
+            item: array.item(none.index.mul(Term::word(size))),
+            ..none
+        })
+    }
+
     /// Notes that an object now holds a sequence, which goes by the name of the one that it held.
     pub fn inherit(&mut self, object: ObjectId, sequence: Term, before: Option<Term>) {
         self.sequences.insert(object, sequence);
@@ -198,10 +218,19 @@ impl Meanings {
 
     /// A value keeps the first name that the source gives it. A pointer names the sequence behind it.
     pub fn name(&mut self, state: &State, value: Term, name: &'static str) {
-        let sequence = |pointer: Term| self.sequences.get(&pointer.as_fixed_pointer().filter(|(_, offset)| *offset == 0)?.0).copied();
-        let Some((id, 0)) = value.as_fixed_pointer() else { return self.name_variable(value, name) };
-        let header = state.memory.get(id).filter(|object| matches!(object.size.as_u64(), Some(16 | 24)));
-        if let Some(sequence) = sequence(value).or_else(|| header?.contents.scalars().find_map(|part| sequence(part.bits))) {
+        let sequence = |pointer: Term| {
+            self.sequences
+                .get(&pointer.as_fixed_pointer().filter(|(_, offset)| *offset == 0)?.0)
+                .copied()
+        };
+        let Some((id, 0)) = value.as_fixed_pointer() else {
+            return self.name_variable(value, name);
+        };
+        let header =
+            state.memory.get(id).filter(|object| matches!(object.size.as_u64(), Some(16 | 24)));
+        if let Some(sequence) = sequence(value)
+            .or_else(|| header?.contents.scalars().find_map(|part| sequence(part.bits)))
+        {
             self.name_variable(sequence, name);
         }
         self.object_names.entry(id).or_insert(name);
@@ -210,8 +239,12 @@ impl Meanings {
     /// Nothing comes of it unless the value is a variable.
     pub fn name_variable(&mut self, value: Term, name: &str) {
         match value.node() {
-            Node::ZExt(inner) | Node::Integer(IntegerOp::Widen { .. }, [inner, _]) => self.name_variable(inner, name),
-            Node::Variable { .. } if !name.starts_with('_') => _ = self.names.entry(value).or_insert_with(|| name.replace("__", "_")),
+            Node::ZExt(inner) | Node::Integer(IntegerOp::Widen { .. }, [inner, _]) => {
+                self.name_variable(inner, name)
+            }
+            Node::Variable { .. } if !name.starts_with('_') => {
+                _ = self.names.entry(value).or_insert_with(|| name.replace("__", "_"))
+            }
             _ => {}
         }
     }
@@ -220,7 +253,10 @@ impl Meanings {
     pub fn name_described(&mut self, value: &Described, name: &str) {
         match *value {
             Described::Bits(value) | Described::Integer(value) => self.name_variable(value, name),
-            Described::Items(items) => self.sequence_of(items.item).into_iter().for_each(|sequence| self.name_variable(sequence, name)),
+            Described::Items(items) => self
+                .sequence_of(items.item)
+                .into_iter()
+                .for_each(|sequence| self.name_variable(sequence, name)),
             _ => {}
         }
     }

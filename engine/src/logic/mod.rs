@@ -14,6 +14,9 @@ mod sums;
 mod translate;
 mod walk;
 
+#[cfg(test)]
+mod tests;
+
 pub use meanings::{Described, Items, Meaning, Meanings, Notice, Way};
 
 use std::time::Instant;
@@ -47,14 +50,17 @@ fn attempt(symbols: &Symbols, request: &Request) -> Result<Report, Gap> {
     environment.logic = Some(Meanings::new(replacement.clone()).into());
     let executor = Executor::new(&image, solver, environment, entry.blocks[0].exit_origin);
     let mut walk = walk::Walk::new(executor, limits);
-        let walked = walk.start(entry);
+    let walked = walk.start(entry);
     let callees = walk.executor.logic().callees.clone();
     let program = match walked.and_then(|()| export::program(&mut walk)) {
         Ok(program) => program,
         // With contracts in the place of these, there may be no gap.
         Err(gap) => return Ok(Report { gaps: vec![gap], callees, ..Report::default() }),
     };
-    Ok(Report { program: Some(program), callees, premises: walk.executor.premises.iter().copied().collect(),
+    Ok(Report {
+        program: Some(program),
+        callees,
+        premises: walk.executor.premises.iter().copied().collect(),
         ..Report::default()
     })
 }

@@ -218,7 +218,9 @@ impl Scalar {
             Place::Register(_) => None,
         };
         let mut unknown = |width, is_signed, noun: &str| {
-            let name = holder.map_or(noun.to_owned(), |holder| format!("{holder}_{noun}").replace("_number", ""));
+            let name = holder.map_or(noun.to_owned(), |holder| {
+                format!("{holder}_{noun}").replace("_number", "")
+            });
             let variable = executor.logic().introduce(state, width, Meaning::Number { is_signed });
             executor.logic().spare_names.insert(variable, name);
             slot.variables.push(variable);
@@ -384,7 +386,8 @@ impl Vector {
     }
 
     fn read(self, state: &State) -> Option<Slot> {
-        let words: Vec<Value> = self.words().into_iter().map(|place| place.read(state)).collect::<Option<_>>()?;
+        let words: Vec<Value> =
+            self.words().into_iter().map(|place| place.read(state)).collect::<Option<_>>()?;
         let (capacity, length) = (words[0].bits, words[2].bits);
         let (is_unallocated, owned) = self
             .target(state)

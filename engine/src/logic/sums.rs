@@ -84,7 +84,8 @@ pub(super) struct Sums {
     atoms: Vec<(Expr, Bounds)>,
     numbers: FxHashMap<Expr, usize>,
     /// Those of several atoms that are known not to be negative.
-    naturals: Vec<Sum>,}
+    naturals: Vec<Sum>,
+}
 
 impl Sums {
     pub fn atom(&mut self, value: Expr, bounds: Bounds) -> Sum {
@@ -107,8 +108,13 @@ impl Sums {
     /// It may take away a multiple of one natural sum, to cancel an atom.
     fn floor(&self, sum: &Sum) -> BigInt {
         let without = |natural: &Sum| {
-            let cancelling = natural.multiples.iter().filter_map(|(atom, factor)| Some(sum.multiples.get(atom)? / factor));
-            let floors = cancelling.filter(BigInt::is_positive).map(|times| self.plain_floor(&sum.clone().minus(natural.clone().times(&times))));
+            let cancelling = natural
+                .multiples
+                .iter()
+                .filter_map(|(atom, factor)| Some(sum.multiples.get(atom)? / factor));
+            let floors = cancelling
+                .filter(BigInt::is_positive)
+                .map(|times| self.plain_floor(&sum.clone().minus(natural.clone().times(&times))));
             floors.max()
         };
         self.naturals.iter().filter_map(without).fold(self.plain_floor(sum), BigInt::max)
@@ -122,9 +128,9 @@ impl Sums {
     pub fn learn(&mut self, sum: &Sum) {
         let sum = sum.reduced();
         if sum.multiples.len() > 1 && !self.naturals.contains(&sum) {
- self.naturals.push(sum.clone());
-}
-for (&atom, factor) in &sum.multiples {
+            self.naturals.push(sum.clone());
+        }
+        for (&atom, factor) in &sum.multiples {
             let mut rest = sum.clone();
             rest.multiples.remove(&atom);
             let (least, (low, high)) = (-self.bounds(&rest).1, &mut self.atoms[atom].1);

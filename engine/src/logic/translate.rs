@@ -61,21 +61,24 @@ impl<'a> Translator<'a> {
     /// `introduced` are the path's own variables, in order.
     pub fn new(vocabulary: &'a Vocabulary<'a>, introduced: &[Term]) -> Self {
         let length = |&sequence: &Term| match vocabulary.logic.meanings.get(&sequence)? {
-            Meaning::Sequence { length, .. } if vocabulary.logic.meanings.contains_key(length) => Some((*length, sequence)),
+            Meaning::Sequence { length, .. } if vocabulary.logic.meanings.contains_key(length) => {
+                Some((*length, sequence))
+            }
             _ => None,
         };
         // Of two with one length, the first has it for its own.
         let lengths: FxHashMap<Term, Term> = introduced.iter().rev().filter_map(length).collect();
-        let mut this = Self { vocabulary, lengths: lengths.clone(), scope: Scope::default(),
+        let mut this = Self {
+            vocabulary,
+            lengths: lengths.clone(),
+            scope: Scope::default(),
             variables: Vec::new(),
             facts: Vec::new(),
             is_approximate: false,
             is_broken: false,
             steps: 0,
         };
-        for &variable in
-            introduced.iter().filter(|variable| !lengths.contains_key(variable))
-        {
+        for &variable in introduced.iter().filter(|variable| !lengths.contains_key(variable)) {
             let name = this.scope.taken.fresh(vocabulary.name(variable));
             this.variables.push(vocabulary.variable(variable, name.clone()));
             this.scope.names.insert(variable, name);

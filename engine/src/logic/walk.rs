@@ -14,7 +14,7 @@ use crate::exec::{Executor, Occurrence, Route, Values};
 use crate::ir::{BlockId, Function, Origin};
 use crate::limits::Limits;
 use crate::solver::Answer;
-use crate::state::{Group, State};
+use crate::state::{Group, Stage, State};
 use crate::term::Term;
 use crate::{FailureKind, Frame, Gap, Premise};
 
@@ -41,6 +41,8 @@ pub(super) struct Stated {
     pub site: Site,
     pub way: Way,
     pub holds: Term,
+    /// The same on each path that gets to it.
+    pub place: (u64, Origin),
 }
 
 /// What the walk has come across. A trial of a loop takes its share back.
@@ -127,6 +129,11 @@ impl<'a> Walk<'a> {
 
     /// Ends a path that cannot be followed. The proof then needs that no input takes it.
     pub fn give_up(&mut self, state: &State, origin: Origin, what: &str) {
+        let what = if state.setup.stage == Stage::Preparing {
+            "an input of any length, but for a list of integers or `bool`s"
+        } else {
+            what
+        };
         self.executor.origin = origin;
         self.executor.note(state, Occurrence::Unsupported(what.into()));
         self.take_events(state.setup.asides.iter().any(|aside| aside.may_fail));
@@ -149,7 +156,12 @@ impl<'a> Walk<'a> {
         for (notice, way) in std::mem::take(&mut self.executor.logic().notices) {
             let site = hazards::site(&self.stack(self.executor.origin));
             match notice {
-                Notice::Invariant(holds) => self.found.stated.push(Stated { site, way, holds }),
+                Notice::Invariant(holds) => self.found.stated.push(Stated {
+                    site,
+                    way,
+                    holds,
+                    place: (self.executor.call_chain, self.executor.origin),
+                }),
                 Notice::Recursion => {
                     // The hook is in `Call::begin`, which the function has just called.
                     let (inner, outer) = self.calls[..self.calls.len() - 1]

@@ -24,17 +24,25 @@ fn named(name: &'static str) -> Option<&'static str> {
 impl Lowering<'_> {
     /// Names what an instruction has loaded from a variable, and the pointers that it uses.
     pub(super) fn name_the_rest(&mut self, instruction: llvm::Value) {
-        let is_variable = |value: llvm::Value| value.kind() == ValueKind::Local && value.opcode() == Opcode::Alloca;
+        let is_variable = |value: llvm::Value| {
+            value.kind() == ValueKind::Local && value.opcode() == Opcode::Alloca
+        };
         let operands = (0..instruction.operand_count()).map(|index| instruction.operand(index));
-        let pointers = operands.filter(|value| value.ty().kind() == TypeKind::Pointer && instruction.opcode() != Opcode::Phi);
+        let pointers = operands.filter(|value| {
+            value.ty().kind() == TypeKind::Pointer && instruction.opcode() != Opcode::Phi
+        });
         let moved = match instruction.opcode() {
             Opcode::Load => Some((instruction.operand(0), instruction)),
             Opcode::Store => Some((instruction.operand(1), instruction.operand(0))),
             _ => None,
         };
-        for (holder, value) in pointers.map(|pointer| (pointer, pointer)).chain(moved.filter(|(holder, _)| is_variable(*holder))) {
+        for (holder, value) in pointers
+            .map(|pointer| (pointer, pointer))
+            .chain(moved.filter(|(holder, _)| is_variable(*holder)))
+        {
             // A slice's pointer is its first part.
-            if let Some(name) = named(holder.name().trim_end_matches(".0")).filter(|_| holder.kind() == ValueKind::Local)
+            if let Some(name) = named(holder.name().trim_end_matches(".0"))
+                .filter(|_| holder.kind() == ValueKind::Local)
                 && let Some(&[operand]) = self.values.get(&value).map(|operands| &operands[..])
             {
                 self.effect(Operation::Name(name), &[operand]);

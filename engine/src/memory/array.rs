@@ -25,7 +25,7 @@ impl Array {
         Rc::new(Self { item_size, holds_bools, items: RefCell::default() })
     }
 
-    fn item(&self, offset: Term) -> Term {
+    pub fn item(&self, offset: Term) -> Term {
         let width = self.item_size as u32 * 8;
         let new = || Term::variable(if self.holds_bools { 1 } else { width }, false);
         self.items.borrow_mut().entry(offset).or_insert_with(new).zext(width)

@@ -75,7 +75,10 @@ impl Executor<'_> {
     }
 
     fn function_under_contract(&mut self, state: &mut State, given: &[Value]) -> Step<Function> {
-        Ok(Function { instance: self.text(state, given[0], given[1])?.to_string(), site: self.constant(state, given[2])? })
+        Ok(Function {
+            instance: self.text(state, given[0], given[1])?.to_string(),
+            site: self.constant(state, given[2])?,
+        })
     }
 
     fn constant(&mut self, state: &State, value: Value) -> Step<u64> {
@@ -91,7 +94,7 @@ fn items(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Ste
     let kind = executor.constant(state, given[3])?;
     let mut items =
         match executor.locate(state, given[0], count.mul(Term::word(size)), 1, Access::Read)? {
-            None => Items::none(size),
+            None => executor.logic().no_items(state, given[1].bits, size),
             Some(span) => {
                 let object = executor.object(state, span.object)?.expect("the object was located");
                 let (items, is_undefined) =
@@ -118,8 +121,15 @@ fn apply(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Ste
     }
     let logic = executor.logic();
     let arguments = Vec::from_iter(handles.into_iter().map(|handle| logic.described(handle)));
-    split_formula(&text).0.zip(&arguments).for_each(|(name, value)| logic.name_described(value, name));
-    let described = if text.is_empty() { Described::Opaque } else { Described::Applied(logic.formula(&text), arguments) };
+    split_formula(&text)
+        .0
+        .zip(&arguments)
+        .for_each(|(name, value)| logic.name_described(value, name));
+    let described = if text.is_empty() {
+        Described::Opaque
+    } else {
+        Described::Applied(logic.formula(&text), arguments)
+    };
     give(logic.handle(described))
 }
 

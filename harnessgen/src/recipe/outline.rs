@@ -34,7 +34,9 @@ impl Catalog {
     /// Whether the harness makes every argument that any caller could pass, lengths aside.
     pub fn makes_every_input(&self, recipe: &Recipe) -> bool {
         let (parts, needed) = reachable(&recipe.parameters, &self.definitions);
-        let is_literal = |form: &Form| form.gives == Gives::Value && !form.may_refuse && form.assumptions.is_empty();
+        let is_literal = |form: &Form| {
+            form.gives == Gives::Value && !form.may_refuse && form.assumptions.is_empty()
+        };
         let is_whole = |part: &&Part| match &part.shape {
             Shape::Generator | Shape::Scalar(Some(_)) => false,
             Shape::Forms(forms) => forms.iter().all(is_literal),

@@ -321,9 +321,9 @@ pub(super) fn mirror(
             ),
             None => ("Self".to_owned(), Constructor::Record(own.name.clone())),
         };
-        let reads = Vec::from_iter(
-            fields.iter().enumerate().map(|(at, (member, _))| Read::of_place(&Name::new(&member.to_string()), &format!("*field_{at}"))),
-        );
+        let reads = Vec::from_iter(fields.iter().enumerate().map(|(at, (member, _))| {
+            Read::of_place(&Name::new(&member.to_string()), &format!("*field_{at}"))
+        }));
         let parts = fields
             .iter()
             .zip(&reads)

@@ -21,7 +21,10 @@ pub struct Weights(BTreeMap<String, f32>);
 fn operator(part: &Expr) -> Option<String> {
     Some(match part {
         Expr::Binary(Operator::Multiply, ..) if !is_nonlinear(part) => return None,
-        Expr::Binary(Operator::Less | Operator::AtMost | Operator::Greater | Operator::AtLeast, ..) => "Order".to_owned(),
+        Expr::Binary(
+            Operator::Less | Operator::AtMost | Operator::Greater | Operator::AtLeast,
+            ..,
+        ) => "Order".to_owned(),
         Expr::Binary(Operator::Equal | Operator::NotEqual, ..) => "Equal".to_owned(),
         Expr::Binary(Operator::Add | Operator::Subtract, ..) => "Sum".to_owned(),
         Expr::Binary(Operator::Multiply, ..) => "Product".to_owned(),
@@ -38,7 +41,9 @@ impl Features {
     }
 
     fn add_words(&mut self, text: &str, weight: f32) {
-        text.split('_').filter(|word| word.len() > 2).for_each(|word| self.note(word.to_lowercase(), weight * WORD_WEIGHT));
+        text.split('_')
+            .filter(|word| word.len() > 2)
+            .for_each(|word| self.note(word.to_lowercase(), weight * WORD_WEIGHT));
     }
 
     fn add(&mut self, claim: &Expr, weight: f32) {
@@ -47,7 +52,10 @@ impl Features {
                 self.add_words(name.as_str(), weight);
             }
             let Some(own) = operator(part) else { continue };
-            part.parts().into_iter().filter_map(operator).for_each(|inner| self.note(format!("{own} of {inner}"), weight));
+            part.parts()
+                .into_iter()
+                .filter_map(operator)
+                .for_each(|inner| self.note(format!("{own} of {inner}"), weight));
             self.note(own, weight);
         }
     }
@@ -69,14 +77,19 @@ impl Features {
 impl Weights {
     pub fn of<'a>(all: impl Iterator<Item = &'a Features> + Clone) -> Self {
         let (count, mut uses) = (all.clone().count() as f32, BTreeMap::<String, f32>::new());
-        all.flat_map(|features| features.0.keys()).for_each(|feature| *uses.entry(feature.clone()).or_default() += 1.0);
+        all.flat_map(|features| features.0.keys())
+            .for_each(|feature| *uses.entry(feature.clone()).or_default() += 1.0);
         Self(uses.into_iter().map(|(feature, uses)| (feature, (1.0 + count / uses).ln())).collect())
     }
 
     /// Their cosine.
     pub fn similarity(&self, a: &Features, b: &Features) -> f32 {
         let dot = |a: &Features, b: &Features| -> f32 {
-            a.0.iter().filter_map(|(feature, weight)| Some(weight * b.0.get(feature)? * self.0.get(feature)?.powi(2))).sum()
+            a.0.iter()
+                .filter_map(|(feature, weight)| {
+                    Some(weight * b.0.get(feature)? * self.0.get(feature)?.powi(2))
+                })
+                .sum()
         };
         dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f32::MIN_POSITIVE)
     }

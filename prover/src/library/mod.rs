@@ -64,16 +64,43 @@ fn cosine(a: &[f32], b: &[f32]) -> f32 {
 impl<'a> Library<'a> {
     pub fn new(proofs: Vec<Proof>, embed: Option<Embed<'a>>) -> Self {
         let mut entries: Vec<Entry> = Vec::new();
-        for proof in [Proof::parse(STARTER).expect("a test reads it")].into_iter().chain(proofs).map(Arc::new) {
-            let lemmas = proof.lemmas.iter().enumerate().map(|(at, lemma)| (Subject::Lemma(at), lemma.claim.clone(), lemma.proof.text("1", &lemma.heading()), lemma.name.to_string()));
-            // A step that the solver took alone teaches nothing.
-            let steps = proof.steps.iter().enumerate().filter(|(_, (_, step))| !step.is_direct()).filter_map(|(at, (statement, step))| {
-                let claim = notation::parse(statement.split_once(": ")?.1).ok()?;
-                Some((Subject::Step(at), claim.clone(), step.text("1", &format!("show {claim}")), String::new()))
+        for proof in [Proof::parse(STARTER).expect("a test reads it")]
+            .into_iter()
+            .chain(proofs)
+            .map(Arc::new)
+        {
+            let lemmas = proof.lemmas.iter().enumerate().map(|(at, lemma)| {
+                (
+                    Subject::Lemma(at),
+                    lemma.claim.clone(),
+                    lemma.proof.text("1", &lemma.heading()),
+                    lemma.name.to_string(),
+                )
             });
+            // A step that the solver took alone teaches nothing.
+            let steps = proof
+                .steps
+                .iter()
+                .enumerate()
+                .filter(|(_, (_, step))| !step.is_direct())
+                .filter_map(|(at, (statement, step))| {
+                    let claim = notation::parse(statement.split_once(": ")?.1).ok()?;
+                    Some((
+                        Subject::Step(at),
+                        claim.clone(),
+                        step.text("1", &format!("show {claim}")),
+                        String::new(),
+                    ))
+                });
             for (subject, claim, text, name) in lemmas.chain(steps) {
                 if entries.iter().all(|known| known.text != text) {
-                    entries.push(Entry { proof: proof.clone(), subject, features: Features::of_entry(&claim, &name), claim, text });
+                    entries.push(Entry {
+                        proof: proof.clone(),
+                        subject,
+                        features: Features::of_entry(&claim, &name),
+                        claim,
+                        text,
+                    });
                 }
             }
         }
@@ -84,12 +111,21 @@ impl<'a> Library<'a> {
     /// None without an endpoint, or if it fails.
     fn by_embeddings(&self, sequent: &Sequent, deadline: Instant) -> Option<Vec<f32>> {
         let (embed, text) = (self.embed?, format!("show {}", sequent.conclusion));
-        let vectors = self.vectors.get_or_init(|| embed(&Vec::from_iter(self.entries.iter().map(Entry::heading)), deadline)).as_ref()?;
+        let vectors = self
+            .vectors
+            .get_or_init(|| {
+                embed(&Vec::from_iter(self.entries.iter().map(Entry::heading)), deadline)
+            })
+            .as_ref()?;
         let similarities = || {
             let own = embed(std::slice::from_ref(&text), deadline)?.pop()?;
             Some(Vec::from_iter(vectors.iter().map(|vector| cosine(vector, &own))))
         };
-        locked(&self.similarities).entry(text.clone()).or_insert_with(similarities).clone().filter(|all| all.len() == self.entries.len())
+        locked(&self.similarities)
+            .entry(text.clone())
+            .or_insert_with(similarities)
+            .clone()
+            .filter(|all| all.len() == self.entries.len())
     }
 
     /// The nearest comes first.
@@ -99,9 +135,14 @@ impl<'a> Library<'a> {
         }
         let similarities = self.by_embeddings(sequent, deadline).unwrap_or_else(|| {
             let own = Features::of_goal(sequent);
-            self.entries.iter().map(|entry| self.weights.similarity(&own, &entry.features)).collect()
+            self.entries
+                .iter()
+                .map(|entry| self.weights.similarity(&own, &entry.features))
+                .collect()
         });
-        let mut ranked = Vec::from_iter(self.entries.iter().zip(similarities).filter(|(_, similarity)| *similarity > 0.0));
+        let mut ranked = Vec::from_iter(
+            self.entries.iter().zip(similarities).filter(|(_, similarity)| *similarity > 0.0),
+        );
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked.into_iter().take(count).map(|(entry, _)| entry).collect()
     }

@@ -39,9 +39,17 @@ pub struct Advisor<'a> {
 fn claims(list: &Value) -> Result<Vec<Expr>, String> {
     let claim = |text: &Value| {
         let text = text.as_str().ok_or("a claim is not a string")?;
-        notation::parse(text).map_err(|why| format!("`{}` does not parse: {why}", &text[..text.floor_char_boundary(200)]))
+        notation::parse(text).map_err(|why| {
+            format!("`{}` does not parse: {why}", &text[..text.floor_char_boundary(200)])
+        })
     };
-    list.as_array().filter(|list| !list.is_empty()).ok_or("the reply has no list of claims")?.iter().take(MOST_CLAIMS).map(claim).collect()
+    list.as_array()
+        .filter(|list| !list.is_empty())
+        .ok_or("the reply has no list of claims")?
+        .iter()
+        .take(MOST_CLAIMS)
+        .map(claim)
+        .collect()
 }
 
 fn proposal(candidate: &Value) -> Result<Proposal, String> {
@@ -65,36 +73,82 @@ impl<'a> Advisor<'a> {
         locked(&self.rejections).extend(faults.iter().filter(|fault| !fault.is_empty()).cloned());
     }
 
-    fn consult(&self, task: &str, mut prompt: String, goal: &Sequent, feedback: &[String], kernel: &Kernel<'_>) -> Option<Result<Value, String>> {
-        for name in distinct(goal.formulas().flat_map(Expr::descendants).filter_map(application).map(|(name, _)| name)) {
+    fn consult(
+        &self,
+        task: &str,
+        mut prompt: String,
+        goal: &Sequent,
+        feedback: &[String],
+        kernel: &Kernel<'_>,
+    ) -> Option<Result<Value, String>> {
+        for name in distinct(
+            goal.formulas()
+                .flat_map(Expr::descendants)
+                .filter_map(application)
+                .map(|(name, _)| name),
+        ) {
             if let Some((function, body)) = kernel.definitions.simple_body(&name) {
-                let _ = writeln!(prompt, "define {} as {body}", call(&name, function.parameters.iter().map(|(name, _)| Expr::variable(name)).collect()));
+                let _ = writeln!(
+                    prompt,
+                    "define {} as {body}",
+                    call(
+                        &name,
+                        function.parameters.iter().map(|(name, _)| Expr::variable(name)).collect()
+                    )
+                );
             }
         }
         let _ = writeln!(prompt, "## Goal\n{goal}");
         if !feedback.is_empty() {
             prompt += "## What was wrong with your earlier answers; mend it\n";
-            prompt.extend(feedback[feedback.len().saturating_sub(LONGEST_FEEDBACK)..].iter().map(|fault| format!("- {fault}\n")));
+            prompt.extend(
+                feedback[feedback.len().saturating_sub(LONGEST_FEEDBACK)..]
+                    .iter()
+                    .map(|fault| format!("- {fault}\n")),
+            );
         }
         let reply = (self.ask)(&format!("{task} {NOTATION}"), &prompt, kernel.deadline)?;
         Some(json_in(&reply).ok_or("the reply holds no JSON object".to_owned()))
     }
 
     /// None if the model cannot be asked, and an error if its reply makes no sense.
-    pub(crate) fn decompose(&self, goal: &Sequent, examples: &[&Entry], feedback: &[String], kernel: &Kernel<'_>) -> Option<Result<Vec<Proposal>, String>> {
+    pub(crate) fn decompose(
+        &self,
+        goal: &Sequent,
+        examples: &[&Entry],
+        feedback: &[String],
+        kernel: &Kernel<'_>,
+    ) -> Option<Result<Vec<Proposal>, String>> {
         let mut prompt = String::from_iter(examples.iter().map(|entry| entry.text.clone()));
-        prompt.insert_str(0, if prompt.is_empty() { "" } else { "## Similar claims, and how they were proved\n" });
+        prompt.insert_str(
+            0,
+            if prompt.is_empty() { "" } else { "## Similar claims, and how they were proved\n" },
+        );
         Some(self.consult(DECOMPOSING, prompt, goal, feedback, kernel)?.and_then(|reply| {
-            let candidates = reply.get("candidates").and_then(Value::as_array).cloned().unwrap_or(vec![reply]);
-            let (good, bad): (Vec<_>, Vec<_>) = candidates.iter().take(MOST_CANDIDATES).map(proposal).partition(Result::is_ok);
+            let candidates =
+                reply.get("candidates").and_then(Value::as_array).cloned().unwrap_or(vec![reply]);
+            let (good, bad): (Vec<_>, Vec<_>) =
+                candidates.iter().take(MOST_CANDIDATES).map(proposal).partition(Result::is_ok);
             match good.is_empty() {
-                true => Err(bad.into_iter().find_map(Result::err).unwrap_or("the reply has no candidate".to_owned())),
+                true => Err(bad
+                    .into_iter()
+                    .find_map(Result::err)
+                    .unwrap_or("the reply has no candidate".to_owned())),
                 false => Ok(good.into_iter().flatten().collect()),
             }
         }))
     }
 
-    pub(crate) fn invariants(&self, description: String, goal: &Sequent, feedback: &[String], kernel: &Kernel<'_>) -> Option<Result<Vec<Expr>, String>> {
-        Some(self.consult(INVENTING, description, goal, feedback, kernel)?.and_then(|reply| claims(&reply["invariants"])))
+    pub(crate) fn invariants(
+        &self,
+        description: String,
+        goal: &Sequent,
+        feedback: &[String],
+        kernel: &Kernel<'_>,
+    ) -> Option<Result<Vec<Expr>, String>> {
+        Some(
+            self.consult(INVENTING, description, goal, feedback, kernel)?
+                .and_then(|reply| claims(&reply["invariants"])),
+        )
     }
 }

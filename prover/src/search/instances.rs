@@ -33,8 +33,12 @@ fn head(whole: &Expr) -> Expr {
 }
 
 pub fn may_fit(lemma: &Lemma, sequent: &Sequent) -> bool {
-    let heads = Vec::from_iter(sequent.formulas().flat_map(Expr::descendants).filter(|part| is_subject(part)).map(head));
-    ground_parts([&lemma.claim], is_subject).into_iter().any(|pattern| heads.contains(&head(pattern)))
+    let heads = Vec::from_iter(
+        sequent.formulas().flat_map(Expr::descendants).filter(|part| is_subject(part)).map(head),
+    );
+    ground_parts([&lemma.claim], is_subject)
+        .into_iter()
+        .any(|pattern| heads.contains(&head(pattern)))
 }
 
 /// The ways to extend a binding so that the pattern, all of whose variables are open, is the term.
@@ -53,7 +57,9 @@ fn matches(pattern: &Expr, term: &Expr, binding: Binding) -> Vec<Binding> {
     }
     let in_order = |terms: Vec<&Expr>| {
         let pairs = pattern.parts().into_iter().zip(terms);
-        pairs.fold(vec![binding.clone()], |all, (pattern, term)| all.into_iter().flat_map(|binding| matches(pattern, term, binding)).collect())
+        pairs.fold(vec![binding.clone()], |all, (pattern, term)| {
+            all.into_iter().flat_map(|binding| matches(pattern, term, binding)).collect()
+        })
     };
     distinct(orders.into_iter().flat_map(in_order))
 }
@@ -63,20 +69,55 @@ fn values(lemma: &Lemma, terms: &[&Expr]) -> Vec<Vec<Expr>> {
     let mut partial: Vec<(Binding, usize)> = vec![(Vec::new(), 0)];
     for pattern in ground_parts([&lemma.claim], is_subject) {
         let extend = |(binding, count): &(Binding, usize)| {
-            Vec::from_iter(terms.iter().flat_map(|term| matches(pattern, term, binding.clone())).map(|binding| (binding, count + 1)))
+            Vec::from_iter(
+                terms
+                    .iter()
+                    .flat_map(|term| matches(pattern, term, binding.clone()))
+                    .map(|binding| (binding, count + 1)),
+            )
         };
-        partial = partial.iter().flat_map(extend).take(MOST_PARTIAL).chain(partial.iter().cloned()).collect();
+        partial = partial
+            .iter()
+            .flat_map(extend)
+            .take(MOST_PARTIAL)
+            .chain(partial.iter().cloned())
+            .collect();
     }
     partial.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let whole = |(binding, _): (Binding, usize)| lemma.variables.iter().map(|each| Some(binding.iter().find(|(name, _)| *name == each.name)?.1.clone())).collect();
+    let whole = |(binding, _): (Binding, usize)| {
+        lemma
+            .variables
+            .iter()
+            .map(|each| Some(binding.iter().find(|(name, _)| *name == each.name)?.1.clone()))
+            .collect()
+    };
     distinct(partial.into_iter().filter_map(whole))
 }
 
 /// Those that have not been made, and that add something.
-pub fn of(lemmas: &[Arc<Lemma>], sequent: &Sequent, made: &[Move], kernel: &Kernel<'_>) -> Vec<Move> {
-    let (terms, bare) = (ground_parts(sequent.formulas(), is_subject), Sequent::new(sequent.variables.clone(), [], Expr::Bool(false)));
-    let is_new = |each: &Move| !made.contains(each) && kernel.apply(&bare, each, None).is_ok_and(|with| !with.hypotheses.is_empty());
-    let of_one = |lemma: &Arc<Lemma>| Vec::from_iter(values(lemma, &terms).into_iter().map(|values| Move::Use(lemma.name.clone(), values)).filter(is_new).take(MOST_OF_ONE));
+pub fn of(
+    lemmas: &[Arc<Lemma>],
+    sequent: &Sequent,
+    made: &[Move],
+    kernel: &Kernel<'_>,
+) -> Vec<Move> {
+    let (terms, bare) = (
+        ground_parts(sequent.formulas(), is_subject),
+        Sequent::new(sequent.variables.clone(), [], Expr::Bool(false)),
+    );
+    let is_new = |each: &Move| {
+        !made.contains(each)
+            && kernel.apply(&bare, each, None).is_ok_and(|with| !with.hypotheses.is_empty())
+    };
+    let of_one = |lemma: &Arc<Lemma>| {
+        Vec::from_iter(
+            values(lemma, &terms)
+                .into_iter()
+                .map(|values| Move::Use(lemma.name.clone(), values))
+                .filter(is_new)
+                .take(MOST_OF_ONE),
+        )
+    };
     distinct(lemmas.iter().flat_map(of_one).take(MOST_IN_ALL))
 }
 

@@ -26,7 +26,9 @@ use crate::terms::conjuncts;
 pub const GLANCE: Duration = Duration::from_millis(400);
 pub const PATIENCE: Duration = Duration::from_millis(1000);
 const LAST_RESORT: Duration = Duration::from_secs(4);
-const MOST_UNFOLDINGS: usize = 2;
+/// How often calls are unfolded and lemmas added: at first, and for a goal that has resisted that.
+const FEW_ROUNDS: usize = 2;
+const MANY_ROUNDS: usize = 6;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -72,7 +74,12 @@ struct Place<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(kernel: &'a Kernel<'a>, library: &'a Library<'a>, advisor: Option<&'a Advisor<'a>>, limits: Limits) -> Self {
+    pub fn new(
+        kernel: &'a Kernel<'a>,
+        library: &'a Library<'a>,
+        advisor: Option<&'a Advisor<'a>>,
+        limits: Limits,
+    ) -> Self {
         Self { kernel, library, advisor, limits, facts: Mutex::default() }
     }
 
@@ -80,8 +87,11 @@ impl<'a> Search<'a> {
     pub fn at_once(&self, sequent: &Sequent, patience: Duration) -> Option<Step> {
         let is_recursive = !self.kernel.functions_in(sequent).is_empty();
         // A solver that looks in vain for values of a recursive function takes all its time.
-        let direct = self.kernel.directly(sequent, if is_recursive { patience / 8 } else { patience });
-        direct.map(Step::from).or_else(|| self.with_moves(sequent, &self.lemmas_for(sequent), patience))
+        let direct =
+            self.kernel.directly(sequent, if is_recursive { patience / 8 } else { patience });
+        direct
+            .map(Step::from)
+            .or_else(|| self.with_moves(sequent, &self.lemmas_for(sequent), FEW_ROUNDS, patience))
     }
 
     /// Proves it at once, or else attacks it.
@@ -103,7 +113,9 @@ impl<'a> Search<'a> {
             return settled;
         }
         if let parts @ [_, _, ..] = &conjuncts(&sequent.conclusion)[..] {
-            let prove = |&part: &&Expr| Ok((part.clone(), self.attempt(&sequent.concluding(part.clone()), place)?));
+            let prove = |&part: &&Expr| {
+                Ok((part.clone(), self.attempt(&sequent.concluding(part.clone()), place)?))
+            };
             return Ok(End::Split(parts.iter().map(prove).collect::<Result<_, _>>()?).into());
         }
         if place.above.len() >= self.limits.depth {
@@ -112,6 +124,13 @@ impl<'a> Search<'a> {
         let above = [place.above, std::slice::from_ref(&sequent.conclusion)].concat();
         let (inner, is_top) = (Place { above: &above, ..place }, place.above.is_empty());
         let step = (self.like_an_example(sequent))
+            .or_else(|| {
+                Some(self.trimmed(
+                    sequent,
+                    self.with_moves(sequent, &[], MANY_ROUNDS, GLANCE)?,
+                    None,
+                ))
+            })
             .or_else(|| self.first_of(sequent, &rules::proposals(sequent), inner).ok())
             .or_else(|| is_top.then(|| self.kernel.directly(sequent, LAST_RESORT))?.map(Step::from))
             .or_else(|| self.as_advised(sequent, inner));
@@ -120,9 +139,15 @@ impl<'a> Search<'a> {
 
     /// What is known of its functions, and the nearest lemmas of the library.
     fn lemmas_for(&self, sequent: &Sequent) -> Vec<Arc<Lemma>> {
-        let mut lemmas = Vec::from_iter(self.kernel.functions_in(sequent).iter().flat_map(|function| self.facts_about(function)));
+        let mut lemmas = Vec::from_iter(
+            self.kernel
+                .functions_in(sequent)
+                .iter()
+                .flat_map(|function| self.facts_about(function)),
+        );
         if instances::has_subjects(sequent) {
-            for entry in self.library.nearest(sequent, self.limits.retrieved, self.kernel.deadline) {
+            for entry in self.library.nearest(sequent, self.limits.retrieved, self.kernel.deadline)
+            {
                 let fitting = entry.lemma().filter(|lemma| instances::may_fit(lemma, sequent));
                 lemmas.extend(fitting.and_then(|lemma| self.adopt(lemma, &entry.proof.lemmas)));
             }
@@ -137,16 +162,29 @@ impl<'a> Search<'a> {
             Some(known) => (known.claim == lemma.claim).then_some(known),
             None => self.kernel.establish(lemma, "", LAST_RESORT).ok(),
         };
-        lemmas_behind([&lemma.proof], &Vec::from_iter(neighbours)).into_iter().try_for_each(|earlier| establish(earlier).map(drop))?;
+        lemmas_behind([&lemma.proof], &Vec::from_iter(neighbours))
+            .into_iter()
+            .try_for_each(|earlier| establish(earlier).map(drop))?;
         establish(lemma)
     }
 
     /// Unfolds more and more, and adds every instance of the lemmas that fits.
-    fn with_moves(&self, sequent: &Sequent, lemmas: &[Arc<Lemma>], patience: Duration) -> Option<Step> {
-        let unfoldings = Vec::from_iter(self.kernel.functions_in(sequent).into_iter().map(Move::Unfold));
-        let apply = |sequent: Sequent, moves: &[Move]| moves.iter().fold(sequent, |sequent, each| self.kernel.apply(&sequent, each, None).unwrap_or(sequent));
+    fn with_moves(
+        &self,
+        sequent: &Sequent,
+        lemmas: &[Arc<Lemma>],
+        rounds: usize,
+        patience: Duration,
+    ) -> Option<Step> {
+        let unfoldings =
+            Vec::from_iter(self.kernel.functions_in(sequent).into_iter().map(Move::Unfold));
+        let apply = |sequent: Sequent, moves: &[Move]| {
+            moves.iter().fold(sequent, |sequent, each| {
+                self.kernel.apply(&sequent, each, None).unwrap_or(sequent)
+            })
+        };
         let (mut moves, mut sequent) = (Vec::new(), sequent.clone());
-        for _ in 0..MOST_UNFOLDINGS {
+        for _ in 0..rounds {
             let unfolded = apply(sequent.clone(), &unfoldings);
             let uses = instances::of(lemmas, &unfolded, &moves, self.kernel);
             let next = apply(unfolded, &uses);
@@ -169,7 +207,11 @@ impl<'a> Search<'a> {
             for start in (0..step.moves.len()).step_by(size).rev() {
                 let mut fewer = step.clone();
                 fewer.moves.drain(start..(start + size).min(step.moves.len()));
-                if self.kernel.check(sequent, &fewer, "", Setting { lemma, patience: GLANCE / 4 }).is_ok() {
+                if self
+                    .kernel
+                    .check(sequent, &fewer, "", Setting { lemma, patience: GLANCE / 4 })
+                    .is_ok()
+                {
                     step = fewer;
                 }
             }
@@ -180,33 +222,59 @@ impl<'a> Search<'a> {
 
     /// Tries the steps that proved the nearest goals, with this goal's variables for theirs.
     fn like_an_example(&self, sequent: &Sequent) -> Option<Step> {
-        self.library.nearest(sequent, self.limits.retrieved, self.kernel.deadline).into_iter().find_map(|entry| {
-            let step = entry.example()?;
-            let behind = lemmas_behind([step], &Vec::from_iter(&entry.proof.lemmas));
-            behind.into_iter().try_for_each(|lemma| self.adopt(lemma, &entry.proof.lemmas).map(drop))?;
-            let step = instances::renamed(step, &entry.claim, &sequent.conclusion);
-            self.kernel.check(sequent, &step, "", Setting { lemma: None, patience: PATIENCE }).ok().map(|()| step)
-        })
+        self.library
+            .nearest(sequent, self.limits.retrieved, self.kernel.deadline)
+            .into_iter()
+            .find_map(|entry| {
+                let step = entry.example()?;
+                let behind = lemmas_behind([step], &Vec::from_iter(&entry.proof.lemmas));
+                behind
+                    .into_iter()
+                    .try_for_each(|lemma| self.adopt(lemma, &entry.proof.lemmas).map(drop))?;
+                let step = instances::renamed(step, &entry.claim, &sequent.conclusion);
+                self.kernel
+                    .check(sequent, &step, "", Setting { lemma: None, patience: PATIENCE })
+                    .ok()
+                    .map(|()| step)
+            })
     }
 
     /// Tries several at once. The error says what went wrong with each.
-    fn first_of(&self, sequent: &Sequent, proposals: &[Proposal], place: Place<'_>) -> Result<Step, Vec<String>> {
-        let (has_winner, jobs) = (AtomicBool::new(false), if place.above.len() == 1 { self.limits.jobs } else { 1 });
+    fn first_of(
+        &self,
+        sequent: &Sequent,
+        proposals: &[Proposal],
+        place: Place<'_>,
+    ) -> Result<Step, Vec<String>> {
+        let (has_winner, jobs) =
+            (AtomicBool::new(false), if place.above.len() == 1 { self.limits.jobs } else { 1 });
         let is_moot = || has_winner.load(Relaxed) || (place.is_moot)();
         let outcomes = parallel::map(jobs, proposals, |proposal| {
-            self.follow(sequent, proposal, Place { is_moot: &is_moot, ..place }).inspect(|_| has_winner.store(true, Relaxed))
+            self.follow(sequent, proposal, Place { is_moot: &is_moot, ..place })
+                .inspect(|_| has_winner.store(true, Relaxed))
         });
         let (steps, faults): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Result::is_ok);
-        steps.into_iter().flatten().next().ok_or_else(|| faults.into_iter().filter_map(Result::err).collect())
+        steps
+            .into_iter()
+            .flatten()
+            .next()
+            .ok_or_else(|| faults.into_iter().filter_map(Result::err).collect())
     }
 
     /// The error is feedback for whoever proposed it.
-    fn follow(&self, sequent: &Sequent, proposal: &Proposal, place: Place<'_>) -> Result<Step, String> {
+    fn follow(
+        &self,
+        sequent: &Sequent,
+        proposal: &Proposal,
+        place: Place<'_>,
+    ) -> Result<Step, String> {
         let admit = |claim: &Expr| self.kernel.admit(claim, &Type::Bool, &sequent.variables);
         let prove = |goal: &Sequent| {
             self.attempt(goal, place).map_err(|stuck| match stuck {
                 Stuck::False(values) => format!("`{}` is false for {values}", goal.conclusion),
-                Stuck::Open => format!("`{}` could not be proved; it needs smaller steps", goal.conclusion),
+                Stuck::Open => {
+                    format!("`{}` could not be proved; it needs smaller steps", goal.conclusion)
+                }
             })
         };
         if (place.is_moot)() {
@@ -228,15 +296,22 @@ impl<'a> Search<'a> {
                 return Err(format!("`{claim}` is false for {values}"));
             }
         }
-        let last = self.at_once(&rest, PATIENCE).ok_or("together the steps do not imply the goal")?;
-        let steps = goals.iter().zip(claims).map(|(goal, claim)| Ok((claim.clone(), prove(goal)?))).collect::<Result<_, String>>()?;
+        let last =
+            self.at_once(&rest, PATIENCE).ok_or("together the steps do not imply the goal")?;
+        let steps = goals
+            .iter()
+            .zip(claims)
+            .map(|(goal, claim)| Ok((claim.clone(), prove(goal)?)))
+            .collect::<Result<_, String>>()?;
         Ok(End::Cut(steps, self.trimmed(&rest, last, None).into()).into())
     }
 
     fn as_advised(&self, sequent: &Sequent, place: Place<'_>) -> Option<Step> {
         let (advisor, mut feedback) = (self.advisor?, Vec::new());
         let examples = self.library.nearest(sequent, self.limits.retrieved, self.kernel.deadline);
-        for _ in (0..self.limits.attempts).take_while(|_| !self.kernel.is_spent() && !(place.is_moot)()) {
+        for _ in
+            (0..self.limits.attempts).take_while(|_| !self.kernel.is_spent() && !(place.is_moot)())
+        {
             let faults = match advisor.decompose(sequent, &examples, &feedback, self.kernel)? {
                 Ok(proposals) => match self.first_of(sequent, &proposals, place) {
                     Ok(step) => return Some(step),

@@ -57,7 +57,8 @@ fn chain(first: &Expr, second: &Expr) -> Option<(String, Grip)> {
         return None;
     };
     let sign = if *operator == Less { "<" } else { "<=" };
-    (middle == same).then(|| (format!("{first} {sign} {}", held(last, Grip::BitOr)), Grip::Comparison))
+    (middle == same)
+        .then(|| (format!("{first} {sign} {}", held(last, Grip::BitOr)), Grip::Comparison))
 }
 
 fn type_name(bits: u32, is_signed: bool) -> String {

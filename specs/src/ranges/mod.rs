@@ -45,7 +45,13 @@ enum Fact {
 type Case = Vec<Fact>;
 
 /// Whether guards leave it finitely many, on the same terms as [`range`].
-pub fn has_range(theory: &Theory, variable: &Name, inner: &[&Name], body: &Expr, wanted: bool) -> bool {
+pub fn has_range(
+    theory: &Theory,
+    variable: &Name,
+    inner: &[&Name],
+    body: &Expr,
+    wanted: bool,
+) -> bool {
     let is_finite = |piece: &Piece| matches!(piece, Piece::Between(lows, highs) if !lows.is_empty() && !highs.is_empty());
     range(theory, variable, inner, body, wanted).iter().all(is_finite)
 }
