@@ -368,11 +368,7 @@ fn fold_binary(operator: Operator, a: Expr, b: Expr) -> Expr {
         }
         (Subtract, Expr::Binary(Add, other, step), back @ Expr::Int(_)) if *step == back => *other,
         (And | Or, Expr::Bool(value), other) | (And | Or, other, Expr::Bool(value)) => {
-            if value == (operator == And) {
-                other
-            } else {
-                Expr::Bool(value)
-            }
+            if value == (operator == And) { other } else { Expr::Bool(value) }
         }
         (Implies, premise, Expr::Bool(value)) => {
             if value {

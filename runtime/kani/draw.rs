@@ -87,7 +87,7 @@ pub fn list<T>(length: usize, mut item: impl FnMut() -> T) -> Vec<T> {
 /// A list of plain scalars.
 pub fn numbers<T: Arbitrary>(length: usize) -> Vec<T> {
     if logic::is_on()
-        && let Some(items) = logic::fill(length)
+        && let Some(items) = logic::list(length)
     {
         return items;
     }

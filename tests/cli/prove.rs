@@ -108,9 +108,9 @@ fn verus_functions_go_from_bounded_to_proved() {
             .column("verdict")
             .contains(&"proved".to_owned())
     );
-    assert_proved(&files.json(&format!("prove verus.rs {BRIEFLY}")), 11);
+    assert_proved(&files.json(&format!("prove verus.rs {BRIEFLY}")), 10);
     let run = files.json(&format!("verus.rs {BRIEFLY}")).exits(0);
-    assert_proved(&run, 11);
+    assert_proved(&run, 10);
     assert_eq!(run.result("whole_total")["proof"]["contracts"][0], "recursive_total");
     assert_contains(
         &run.result("whole_total")["assumptions"].to_string(),

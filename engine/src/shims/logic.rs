@@ -6,7 +6,7 @@
 //! | `integer(Int)`, `truth(bool)`, `items(start, count, size, kind)` | a handle for the mathematical value |
 //! | `apply(text, len, handles, count)` | a handle for the value of a formula |
 //! | `holds(handle) -> bool` | its truth, as a new unknown |
-//! | `any(size, kind) -> u128`, `fill(start, count, size, kind)` | an unknown, and as many as fill a new object |
+//! | `any(size, kind) -> u128`, `list(count, size, align, kind) -> start` | an unknown, and a new object of the heap that is full of them |
 //! | `invariant(bool)` | the source states this of the innermost loop |
 //! | `condition() -> bool` | a new unknown, which paths of its own will define |
 //! | `turns_aside(condition, may_fail) -> bool` | forks, and is true on those paths |
@@ -24,7 +24,7 @@ use super::{Model, Outcome, Shim, give, nothing};
 use crate::FailureKind;
 use crate::exec::{Access, Executor, Occurrence, Step, Stop};
 use crate::logic::{Described, Items, Meaning, Meanings, Notice, Way};
-use crate::memory::{Array, Contents};
+use crate::memory::{Array, Contents, Object};
 use crate::state::{Aside, State};
 use crate::term::{MAX_WIDTH, ObjectId, Region, Term};
 use crate::value::Value;
@@ -50,7 +50,7 @@ pub fn named(name: &str) -> Option<Shim> {
             give(executor.logic().unknown(1, Meaning::Claim(claim)))
         }),
         "any" => (2, any),
-        "fill" => (4, fill),
+        "list" => (4, list),
         "invariant" => (1, |executor, state, given| {
             let holds = executor.defined(state, given[0])?.nonzero();
             executor.logic().notices.push((Notice::Invariant(holds), Way::of(state)));
@@ -144,18 +144,25 @@ fn any(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<
     )
 }
 
-fn fill(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {
-    let (size, kind) = (executor.constant(state, given[2])?, executor.constant(state, given[3])?);
-    let (array, object) = (Array::new(size, kind == TRUTH), executor.provenance(state, given[0])?);
+/// An empty list gets an object too, or each list would double the paths.
+fn list(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {
+    let (count, size, kind) = (
+        executor.defined(state, given[0])?,
+        executor.constant(state, given[1])?,
+        executor.constant(state, given[3])?,
+    );
+    let (array, id) = (
+        Array::new(size, kind == TRUTH),
+        ObjectId::new(Region::Heap, executor.constant(state, given[2])?),
+    );
     let sequence =
-        executor.logic().introduce_array(state, array.clone(), given[1].bits, Some(kind == SIGNED));
-    // An empty list has no object.
-    if let Some((id, _)) = object {
-        *state.memory.contents_mut(id).expect("it has just been allocated") =
-            Contents::unknown(array);
-        executor.logic().sequences.insert(id, sequence);
-    }
-    nothing()
+        executor.logic().introduce_array(state, array.clone(), count, Some(kind == SIGNED));
+    executor.logic().sequences.insert(id, sequence);
+    state.memory.insert_lasting(
+        id,
+        Object::new(count.mul(Term::word(size)), Contents::unknown(array)).into(),
+    );
+    give(Term::address(id))
 }
 
 fn turns_aside(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {

@@ -186,7 +186,10 @@ impl Attempt<'_> {
             // One that no run has given a value is about items that are not there.
             let has_value =
                 |state: &Assignment| state.truth(guess, &self.search.kernel.definitions).is_some();
-            if self.offered[at].len() < most && self.states[at].iter().all(has_value) {
+            if self.offered[at].len() < most
+                && !self.search.kernel.is_spent()
+                && self.states[at].iter().all(has_value)
+            {
                 let _ = self.offer(at, guess, Origin::Template);
             }
         }

@@ -93,6 +93,10 @@ pub fn make_inductive(
     );
     let (mut dropped, mut next, mut unbroken) = (Vec::new(), 0, 0);
     while unbroken < ways.len() {
+        if search.kernel.is_spent() {
+            candidates.iter_mut().for_each(Vec::clear);
+            break;
+        }
         let ((at, way), invariants) = (ways[next], claims(candidates));
         let plan = Plan {
             program,

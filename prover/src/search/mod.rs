@@ -15,7 +15,7 @@ use refute_specs::{Expr, Type};
 pub use advisor::Advisor;
 
 use crate::evaluate::Assignment;
-use crate::kernel::{self, Kernel, Setting};
+use crate::kernel::{self, Kernel, Setting, locked};
 use crate::library::Library;
 use crate::parallel;
 use crate::proof::{End, Lemma, Move, Step, lemmas_behind};
@@ -60,6 +60,8 @@ pub struct Search<'a> {
     pub library: &'a Library<'a>,
     pub advisor: Option<&'a Advisor<'a>>,
     pub limits: Limits,
+    /// What has come of each goal that was not easy.
+    hard: Mutex<Vec<(Sequent, Option<Step>)>>,
     /// What has been shown of each recursive function.
     facts: Mutex<HashMap<String, Arc<OnceLock<Vec<Arc<Lemma>>>>>>,
 }
@@ -80,11 +82,14 @@ impl<'a> Search<'a> {
         advisor: Option<&'a Advisor<'a>>,
         limits: Limits,
     ) -> Self {
-        Self { kernel, library, advisor, limits, facts: Mutex::default() }
+        Self { kernel, library, advisor, limits, hard: Mutex::default(), facts: Mutex::default() }
     }
 
     /// Without taking it apart. The step may have moves that it does not need.
     pub fn at_once(&self, sequent: &Sequent, patience: Duration) -> Option<Step> {
+        if self.kernel.is_spent() {
+            return None;
+        }
         let is_recursive = !self.kernel.functions_in(sequent).is_empty();
         // A solver that looks in vain for values of a recursive function takes all its time.
         let direct =
@@ -103,7 +108,30 @@ impl<'a> Search<'a> {
     }
 
     pub fn prove(&self, sequent: &Sequent) -> Result<Step, Stuck> {
-        self.attempt(sequent, Place { above: &[], is_moot: &|| false })
+        // A goal comes up again with other invariants, and on other paths.
+        let alike = Vec::from_iter(
+            locked(&self.hard)
+                .iter()
+                .filter(|(other, _)| other.conclusion == sequent.conclusion)
+                .cloned(),
+        );
+        let still_holds = |step: &&Step| {
+            self.kernel
+                .check(sequent, step, "", Setting { lemma: None, patience: PATIENCE })
+                .is_ok()
+        };
+        if let Some(step) = alike.iter().filter_map(|(_, step)| step.as_ref()).find(still_holds) {
+            return Ok(step.clone());
+        } else if alike.iter().any(|(other, _)| other == sequent) {
+            return Err(Stuck::Open);
+        }
+        let outcome = self.attempt(sequent, Place { above: &[], is_moot: &|| false });
+        if !matches!(&outcome, Ok(step) if step.is_direct())
+            && !matches!(outcome, Err(Stuck::False(_)))
+        {
+            locked(&self.hard).push((sequent.clone(), outcome.clone().ok()));
+        }
+        outcome
     }
 
     fn attempt(&self, sequent: &Sequent, place: Place<'_>) -> Result<Step, Stuck> {

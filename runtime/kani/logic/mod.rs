@@ -9,7 +9,7 @@ mod unknown;
 
 pub use describe::{Describe, describe};
 pub use hooks::__refute_logic_is_on as is_on;
-pub(crate) use unknown::{Unknown, fill};
+pub(crate) use unknown::{Unknown, list};
 
 use crate::native::hooks::__refute_frame_enter;
 use hooks::*;

@@ -1,7 +1,7 @@
 //! Values that are not drawn, as no run could replay them: results of replaced calls, the variables of
 //! quantifiers, and the items of a list of any length.
 
-use super::hooks::{__refute_logic_any, __refute_logic_fill};
+use super::hooks::{__refute_logic_any, __refute_logic_list};
 use crate::internal::unsupported;
 
 const UNSIGNED: u8 = 0;
@@ -74,12 +74,10 @@ impl<A, B, C> Unknown for (A, B, C) {
 }
 
 /// Any items, if they are integers or `bool`s.
-pub(crate) fn fill<T>(length: usize) -> Option<Vec<T>> {
+pub(crate) fn list<T>(length: usize) -> Option<Vec<T>> {
     let kind = T::KIND?;
     crate::native::hooks::__refute_assume(length <= isize::MAX as usize / size_of::<T>());
-    let mut items = Vec::<T>::with_capacity(length);
-    __refute_logic_fill(items.as_mut_ptr().cast(), length, size_of::<T>(), kind);
-    // SAFETY: the hook wrote that many valid items.
-    unsafe { items.set_len(length) };
-    Some(items)
+    let items = __refute_logic_list(length, size_of::<T>(), align_of::<T>(), kind);
+    // SAFETY: the hook has allocated that many valid items.
+    Some(unsafe { Vec::from_raw_parts(items.cast(), length, length) })
 }
