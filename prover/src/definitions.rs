@@ -40,9 +40,12 @@ pub fn application(call: &Expr) -> Option<(String, Vec<&Expr>)> {
     match call {
         Expr::Call(name, _) => Some((name.to_string(), call.parts())),
         Expr::Method(_, name, arguments)
-            if matches!((name.as_str(), arguments.len()), ("count", 1) | ("sum", 0)) =>
+            if matches!(
+                (name.as_str(), arguments.len()),
+                (notation::COUNT, 1) | (notation::SUM, 0)
+            ) =>
         {
-            Some((format!(".{name}"), call.parts()))
+            Some((name.as_str().replace("__", "."), call.parts()))
         }
         _ => None,
     }
@@ -50,7 +53,7 @@ pub fn application(call: &Expr) -> Option<(String, Vec<&Expr>)> {
 
 pub fn call(function: &str, mut arguments: Vec<Expr>) -> Expr {
     match function.strip_prefix('.') {
-        Some(method) => arguments.remove(0).method(method, arguments),
+        Some(method) => arguments.remove(0).method(&format!("__{method}"), arguments),
         None => Expr::Call(Name::new(function), arguments),
     }
 }

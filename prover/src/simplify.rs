@@ -4,7 +4,7 @@
 use num_traits::{CheckedEuclid, One, Zero};
 use refute_specs::{
     Arm, BigInt, Builtin, Collection, Constructor, Expr, Member, Name, Operator, Pattern,
-    Quantifier, Type,
+    Quantifier, Type, notation,
 };
 
 use crate::definitions::Definitions;
@@ -270,7 +270,7 @@ impl Simplifier<'_> {
             }
             (Expr::Method(items, to, _), "count" | "contains") if to.as_str() == "to_multiset" => {
                 Some(items.clone().method(
-                    name.as_str(),
+                    if name.as_str() == "count" { notation::COUNT } else { "contains" },
                     whole.parts()[1..].iter().map(|&part| part.clone()).collect(),
                 ))
             }

@@ -218,6 +218,10 @@ impl Call {
         match self.role {
             Role::Assert | Role::Ignore => body(),
             Role::Replace => R::make(label),
+            // The contract does not say whether the body would have dropped it.
+            Role::Trust if std::mem::needs_drop::<Body>() => {
+                unsupported("a contract for a call that consumes an argument")
+            }
             Role::Trust => R::unknown(),
             Role::Check | Role::CheckConditions => {
                 announce("\u{1}", self.instance);

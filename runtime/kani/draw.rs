@@ -84,10 +84,10 @@ pub fn list<T>(length: usize, mut item: impl FnMut() -> T) -> Vec<T> {
     items
 }
 
-/// A list of plain scalars.
-pub fn numbers<T: Arbitrary>(length: usize) -> Vec<T> {
+/// A list of plain scalars. In a proof it has any spare capacity, unless only its items can be seen.
+pub fn numbers<T: Arbitrary>(length: usize, is_for_slice: bool) -> Vec<T> {
     if logic::is_on()
-        && let Some(items) = logic::list(length)
+        && let Some(items) = logic::list(length, !is_for_slice)
     {
         return items;
     }

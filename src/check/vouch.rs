@@ -56,7 +56,10 @@ impl Decider<'_, '_> {
             ..Outcome::unknown(String::new())
         };
         let mut unlimited = obligation.clone();
-        unlimited.assumptions.retain(|each| !each.is_length_limit());
+        if obligation.recipe.is_some_and(|recipe| obligation.target.catalog.has_plain_lists(recipe))
+        {
+            unlimited.assumptions.retain(|each| !each.is_length_limit());
+        }
         require_contract(obligation, &mut outcome);
         outcome.qualify(&unlimited);
         outcome

@@ -64,7 +64,7 @@ impl<'a> Human<'a> {
         outcome
             .proof
             .iter()
-            .flat_map(|proof| proof.lines(self.display.verbose))
+            .flat_map(|proof| proof.lines(outcome.verdict.holds(), self.display.verbose))
             .for_each(|line| note(&line));
         outcome.suggestions.iter().for_each(|idea| note(&format!("try: {idea}")));
         outcome.allowance(obligation).iter().for_each(|reason| note(&format!("allowed: {reason}")));

@@ -3,6 +3,7 @@
 mod decide;
 mod files;
 mod seek;
+mod seeker;
 mod standing;
 mod status;
 
@@ -10,7 +11,7 @@ use anyhow::Result;
 use refute_prover::Limits;
 
 pub use decide::Proofs;
-pub use seek::Seeker;
+pub use seeker::Seeker;
 pub use status::ProofStatus;
 
 use crate::cli::CheckArguments;

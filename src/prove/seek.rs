@@ -1,98 +1,18 @@
 //! Looks for a new proof of one obligation, and saves it once it has been rechecked.
 
 use std::path::Path;
-use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
-use anyhow::Result;
 use refute_engine::Report;
-use refute_prover::endpoint::{Chat, Embedder, Trouble};
-use refute_prover::{Advisor, Library, Limits, Means, Proof};
+use refute_prover::{Advisor, Library, Means, Proof};
 use refute_specs::program::Function;
 
-use super::standing::{EFFECTS, Standing, Turn, is_general};
+use super::standing::{Standing, Turn, can_use_contracts, is_general};
 use super::status::Obstacle;
-use super::{Proofs, files};
+use super::{Proofs, Seeker, files};
 use crate::check::Decider;
 use crate::console;
-use crate::model::{ModelArguments, disclose};
 use crate::output::from_here;
-
-const SENT_TO_MODEL: &str = "goals that resist, as formulas made from your code and its specifications, with your names for variables, and similar steps of your proofs";
-const SENT_TO_EMBEDDER: &str = "the statements of goals, as formulas made from your code, and of your proofs' lemmas and steps";
-
-struct Endpoint<T> {
-    client: T,
-    disclosure: Once,
-    has_failed: AtomicBool,
-}
-
-impl<T> Endpoint<T> {
-    fn new(client: T) -> Self {
-        Self { client, disclosure: Once::new(), has_failed: AtomicBool::new(false) }
-    }
-
-    /// The search goes on without an answer.
-    fn call<R>(
-        &self,
-        disclose: impl FnOnce(),
-        call: impl FnOnce(&T) -> Result<R, Trouble>,
-    ) -> Option<R> {
-        (!self.has_failed.load(Relaxed)).then(|| self.disclosure.call_once(disclose))?;
-        let warn = |trouble: &Trouble| {
-            if !self.has_failed.fetch_or(trouble.is_final(), Relaxed) {
-                console::warning(&trouble.to_string());
-            }
-        };
-        call(&self.client).inspect_err(warn).ok()
-    }
-}
-
-/// What `prove` has that `check` lacks.
-pub struct Seeker {
-    limits: Limits,
-    chat: Option<Endpoint<Chat>>,
-    embedder: Option<Endpoint<Embedder>>,
-}
-
-impl Seeker {
-    pub fn new(limits: Limits, model: &ModelArguments) -> Result<Self> {
-        Ok(Self {
-            limits,
-            chat: model.chat()?.map(Endpoint::new),
-            embedder: model.embedder()?.map(Endpoint::new),
-        })
-    }
-
-    pub fn report_spending(&self) {
-        if let Some(spent) = self.chat.as_ref().map(|chat| chat.client.spent()) {
-            console::status(
-                "Spent",
-                &format!(
-                    "{} calls of the model, {} tokens in and {} out",
-                    spent.calls, spent.prompt_tokens, spent.completion_tokens
-                ),
-            );
-        }
-    }
-
-    fn ask(&self, system: &str, user: &str, deadline: Instant) -> Option<String> {
-        let chat = self.chat.as_ref()?;
-        chat.call(
-            || disclose(chat.client.address(), SENT_TO_MODEL),
-            |client| client.ask(system, user, deadline),
-        )
-    }
-
-    fn embed(&self, texts: &[String], deadline: Instant) -> Option<Vec<Vec<f32>>> {
-        let embedder = self.embedder.as_ref()?;
-        embedder.call(
-            || disclose(embedder.client.address(), SENT_TO_EMBEDDER),
-            |client| client.embed(texts, deadline),
-        )
-    }
-}
 
 /// An obligation whose contract can stand in for calls.
 type Callee = (usize, Function);
@@ -122,7 +42,8 @@ impl Proofs<'_> {
                 each.contract_function()
                     .is_some_and(|name| callee.instance.ends_with(&format!("::{name}")))
             };
-            !waiting.contains(index)
+            can_use_contracts(&self.all[turn.index])
+                && !waiting.contains(index)
                 && is_general(each)
                 && each.refusal().is_none()
                 && whole.callees.iter().any(may_be)
@@ -191,9 +112,6 @@ impl Proofs<'_> {
             Ok,
         )?;
         let program = report.program.as_ref().ok_or_else(|| self.gaps(turn.index, &report))?;
-        if program.has_effects && !program.recursions.is_empty() {
-            return Err(EFFECTS.to_owned().into());
-        }
         let (ask, embed) = (
             |system: &str, user: &str, deadline| seeker.ask(system, user, deadline),
             |texts: &[String], deadline| seeker.embed(texts, deadline),
@@ -203,7 +121,7 @@ impl Proofs<'_> {
         let means = Means {
             checker: &checker,
             library: &library,
-            advisor: seeker.chat.as_ref().map(|_| &advisor),
+            advisor: seeker.has_model().then_some(&advisor),
             limits: seeker.limits,
         };
         let found = refute_prover::prove(

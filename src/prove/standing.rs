@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use refute_engine::{Credulous, Goal, Premise, Replacement, Report, Request};
+use refute_harnessgen::BindingKind;
 use refute_prover::{Proof, Z3};
 use refute_specs::program::Function;
 
@@ -37,6 +38,11 @@ pub fn is_general(obligation: &Obligation) -> bool {
             .is_some_and(|recipe| obligation.target.catalog.makes_every_input(recipe))
 }
 
+/// A contract was proved of the code without any stub.
+pub fn can_use_contracts(obligation: &Obligation) -> bool {
+    obligation.harness.bindings.iter().all(|binding| binding.kind == BindingKind::ProofForContract)
+}
+
 impl Proofs<'_> {
     pub(super) fn checker(&self, obligation: &Obligation) -> Result<Z3, String> {
         let z3 = self.solvers.z3.as_ref().ok_or("a proof needs Z3, which is missing")?;
@@ -59,6 +65,9 @@ impl Proofs<'_> {
         if relies_on_contracts(obligation) {
             return Err("a harness with `stub_verified` cannot have a proof; without it, `prove` uses contracts by itself".to_owned());
         }
+        if !functions.is_empty() && !can_use_contracts(obligation) {
+            return Err("a harness with stubs can use no contract".to_owned());
+        }
         let (goal, time_limit) = (
             Goal::Logic(Replacement { functions, recursion: is_general(obligation) }),
             turn.deadline.saturating_duration_since(Instant::now()),
@@ -71,10 +80,18 @@ impl Proofs<'_> {
             expects_panic: obligation.harness.should_panic,
             ..request(obligation)
         };
-        decider
+        let report = decider
             .worker
             .check(&obligation.target.sources, &request, &mut Credulous)
-            .map_err(|error| format!("{error:#}"))
+            .map_err(|error| format!("{error:#}"))?;
+        if report
+            .program
+            .as_ref()
+            .is_some_and(|program| program.has_effects && !program.recursions.is_empty())
+        {
+            return Err("a contract cannot stand in for the recursive calls of a function that changes its arguments or a static".to_owned());
+        }
+        Ok(report)
     }
 
     pub(super) fn gaps(&self, index: usize, report: &Report) -> String {
@@ -153,12 +170,7 @@ impl Proofs<'_> {
                 .clone()
                 .filter(|_| is_general(obligation) && !program.has_effects),
         };
-        if program.has_effects && !program.recursions.is_empty() {
-            return Err(EFFECTS.to_owned());
-        }
         self.remember(turn.index, standing.clone());
         Ok(standing)
     }
 }
-
-pub const EFFECTS: &str = "a contract cannot stand in for the recursive calls of a function that changes its arguments or a static";

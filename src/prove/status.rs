@@ -35,10 +35,11 @@ impl From<String> for Obstacle {
 }
 
 impl ProofStatus {
-    pub fn lines(&self, is_verbose: bool) -> Vec<String> {
+    /// `is_relied_on`: the verdict is one that holds.
+    pub fn lines(&self, is_relied_on: bool, is_verbose: bool) -> Vec<String> {
         let (path, mut lines) =
             (self.path.as_deref().unwrap_or("a proof that could not be saved"), Vec::new());
-        if self.holds {
+        if self.holds && is_relied_on {
             lines.push(format!(
                 "by {path}; termination is {}",
                 if self.terminates { "shown" } else { "not shown" }

@@ -140,15 +140,21 @@ fn verus_functions_go_from_bounded_to_proved() {
 
 #[test]
 fn plain_loops_are_proved_with_guessed_and_stated_invariants() {
-    assert_proved(&Crate::fixture("prove").json(&format!("prove loops.rs {BRIEFLY}")), 14);
+    assert_proved(&Crate::fixture("prove").json(&format!("prove loops.rs {BRIEFLY}")), 16);
 }
 
 #[test]
 fn nothing_that_is_false_beyond_a_search_is_proved() {
-    let run = Crate::fixture("prove")
-        .json("prove traps.rs --engine symbolic --max-len 2 --unwind 4 --timeout 5 --depth 0");
-    assert_eq!(run.results().len(), 26);
-    assert!(run.results().iter().all(|result| result["verdict"] != "proved"), "{}", run.stdout);
+    let files = Crate::fixture("prove");
+    files.json(&format!("prove traps.rs true_ {BRIEFLY}"));
+    let run =
+        files.json("prove traps.rs --engine symbolic --max-len 2 --unwind 4 --timeout 5 --depth 0");
+    assert_eq!(run.results().len(), 37);
+    let proved = run.results().into_iter().filter(|result| result["verdict"] == "proved");
+    assert_eq!(
+        Vec::from_iter(proved.map(|result| result["name"].clone())),
+        ["true_leak", "true_zero"]
+    );
     assert_contains(
         text(&run.result("of_a_true_claim")["proof"]["obstacle"]["message"]),
         "is not inductive",

@@ -185,8 +185,7 @@ impl<'a> Vocabulary<'a> {
         loops: &[Loop],
         then: impl FnOnce(&mut Translator<'_>) -> T,
     ) -> Result<(Path, T), Gap> {
-        let introduced =
-            Vec::from_iter(way.draws.values().into_iter().map(|(_, variable)| variable));
+        let introduced = way.variables();
         let mut translator = Translator::new(self, &introduced);
         let mut unmeasured = Vec::from_iter(
             introduced
@@ -196,6 +195,14 @@ impl<'a> Vocabulary<'a> {
         for condition in way.path.conditions() {
             if let Some(&Meaning::Within(index)) = self.logic.meanings.get(&condition) {
                 loops[index].variables.iter().for_each(|&variable| translator.measure(variable));
+                let scope = loops[index].way.variables();
+                assert!(
+                    introduced.starts_with(&scope)
+                        && translator
+                            .variables
+                            .starts_with(&Translator::new(self, &scope).variables),
+                    "a path keeps the names of its loops"
+                );
             }
             translator.assume(condition);
         }
@@ -319,16 +326,22 @@ pub(super) fn program(walk: &mut Walk<'_>) -> Result<Program, Gap> {
         let is_excluded = is_approximate && walk.excludes(hazard.way.path.conditions());
         program.hazards.push(Hazard { kind: hazard.kind, site: hazard.site, path, is_excluded });
     }
-    for recursion in found.recursions {
+    // A measure names an argument by its place, which must be the same in every call.
+    let is_number = |pair: &[Term; 2]| {
+        pair.iter().all(|side| side.width() > 1 && !side.support().has_address())
+    };
+    let is_counted = |at: &usize| {
+        found.recursions.iter().all(|each| each.arguments.get(*at).is_some_and(is_number))
+    };
+    for recursion in &found.recursions {
         let (path, arguments) = vocabulary.translate(&recursion.way, &loops, |translator| {
-            let numbers = recursion.arguments.iter().filter(|pair| {
-                pair.iter().all(|side| side.width() > 1 && !side.support().has_address())
-            });
+            let numbers =
+                (0..recursion.arguments.len()).filter(is_counted).map(|at| recursion.arguments[at]);
             numbers
                 .map(|pair| pair.map(|side| translator.number(side, vocabulary.is_signed(pair[0]))))
                 .collect()
         })?;
-        program.recursions.push(Recursion { site: recursion.site, path, arguments });
+        program.recursions.push(Recursion { site: recursion.site.clone(), path, arguments });
     }
     Ok(program)
 }

@@ -42,12 +42,12 @@ pub(super) fn kind(event: &Event, stack: &[Frame]) -> Option<HazardKind> {
             HazardKind::Failure(claim.map_or("nothing panics", |(_, claim)| claim).to_owned())
         }
         Occurrence::Failure(_, what) => HazardKind::Failure(format!("there is no case of {what}")),
-        Occurrence::Unsupported(what) | Occurrence::Choice(what) => {
-            HazardKind::Unfollowed(what.to_string())
-        }
-        Occurrence::FixedHash | Occurrence::Catch | Occurrence::Cut => {
-            HazardKind::Unfollowed("a hash with a random seed".to_owned())
-        }
+        Occurrence::Unsupported(what) => HazardKind::Unfollowed(what.to_string()),
+        Occurrence::Choice(what) => HazardKind::Unfollowed(format!(
+            "code that a search follows only by taking it that {what}"
+        )),
+        Occurrence::FixedHash => HazardKind::Unfollowed("a hash with a random seed".to_owned()),
+        Occurrence::Catch | Occurrence::Cut => unreachable!("only a search notes these"),
     })
 }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use refute_specs::program::Site;
 
 use super::laws::Law;
+use super::parts::Slot;
 use super::shape::Shape;
 use super::walk::{Departure, Departures, Stated, Walk};
 use super::{Described, Meaning, Way, hazards};
@@ -18,7 +19,7 @@ use crate::term::Term;
 const MOST_ROUNDS: usize = 100_000;
 const MOST_FORKS: usize = 8;
 const MOST_HAZARDS: usize = 64;
-const MOST_WIDENINGS: usize = 40;
+const MOST_WIDENINGS: usize = 60;
 
 pub(super) struct Loop {
     pub site: Site,
@@ -165,16 +166,24 @@ impl Walk<'_> {
                 continue;
             }
 
-            let mut arrivals = Vec::new();
-            for (state, reading) in [(&entry, first)].into_iter().chain(readings) {
-                if !reading.iter().all(|slot| self.entails(state, slot.requirement)) {
-                    return Ok(Err("a loop that changes a list which is partly uninitialised"));
+            let readings = Vec::from_iter([(&entry, first)].into_iter().chain(readings));
+            match (0..shape.parts.len()).find(|&at| {
+                !readings
+                    .iter()
+                    .all(|(state, reading)| self.entails(state, reading[at].requirement))
+            }) {
+                Some(at) if shape.recount(at, &entry) => continue,
+                Some(_) => {
+                    return Ok(Err(
+                        "a loop that changes a list whose items are not all initialised integers",
+                    ));
                 }
-                arrivals.push((
-                    Way::of(state),
-                    reading.into_iter().flat_map(|slot| slot.values).collect(),
-                ));
+                None => {}
             }
+            let arrival = |(state, reading): (&Box<State>, Vec<Slot>)| {
+                (Way::of(state), reading.into_iter().flat_map(|slot| slot.values).collect())
+            };
+            let mut arrivals: Vec<Arrival> = readings.into_iter().map(arrival).collect();
             self.found.loops[mark[1]] = Some(Loop {
                 site: hazards::site(&self.stack(function.blocks[*blocks.end()].exit_origin)),
                 way: Way::of(&general),

@@ -15,6 +15,8 @@ pub enum Meaning {
     Number {
         is_signed: Option<bool>,
     },
+    /// Of the one sequence that it is made for, and whose name it goes by.
+    Length,
     /// It is in no term, and only marks where the sequence comes among the variables.
     Sequence {
         array: Rc<Array>,
@@ -94,6 +96,10 @@ pub struct Way {
 impl Way {
     pub fn of(state: &State) -> Self {
         Self { path: state.path.clone(), draws: state.draws.clone() }
+    }
+
+    pub fn variables(&self) -> Vec<Term> {
+        self.draws.values().into_iter().map(|(_, variable)| variable).collect()
     }
 }
 

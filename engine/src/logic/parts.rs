@@ -59,14 +59,25 @@ pub(super) struct Vector {
     pub may_be_unallocated: bool,
 }
 
+/// All of an object, whose first items are initialised and whose others are taken not to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct List {
+    pub object: ObjectId,
+    pub item_size: u64,
+    pub count: Count,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Count {
+    Fixed(Term),
+    /// As many as this word says, which the loop changes.
+    At(Place),
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Part {
     Scalar(Scalar),
-    /// All of an object, which is initialised.
-    Items {
-        object: ObjectId,
-        item_size: u64,
-    },
+    List(List),
     Vector(Vector),
 }
 
@@ -165,6 +176,15 @@ impl Scalar {
             }
             form if has_no_form => form,
             _ => Form::of(entry, start.bits),
+        };
+        // The next round makes its own object under the same name, and must not find this one there.
+        let is_passing = |id: ObjectId| {
+            matches!(id.region(), Region::Heap | Region::Stack) && entry.memory.get(id).is_none()
+        };
+        let form = if matches!(form, Form::Pointer { object, .. } if is_passing(object)) {
+            Form::Number
+        } else {
+            form
         };
         Self { place, form, may_be_undefined: false, may_be_null: false }
     }
@@ -350,8 +370,8 @@ impl Vector {
     ) -> Slot {
         executor.premises.insert(Premise::VectorsFit);
         let logic = executor.logic();
-        let [capacity, length] = [(); 2]
-            .map(|()| logic.introduce(state, WORD, Meaning::Number { is_signed: Some(false) }));
+        let capacity = logic.introduce(state, WORD, Meaning::Number { is_signed: Some(false) });
+        let length = logic.introduce(state, WORD, Meaning::Length);
         let (array, id, item_size) = (
             Array::new(self.item_size, false),
             ObjectId::new(Region::Heap, self.align),
@@ -412,29 +432,58 @@ impl Vector {
     }
 }
 
-fn count(object: &Object, item_size: u64) -> Term {
-    object.size.lshr(item_size.ilog2())
+impl List {
+    /// How many items it has, and the condition that they fit.
+    fn count(self, state: &State) -> Option<(Term, Term)> {
+        let count = match self.count {
+            Count::Fixed(count) => count,
+            Count::At(place) => place.read(state)?.bits,
+        };
+        let (most, bytes) =
+            (Term::word(i64::MAX as u64 / self.item_size), count.mul(Term::word(self.item_size)));
+        Some((count, count.ule(most).and(bytes.ule(state.memory.get(self.object)?.size))))
+    }
+
+    fn generalise(self, executor: &mut Executor<'_>, state: &mut State) -> Slot {
+        let ((count, requirement), array, logic) = (
+            self.count(state).expect("it is live"),
+            Array::new(self.item_size, false),
+            executor.logic(),
+        );
+        let (sequence, bytes) = (
+            logic.introduce_array(state, array.clone(), count, None),
+            count.mul(Term::word(self.item_size)),
+        );
+        logic.inherit(self.object, sequence, logic.sequences.get(&self.object).copied());
+        let is_full = state.memory.get(self.object).is_some_and(|object| object.size == bytes);
+        *state.memory.contents_mut(self.object).expect("it is live") =
+            if is_full { Contents::unknown(array) } else { Contents::partly_unknown(array, bytes) };
+        Slot { requirement, variables: vec![sequence], ..Slot::default() }
+    }
+
+    fn read(self, state: &State) -> Option<Slot> {
+        let ((count, fits), object) = (self.count(state)?, state.memory.get(self.object)?);
+        let (items, is_undefined) =
+            Items::read(state, &object.contents, Term::word(0), count, self.item_size);
+        Some(Slot {
+            requirement: fits.and(is_undefined.not()),
+            values: vec![Described::Items(items).into()],
+            ..Slot::default()
+        })
+    }
 }
 
 impl Part {
     /// Makes it unknown in a state, of which the slot's requirement is then to be assumed.
     pub fn generalise(self, executor: &mut Executor<'_>, entry: &State, state: &mut State) -> Slot {
-        let sequence_in = |executor: &mut Executor<'_>, id: ObjectId| {
-            executor.logic().sequences.get(&id).copied()
-        };
         match self {
             Self::Scalar(scalar) => scalar.generalise(executor, state),
+            Self::List(list) => list.generalise(executor, state),
             Self::Vector(vector) => {
-                let before = vector.target(entry).and_then(|(_, id)| sequence_in(executor, id?));
+                let before = vector
+                    .target(entry)
+                    .and_then(|(_, id)| executor.logic().sequences.get(&id?).copied());
                 vector.generalise(executor, state, before)
-            }
-            Self::Items { object, item_size } => {
-                let (array, before) = (Array::new(item_size, false), sequence_in(executor, object));
-                let length = count(state.memory.get(object).expect("it is live"), item_size);
-                let sequence = executor.logic().introduce_array(state, array.clone(), length, None);
-                executor.logic().inherit(object, sequence, before);
-                *state.memory.contents_mut(object).expect("it is live") = Contents::unknown(array);
-                Slot { variables: vec![sequence], ..Slot::default() }
             }
         }
     }
@@ -444,22 +493,7 @@ impl Part {
         match self {
             Self::Scalar(scalar) => scalar.read(general, state),
             Self::Vector(vector) => vector.read(state),
-            Self::Items { object, item_size } => {
-                let object = state.memory.get(object)?;
-                let (items, is_undefined) = Items::read(
-                    state,
-                    &object.contents,
-                    Term::word(0),
-                    count(object, item_size),
-                    item_size,
-                );
-                let is_whole = object.size.and(Term::word(item_size - 1)).nonzero().not();
-                Some(Slot {
-                    requirement: is_undefined.not().and(is_whole),
-                    values: vec![Described::Items(items).into()],
-                    ..Slot::default()
-                })
-            }
+            Self::List(list) => list.read(state),
         }
     }
 
@@ -470,7 +504,7 @@ impl Part {
                 Some((object, start..start + len))
             }
             Self::Scalar(_) => None,
-            Self::Items { object, .. } => Some((object, 0..u64::MAX)),
+            Self::List(List { object, .. }) => Some((object, 0..u64::MAX)),
             Self::Vector(Vector { header, start, .. }) => Some((header, start..start + 24)),
         }
     }

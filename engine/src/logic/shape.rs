@@ -5,11 +5,12 @@
 
 use std::rc::Rc;
 
-use super::parts::{Form, Part, Place, Scalar, Slot, Vector};
+use super::parts::{Count, Form, List, Part, Place, Scalar, Slot, Vector};
+use super::{Meaning, Meanings};
 use crate::exec::Executor;
 use crate::ir::Register;
 use crate::state::State;
-use crate::term::{ObjectId, Region};
+use crate::term::{Binary, Node, ObjectId, Region, Term, WORD};
 
 /// An object with more changing bytes is taken as a whole.
 const MOST_CELL_BYTES: u64 = 128;
@@ -20,6 +21,13 @@ pub(super) struct Shape {
     pub parts: Vec<Part>,
     /// Objects that some round frees. Without them, each use fails.
     gone: Vec<ObjectId>,
+}
+
+fn whole_count(size: Term, item_size: u64) -> Term {
+    match size.node() {
+        Node::Binary(Binary::Mul, count, each) if each == Term::word(item_size) => count,
+        _ => size.lshr(item_size.ilog2()),
+    }
 }
 
 impl Shape {
@@ -35,9 +43,34 @@ impl Shape {
     ) -> (Box<State>, Vec<Slot>) {
         let mut state = Box::new(entry.clone());
         self.gone.iter().for_each(|&id| state.memory.remove(id));
-        let slots =
-            self.parts.iter().map(|part| part.generalise(executor, entry, &mut state)).collect();
-        (state, slots)
+        // A list may be counted by one of the others.
+        let mut order = Vec::from_iter(0..self.parts.len());
+        order.sort_by_key(|&at| matches!(self.parts[at], Part::List(_)));
+        let mut slots = Vec::from_iter(
+            order
+                .into_iter()
+                .map(|at| (at, self.parts[at].generalise(executor, entry, &mut state))),
+        );
+        slots.sort_by_key(|(at, _)| *at);
+        (state, slots.into_iter().map(|(_, slot)| slot).collect())
+    }
+
+    /// Takes the next word that the loop changes for the count of a list that is not all initialised.
+    /// False if there is none.
+    pub fn recount(&mut self, at: usize, entry: &State) -> bool {
+        let Part::List(list) = self.parts[at] else { return false };
+        let words = self.parts.iter().filter_map(|part| match part {
+            Part::Scalar(Scalar { place, form: Form::Number, .. })
+                if place.read(entry)?.width() == WORD =>
+            {
+                Some(Count::At(*place))
+            }
+            _ => None,
+        });
+        let counts = Vec::from_iter(words);
+        let next = counts
+            .get(counts.iter().position(|count| *count == list.count).map_or(0, |last| last + 1));
+        next.inspect(|&&count| self.parts[at] = Part::List(List { count, ..list })).is_some()
     }
 
     /// None unless each part fits, and no two own one object. `general` is empty for the entry.
@@ -85,7 +118,7 @@ impl Shape {
             self.add_scalar(Place::Register(register), entry, general, state);
         }
         for id in general.memory.ids().filter(|&id| entry.memory.get(id).is_some()) {
-            self.cover_object(id, entry, general, state);
+            self.cover_object(id, entry, general, state, executor.logic());
         }
         self.find_vectors(entry, general, state);
         self.parts.retain(|part| part.extent().is_none_or(|(id, _)| !self.gone.contains(&id)));
@@ -137,7 +170,14 @@ impl Shape {
         }
     }
 
-    fn cover_object(&mut self, id: ObjectId, entry: &State, general: &State, state: &State) {
+    fn cover_object(
+        &mut self,
+        id: ObjectId,
+        entry: &State,
+        general: &State,
+        state: &State,
+        logic: &Meanings,
+    ) {
         let (Some(old), Some(new)) = (general.memory.get(id), state.memory.get(id)) else {
             return self.gone.push(id);
         };
@@ -162,7 +202,18 @@ impl Shape {
         let Some(spans) = spans else {
             let item_size = new.contents.grain().filter(|size| size.is_power_of_two()).unwrap_or(1);
             self.parts.retain(|part| part.extent().is_none_or(|(own, _)| own != id));
-            return self.parts.push(Part::Items { object: id, item_size });
+            // An input has room beyond its items.
+            let variables = entry.draws.values();
+            let given = logic.sequences.get(&id).and_then(|sequence| {
+                match logic.meanings.get(sequence)? {
+                    &Meaning::Sequence { length, .. } => {
+                        variables.iter().any(|(_, variable)| *variable == length).then_some(length)
+                    }
+                    _ => None,
+                }
+            });
+            let count = Count::Fixed(given.unwrap_or_else(|| whole_count(old.size, item_size)));
+            return self.parts.push(Part::List(List { object: id, item_size, count }));
         };
         for mut span in spans {
             while !span.is_empty() {

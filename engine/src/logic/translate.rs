@@ -60,17 +60,18 @@ fn joined(operator: Operator, a: Expr, b: Expr) -> Expr {
 impl<'a> Translator<'a> {
     /// `introduced` are the path's own variables, in order.
     pub fn new(vocabulary: &'a Vocabulary<'a>, introduced: &[Term]) -> Self {
+        let is_length = |variable: &Term| {
+            matches!(vocabulary.logic.meanings.get(variable), Some(Meaning::Length))
+        };
         let length = |&sequence: &Term| match vocabulary.logic.meanings.get(&sequence)? {
-            Meaning::Sequence { length, .. } if vocabulary.logic.meanings.contains_key(length) => {
-                Some((*length, sequence))
-            }
+            Meaning::Sequence { length, .. } if is_length(length) => Some((*length, sequence)),
             _ => None,
         };
         // Of two with one length, the first has it for its own.
-        let lengths: FxHashMap<Term, Term> = introduced.iter().rev().filter_map(length).collect();
+        let lengths = introduced.iter().rev().filter_map(length).collect();
         let mut this = Self {
             vocabulary,
-            lengths: lengths.clone(),
+            lengths,
             scope: Scope::default(),
             variables: Vec::new(),
             facts: Vec::new(),
@@ -78,7 +79,8 @@ impl<'a> Translator<'a> {
             is_broken: false,
             steps: 0,
         };
-        for &variable in introduced.iter().filter(|variable| !lengths.contains_key(variable)) {
+        // An invariant is applied by name, so a name must depend on nothing that comes later.
+        for &variable in introduced.iter().filter(|variable| !is_length(variable)) {
             let name = this.scope.taken.fresh(vocabulary.name(variable));
             this.variables.push(vocabulary.variable(variable, name.clone()));
             this.scope.names.insert(variable, name);
@@ -408,6 +410,11 @@ impl<'a> Translator<'a> {
                 let (yes, no) = (self.read(yes, is_signed), self.read(no, is_signed));
                 self.choice(test, yes, no)
             }
+            // The notation has casts only to Rust's types.
+            _ if !term.width().is_power_of_two() || term.width() < 8 => self
+                .divide(sum.minus(least.clone().into()), power_of_two(term.width()).into())
+                .1
+                .plus(least.into()),
             _ => {
                 let wrapped = Expr::Builtin(
                     Builtin::Wrap { bits: term.width(), is_signed },

@@ -143,7 +143,7 @@ fn draw_size(executor: &mut Executor<'_>, state: &mut State, arguments: &[Value]
     if let Some(logic) = &mut executor.environment.logic
         && kind != CALLS
     {
-        return give(logic.introduce(state, WORD, Meaning::Number { is_signed: Some(false) }));
+        return give(logic.introduce(state, WORD, Meaning::Length));
     }
     let size = executor.draw(state, Scalar::Usize)?;
     if let Some(Anchor::Learning(_, largest)) = &mut executor.environment.anchor {

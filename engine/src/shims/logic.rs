@@ -6,7 +6,7 @@
 //! | `integer(Int)`, `truth(bool)`, `items(start, count, size, kind)` | a handle for the mathematical value |
 //! | `apply(text, len, handles, count)` | a handle for the value of a formula |
 //! | `holds(handle) -> bool` | its truth, as a new unknown |
-//! | `any(size, kind) -> u128`, `list(count, size, align, kind) -> start` | an unknown, and a new object of the heap that is full of them |
+//! | `any(size, kind) -> u128`, `list(count, capacity, size, align, kind) -> start` | an unknown, and a new object of the heap that starts with so many |
 //! | `invariant(bool)` | the source states this of the innermost loop |
 //! | `condition() -> bool` | a new unknown, which paths of its own will define |
 //! | `turns_aside(condition, may_fail) -> bool` | forks, and is true on those paths |
@@ -50,7 +50,7 @@ pub fn named(name: &str) -> Option<Shim> {
             give(executor.logic().unknown(1, Meaning::Claim(claim)))
         }),
         "any" => (2, any),
-        "list" => (4, list),
+        "list" => (5, list),
         "invariant" => (1, |executor, state, given| {
             let holds = executor.defined(state, given[0])?.nonzero();
             executor.logic().notices.push((Notice::Invariant(holds), Way::of(state)));
@@ -146,22 +146,24 @@ fn any(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<
 
 /// An empty list gets an object too, or each list would double the paths.
 fn list(executor: &mut Executor<'_>, state: &mut State, given: &[Value]) -> Step<Outcome> {
-    let (count, size, kind) = (
-        executor.defined(state, given[0])?,
-        executor.constant(state, given[1])?,
-        executor.constant(state, given[3])?,
+    let (count, capacity, size) =
+        (given[0].bits, given[1].bits, executor.constant(state, given[2])?);
+    let (id, kind) = (
+        ObjectId::new(Region::Heap, executor.constant(state, given[3])?),
+        executor.constant(state, given[4])?,
     );
-    let (array, id) = (
-        Array::new(size, kind == TRUTH),
-        ObjectId::new(Region::Heap, executor.constant(state, given[2])?),
-    );
+    let (array, bytes) =
+        (Array::new(size, kind == TRUTH), |count: Term| count.mul(Term::word(size)));
     let sequence =
         executor.logic().introduce_array(state, array.clone(), count, Some(kind == SIGNED));
     executor.logic().sequences.insert(id, sequence);
-    state.memory.insert_lasting(
-        id,
-        Object::new(count.mul(Term::word(size)), Contents::unknown(array)).into(),
-    );
+    executor.logic().spare_names.insert(capacity, "capacity".to_owned());
+    let contents = if capacity == count {
+        Contents::unknown(array)
+    } else {
+        Contents::partly_unknown(array, bytes(count))
+    };
+    state.memory.insert_lasting(id, Object::new(bytes(capacity), contents).into());
     give(Term::address(id))
 }
 

@@ -31,6 +31,18 @@ impl Catalog {
         recipe.parameters.iter().map(|part| outliner.part(part)).collect()
     }
 
+    /// Whether each list is a `Vec`, or nothing more than its items. Other collections have layouts of
+    /// their own, such as where a `VecDeque` wraps round, and only one of those is made.
+    pub fn has_plain_lists(&self, recipe: &Recipe) -> bool {
+        let (parts, needed) = reachable(&recipe.parameters, &self.definitions);
+        let inline = parts
+            .iter()
+            .flat_map(|part| if let Shape::Forms(forms) = &part.shape { &forms[..] } else { &[] });
+        inline
+            .chain(needed.iter().flat_map(|&index| &self.definitions[index].forms))
+            .all(|form| form.from_array.is_none())
+    }
+
     /// Whether the harness makes every argument that any caller could pass, lengths aside.
     pub fn makes_every_input(&self, recipe: &Recipe) -> bool {
         let (parts, needed) = reachable(&recipe.parameters, &self.definitions);
@@ -49,6 +61,7 @@ impl Catalog {
                 && definition.forms.iter().all(is_literal)
         };
         recipe.assumptions.iter().all(|each| each.origin == AssumptionOrigin::Precondition)
+            && self.has_plain_lists(recipe)
             && parts.iter().all(is_whole)
             && needed.iter().all(|&index| is_open(&self.definitions[index]))
     }

@@ -13,6 +13,10 @@ pub trait Dialect {
     fn call_count(&self) -> Code;
     fn text(&self, length: Length) -> Code;
     fn list(&self, item: &Part, draw: &Code, length: Length) -> Code;
+    /// A list of which only a slice is passed, if that is made otherwise.
+    fn slice(&self, _item: &Part, _length: Length) -> Option<Code> {
+        None
+    }
     fn array(&self, item: &Code, length: usize) -> Code {
         code!("std::array::from_fn::<_, {length}, _>(|_| {item})")
     }
@@ -67,12 +71,12 @@ impl Dialect for Own {
     }
 
     fn list(&self, item: &Part, draw: &Code, length: Length) -> Code {
-        match item.shape {
-            Shape::Scalar(None) => {
-                code!("kani::draw::numbers::<{}>({})", item.ty, own_length(length))
-            }
-            _ => code!("kani::draw::list({}, || {draw})", own_length(length)),
-        }
+        numbers(item, length, false)
+            .unwrap_or_else(|| code!("kani::draw::list({}, || {draw})", own_length(length)))
+    }
+
+    fn slice(&self, item: &Part, length: Length) -> Option<Code> {
+        numbers(item, length, true)
     }
 
     fn array(&self, item: &Code, length: usize) -> Code {
@@ -86,6 +90,12 @@ impl Dialect for Own {
     fn safe(&self, value: &Code, definition: usize) -> Code {
         code!("kani::draw::safe({value}, {definition})")
     }
+}
+
+fn numbers(item: &Part, length: Length, is_for_slice: bool) -> Option<Code> {
+    matches!(item.shape, Shape::Scalar(None)).then(|| {
+        code!("kani::draw::numbers::<{}>({}, {is_for_slice})", item.ty, own_length(length))
+    })
 }
 
 fn own_length(length: Length) -> Code {
@@ -126,7 +136,7 @@ impl Draws<'_> {
                     code!(
                         "let {mutability}{name}: {} = {}; let {name} = {reference};",
                         owner.ty,
-                        self.part(owner, false)
+                        self.owner(borrow, false)
                     )
                 }
                 _ if part.ty.full().contains("impl Fn") => {
@@ -136,6 +146,14 @@ impl Draws<'_> {
             }
         };
         Code::joined(parts.iter().enumerate().map(binding), " ")
+    }
+
+    fn owner(&self, borrow: &Borrow, has_depth: bool) -> Code {
+        match &borrow.owner.shape {
+            Shape::List(item, length) if borrow.is_slice => self.dialect.slice(item, *length),
+            _ => None,
+        }
+        .unwrap_or_else(|| self.part(&borrow.owner, has_depth))
     }
 
     /// `has_depth`: the code is in a function with a variable `depth`.
@@ -152,7 +170,7 @@ impl Draws<'_> {
                 }
             }
             Shape::Array(item, length) => self.dialect.array(&self.part(item, has_depth), *length),
-            Shape::Borrow(borrow) => borrowed(borrow, &self.part(&borrow.owner, has_depth)),
+            Shape::Borrow(borrow) => borrowed(borrow, &self.owner(borrow, has_depth)),
             Shape::Forms(forms) => self.choice(forms, has_depth),
             &Shape::Defined(index) => {
                 let depth = if has_depth { Code::new("depth") } else { code!("{DEPTH}") };

@@ -98,9 +98,9 @@ pub fn prove(
             .enumerate()
             .filter_map(|(index, stated)| Some((index, stated.claim.as_ref()?)))
         {
-            conjuncts(claim)
-                .into_iter()
-                .for_each(|part| _ = attempt.offer(at, part, Origin::Stated(index)));
+            conjuncts(claim).into_iter().for_each(|part| {
+                _ = attempt.offer(at, &templates[at].adapt(part), Origin::Stated(index))
+            });
         }
         let old = earlier
             .into_iter()

@@ -25,6 +25,30 @@ pub struct Templates<'a> {
     /// What must hold within it or after it, and whether the source's author says so.
     needs: Vec<(Expr, bool)>,
     index: Name,
+    /// The counter of a range with its end included, which stays put in the last round and sets a flag
+    /// instead: its name, the flag, and whether it rises.
+    inclusive: Option<(Name, Expr, bool)>,
+}
+
+fn inclusive_counter(own: &Loop) -> Option<(Name, Expr, bool)> {
+    let places = || own.variables.iter().enumerate();
+    let pairs = places().flat_map(|counter| places().map(move |flag| (counter, flag)));
+    pairs.filter(|(_, (flag, _))| own.entry.values[*flag] == Expr::Bool(false)).find_map(
+        |((at, counter), (flag, name))| {
+            let steps = own.rounds.iter().map(|round| {
+                Some((
+                    round.values[flag] == Expr::Bool(true),
+                    increase(&Expr::variable(counter), &round.values[at])?,
+                ))
+            });
+            let mut steps = distinct(steps.collect::<Option<Vec<_>>>()?);
+            steps.sort_by_key(|(is_last, _)| *is_last);
+            let step = [1, -1]
+                .into_iter()
+                .find(|&step| steps == [(false, Expr::int(step)), (true, Expr::int(0))])?;
+            Some((counter.clone(), Expr::variable(name), step > 0))
+        },
+    )
 }
 
 fn since(path: &Path, at: usize) -> Option<&[Fact]> {
@@ -147,11 +171,38 @@ impl<'a> Templates<'a> {
                 .collect();
         let mut taken = Names::default();
         own.scope.iter().for_each(|each| taken.take(&each.name));
-        Self { own, numbers, fixed, sequences, guards, needs, index: taken.fresh("j") }
+        Self {
+            own,
+            numbers,
+            fixed,
+            sequences,
+            guards,
+            needs,
+            index: taken.fresh("j"),
+            inclusive: inclusive_counter(own),
+        }
+    }
+
+    /// A claim in which the counter of a range such as `1..=n` goes past its end, as any other does.
+    pub fn adapt(&self, claim: &Expr) -> Expr {
+        let Some((name, is_spent, rises)) = &self.inclusive else { return claim.clone() };
+        let past = is_spent.clone().choice(Expr::int(1), Expr::int(0));
+        substitute(
+            claim,
+            &[(
+                name.clone(),
+                Expr::variable(name).binary(if *rises { Add } else { Subtract }, past),
+            )],
+        )
     }
 
     /// What each path round the loop adds to it.
     fn steps(&self, variable: &Expr) -> Option<Vec<Expr>> {
+        if let Some((_, _, rises)) =
+            self.inclusive.as_ref().filter(|(name, ..)| Expr::variable(name) == *variable)
+        {
+            return Some(vec![Expr::int(if *rises { 1 } else { -1 })]);
+        }
         let at = self.own.variables.iter().position(|name| Expr::variable(name) == *variable)?;
         Some(distinct(
             self.own
@@ -278,7 +329,33 @@ impl<'a> Templates<'a> {
                 && claim.descendants().into_iter().all(|part| application(part).is_none())
         };
         all.extend(self.generalisations().into_iter().filter(is_plain));
-        all
+        let ends = self.inclusive.iter().flat_map(|(name, is_spent, _)| {
+            self.fixed.iter().flat_map(|end| {
+                let counter = Expr::variable(name);
+                [is_spent.clone().binary(Implies, counter.clone().binary(Equal, end.clone()))]
+                    .into_iter()
+                    .chain(
+                        [AtMost, AtLeast]
+                            .map(|operator| counter.clone().binary(operator, end.clone())),
+                    )
+            })
+        });
+        let at_first = self.inclusive.iter().flat_map(|(name, _, rises)| {
+            let start = self
+                .numbers
+                .iter()
+                .find(|(counter, _)| *counter == Expr::variable(name))
+                .map(|(_, start)| start);
+            let is_within = move |end: &Expr| {
+                Expr::variable(name).binary(if *rises { AtMost } else { AtLeast }, end.clone())
+            };
+            start.into_iter().flat_map(move |start| {
+                self.fixed.iter().map(move |end| {
+                    is_within(end).binary(Or, Expr::variable(name).binary(Equal, start.clone()))
+                })
+            })
+        });
+        ends.chain(at_first).chain(all.iter().map(|claim| self.adapt(claim))).collect()
     }
 
     /// What is needed in the end, as it is and of only the part that the loop has done.
@@ -396,7 +473,7 @@ impl<'a> Templates<'a> {
                 }
             }
         }
-        all
+        all.iter().map(|claim| self.adapt(claim)).collect()
     }
 
     pub fn measures(&self) -> Vec<Expr> {
@@ -417,7 +494,7 @@ impl<'a> Templates<'a> {
             self.own.variables.iter().any(|name| gap.mentions(name))
                 && self.sequences.iter().all(|items| !reads(gap, items))
         };
-        distinct(gaps.chain(left).filter(is_telling))
+        distinct(gaps.chain(left).filter(is_telling).map(|gap| self.adapt(&gap)))
     }
 }
 

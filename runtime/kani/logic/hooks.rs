@@ -24,7 +24,7 @@ hooks! {
     fn __refute_logic_apply(*const u8, usize, *const Handle, usize) -> Handle;
     fn __refute_logic_holds(Handle) -> bool;
     fn __refute_logic_any(usize, u8) -> u128;
-    fn __refute_logic_list(usize, usize, usize, u8) -> *mut u8;
+    fn __refute_logic_list(usize, usize, usize, usize, u8) -> *mut u8;
     fn __refute_logic_invariant(bool);
     fn __refute_logic_condition() -> bool;
     fn __refute_logic_turns_aside(bool, bool) -> bool;

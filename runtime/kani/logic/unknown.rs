@@ -3,6 +3,7 @@
 
 use super::hooks::{__refute_logic_any, __refute_logic_list};
 use crate::internal::unsupported;
+use crate::native::hooks::__refute_assume;
 
 const UNSIGNED: u8 = 0;
 const SIGNED: u8 = 1;
@@ -74,10 +75,14 @@ impl<A, B, C> Unknown for (A, B, C) {
 }
 
 /// Any items, if they are integers or `bool`s.
-pub(crate) fn list<T>(length: usize) -> Option<Vec<T>> {
+pub(crate) fn list<T>(length: usize, has_room: bool) -> Option<Vec<T>> {
     let kind = T::KIND?;
-    crate::native::hooks::__refute_assume(length <= isize::MAX as usize / size_of::<T>());
-    let items = __refute_logic_list(length, size_of::<T>(), align_of::<T>(), kind);
-    // SAFETY: the hook has allocated that many valid items.
-    Some(unsafe { Vec::from_raw_parts(items.cast(), length, length) })
+    let (capacity, most) =
+        (if has_room { usize::unknown() } else { length }, isize::MAX as usize / size_of::<T>());
+    __refute_assume(length <= most);
+    __refute_assume(capacity <= most);
+    __refute_assume(length <= capacity);
+    let items = __refute_logic_list(length, capacity, size_of::<T>(), align_of::<T>(), kind);
+    // SAFETY: the hook has allocated that capacity, and filled that length with valid items.
+    Some(unsafe { Vec::from_raw_parts(items.cast(), length, capacity) })
 }

@@ -73,6 +73,10 @@ const BUILTIN_METHODS: [(&str, Builtin, usize); 5] = [
     ("unwrap", Builtin::Unwrap, 0),
 ];
 
+/// The tree's names for `count` and `sum`, which Verus's sequences lack and its users may define.
+pub const COUNT: &str = "__count";
+pub const SUM: &str = "__sum";
+
 /// The least and the greatest value of a machine type.
 pub fn limits(bits: u32, is_signed: bool) -> (BigInt, BigInt) {
     let count: BigInt = BigInt::from(1) << bits;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{BUILTIN_METHODS, Grip, INFIXES, Infix, limits};
+use super::{BUILTIN_METHODS, COUNT, Grip, INFIXES, Infix, SUM, limits};
 use crate::{
     BigInt, Builtin, Collection, Constructor, Expr, Member, Name, Operator, Quantifier, Type,
 };
@@ -246,7 +246,10 @@ impl<'a> Parser<'a> {
             .find(|(own, _, count)| (*own, *count) == (name, arguments.len()));
         match builtin {
             Some(&(_, builtin, _)) => Ok(Expr::Builtin(builtin, [vec![owner], arguments].concat())),
-            None if METHODS.contains(&(name, arguments.len())) => Ok(owner.method(name, arguments)),
+            None if METHODS.contains(&(name, arguments.len())) => Ok(owner.method(
+                [COUNT, SUM].into_iter().find(|own| own[2..] == *name).unwrap_or(name),
+                arguments,
+            )),
             None => Err(unknown),
         }
     }

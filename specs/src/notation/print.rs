@@ -98,7 +98,7 @@ fn write(expression: &Expr) -> (String, Grip) {
                 ("take", [end]) => format!("[..{end}]"),
                 ("skip", [start]) => format!("[{start}..]"),
                 ("subrange", [start, end]) => format!("[{start}..{end}]"),
-                _ => format!(".{name}({})", list(arguments)),
+                (name, _) => format!(".{}({})", name.trim_start_matches("__"), list(arguments)),
             };
             tight(held(owner, Grip::Tight) + &rest)
         }

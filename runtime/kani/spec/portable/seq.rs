@@ -163,7 +163,7 @@ impl<T: Value> Seq<T> {
         self.any(|own| own == item)
     }
 
-    pub fn count(&self, item: T) -> Int {
+    pub fn __count(&self, item: T) -> Int {
         let mut found = 0;
         self.visit(|own| found += usize::from(*own == item));
         count(found)
@@ -229,7 +229,8 @@ impl<T: Value> Seq<T> {
 }
 
 impl Seq<Int> {
-    pub fn sum(&self) -> Int {
+    /// Its name, like that of `__count`, is one that no trait of the user's has.
+    pub fn __sum(&self) -> Int {
         let mut sum = count(0);
         self.visit(|item| sum += *item);
         sum
