@@ -79,6 +79,8 @@ pub enum Command {
     Explain(crate::explain::Arguments),
     /// Review each assumption, and whether callers keep it
     Audit(crate::audit::Arguments),
+    /// Recover a contract for a function from its comments, its code and its runs
+    Draft(crate::draft::Arguments),
     /// Check what another prover could not prove, or take over a failure that another tool found
     Import(crate::import::Arguments),
     /// Decide each obligation, and write the results as one HTML page

@@ -9,6 +9,7 @@ mod cli;
 mod commands;
 mod console;
 mod debug;
+mod draft;
 mod exit;
 mod explain;
 mod generate;
@@ -69,6 +70,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Debug(arguments) => debug::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
+        Command::Draft(arguments) => draft::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),

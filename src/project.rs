@@ -7,7 +7,7 @@ use std::sync::{PoisonError, RwLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Dependency, Metadata, MetadataCommand, PackageId, Target};
-use refute_harnessgen::Columns;
+use refute_harnessgen::{Columns, Patch};
 use refute_witnesses::{Failure, Place};
 use wildmatch::WildMatch;
 
@@ -32,6 +32,8 @@ pub struct Project {
     pub needs_auto: bool,
     /// Whether the build leaves out the files that `gen` wrote.
     pub hides_generated: bool,
+    /// Patches that give functions contracts. Unlike others, rustdoc sees them and they must compile.
+    pub declarations: Vec<Patch>,
     /// How the latest build moved code along its lines.
     columns: RwLock<Columns>,
 }
@@ -219,6 +221,7 @@ impl Project {
             wanted: Vec::new(),
             needs_auto: false,
             hides_generated: false,
+            declarations: Vec::new(),
             columns: RwLock::default(),
             packages: chosen.into_iter().map(package).collect::<Result<_>>()?,
             root: metadata.workspace_root.clone().into(),

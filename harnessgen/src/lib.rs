@@ -5,6 +5,7 @@ mod api;
 mod assumption;
 mod binding;
 mod code;
+pub mod draft;
 pub mod excerpt;
 mod expand;
 mod formula;

@@ -25,6 +25,8 @@ pub struct Order {
     pub hides_generated: bool,
     /// So do these, which are known by their places in the build's list.
     pub patches: BTreeMap<usize, Patch>,
+    /// See [`Project::declarations`].
+    pub declarations: Vec<Patch>,
 }
 
 impl Order {
@@ -71,6 +73,7 @@ impl Orders {
             let is_bare = || {
                 previous.is_none()
                     && files.is_empty()
+                    && project.declarations.is_empty()
                     && !declares(&SourceTree::load(root_file, "2021"))
             };
             let mut order =
@@ -89,7 +92,9 @@ impl Orders {
                 .cloned()
                 .enumerate()
                 .filter(|(_, patch)| project.member_of(&patch.file) == Some(member));
-            let order = Order { files, patches: own.collect(), ..order };
+            let mut declarations = project.declarations.clone();
+            declarations.retain(|patch| project.member_of(&patch.file) == Some(member));
+            let order = Order { files, patches: own.collect(), declarations, ..order };
             order.save(&path)?;
             orders.insert(path, order);
         }

@@ -2,6 +2,7 @@
 
 mod judges;
 mod memory;
+mod parts;
 mod result;
 mod rounds;
 mod targets;
@@ -13,7 +14,9 @@ use refute_engine::CoverStatus;
 use refute_harnessgen::Patch;
 use refute_harnessgen::mutate::Mutation;
 
-pub use result::Strength;
+pub use parts::{Tally, of_parts};
+pub use result::{Fate, Mutant, Strength, without_columns};
+pub use targets::mutations_of_function;
 
 use crate::build::Build;
 use crate::check::{Pool, line_coverage};
@@ -22,7 +25,6 @@ use crate::console;
 use crate::obligation::{self, Obligation};
 use crate::project::Project;
 use judges::Judge;
-use result::{Fate, Mutant};
 
 /// It makes its own builds, so no other may be held.
 pub fn measure(

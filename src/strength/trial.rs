@@ -64,7 +64,19 @@ pub fn hold(pool: Pool, judges: &[Judge], numbers: &[u32]) -> Vec<Fate> {
         let opinions = (0..judges.len()).filter(sits).map(|index| (index, Opinion::Unasked));
         Case { number, opinions: opinions.collect() }
     };
-    let mut cases: Vec<Case> = numbers.iter().map(case).collect();
+    settle(pool, judges, numbers.iter().map(case).collect())
+}
+
+/// The fate of each mutant before one judge alone, which is known by its place in the list.
+pub fn hold_apart(pool: Pool, judges: &[Judge], pairs: &[(usize, u32)]) -> Vec<Fate> {
+    let case = |&(judge, number): &(usize, u32)| {
+        let opinion = judges[judge].holds().then_some((judge, Opinion::Unasked));
+        Case { number, opinions: Vec::from_iter(opinion) }
+    };
+    settle(pool, judges, pairs.iter().map(case).collect())
+}
+
+fn settle(pool: Pool, judges: &[Judge], mut cases: Vec<Case>) -> Vec<Fate> {
     let court = Court { judges, memory: Memory::default() };
     Round::ALL.into_iter().for_each(|round| court.sit(pool, round, &mut cases));
     cases.iter().map(|case| court.fate(case)).collect()

@@ -90,6 +90,8 @@ impl<'a> Member<'a> {
         let mut patches = Patches::new(if is_translated { &self.order.patches } else { &none });
         let mut needs_plan =
             self.order.is_auto && self.is_library() || !self.order.files.is_empty() || has_verus;
+        needs_plan |=
+            !self.order.declarations.is_empty() && self.order.root_file == self.unit.root_file();
         // What rustdoc says of a Verus function depends on which of its checks compile.
         let saved = (!has_verus).then(|| self.saved_api(&rustdoc)).flatten();
         let mut generation = saved.map(|api| self.plan(api));
@@ -176,11 +178,11 @@ impl<'a> Member<'a> {
     }
 
     fn circumstances(&self) -> Option<String> {
-        let Order { files, is_auto, hides_generated, .. } = &self.order;
+        let Order { files, is_auto, hides_generated, declarations, .. } = &self.order;
         let (tree, placements) = self.source();
         let modules = Vec::from_iter(placements.iter().map(Placement::module));
         let edits = (files, is_auto, hides_generated, modules, Vec::from_iter(tree.files()));
-        saved_api::circumstances(self.unit, edits)
+        saved_api::circumstances(self.unit, (edits, serde_json::to_string(declarations).ok()?))
     }
 
     fn saved_api<'r>(&self, rustdoc: &'r Rustdoc) -> Option<Api<'r>> {
@@ -232,6 +234,7 @@ impl<'a> Member<'a> {
             && verus.is_none()
             && self.order.files.is_empty()
             && self.order.patches.is_empty()
+            && self.order.declarations.is_empty()
             && !self.uses_bolero()
             && self.fuzz_target().is_none()
             && !self.order.hides_generated
@@ -258,6 +261,7 @@ impl<'a> Member<'a> {
         }
         generation.map_or(Ok(()), |generation| generation.add_to(&mut edits, &shadow))?;
         verus.as_ref().map_or(Ok(()), |verus| verus.add_to(&mut edits, &shadow))?;
+        self.order.declarations.iter().for_each(|patch| edits.add_declaration(patch));
         patches.add_to(&mut edits);
         let columns = verus.map_or_else(|| edits.columns(|_| None), |verus| verus.locate(&edits));
         std::fs::write(self.unit.file("columns.json"), serde_json::to_vec(&columns)?)?;

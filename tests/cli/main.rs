@@ -5,6 +5,7 @@ mod auto;
 mod bad_input;
 mod contracts;
 mod debug;
+mod draft;
 mod edits;
 mod exchange;
 mod explain;

@@ -95,6 +95,15 @@ impl<'a> Edits<'a> {
 
     /// Does nothing if the crate does not have the file, or the file has since become too short.
     pub fn add_patch(&mut self, number: usize, patch: &Patch) {
+        self.add_changes(Some(number), patch);
+    }
+
+    /// A patch that is never blamed for an error, and so never dropped.
+    pub fn add_declaration(&mut self, patch: &Patch) {
+        self.add_changes(None, patch);
+    }
+
+    fn add_changes(&mut self, number: Option<usize>, patch: &Patch) {
         let Some(file) = self.tree.files().position(|file| file == patch.file) else { return };
         if patch
             .changes
@@ -103,7 +112,7 @@ impl<'a> Edits<'a> {
         {
             self.others.extend(patch.changes.iter().map(|Change { range, text, rank }| Edit {
                 rank: *rank,
-                patch: Some(number),
+                patch: number,
                 ..Edit::replace(file, range.clone(), text)
             }));
         }

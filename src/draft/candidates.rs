@@ -1,0 +1,244 @@
+//! Every clause that was proposed, and what became of it.
+
+use std::ops::{Index, IndexMut};
+
+use refute_harnessgen::Patch;
+use refute_harnessgen::draft::templates::{self, Topic};
+use refute_harnessgen::draft::{CheckKind, Clause, Function, Reading, Role, Sentence, Trial};
+use serde::Serialize;
+
+use crate::check::{Failure, Verdict};
+use crate::strength::Tally;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Source {
+    Documentation(Sentence),
+    Assertion {
+        line: u32,
+    },
+    Guard {
+        line: u32,
+    },
+    /// A template that no run has broken.
+    Runs,
+    /// With the sentence that it says it has read.
+    Model {
+        quoting: Option<Sentence>,
+    },
+}
+
+#[derive(Clone)]
+pub enum Status {
+    Untried,
+    /// A precondition that the documentation demands of callers. Nothing can show it right or wrong.
+    Assumed,
+    /// On each run that returns. So a precondition leaves out only inputs on which the function fails.
+    Holds(Verdict, Option<String>),
+    Refuted(Failure),
+    Undecided(String),
+    /// A native run broke it.
+    Pruned,
+    /// A stronger clause holds.
+    Covered,
+    /// A precondition that no known failure calls for.
+    Spare,
+    DoesNotCompile(String),
+}
+
+pub struct Candidate {
+    pub clause: Clause,
+    pub source: Source,
+    pub status: Status,
+    pub topic: Option<Topic>,
+    /// The candidate that it is a repair of.
+    pub parent: Option<usize>,
+    pub strength: Option<Tally>,
+    is_repaired: bool,
+}
+
+impl Candidate {
+    /// Whether the function's author said just this.
+    pub fn is_stated(&self) -> bool {
+        self.parent.is_none() && !matches!(self.source, Source::Runs | Source::Model { .. })
+    }
+
+    pub fn is_documented(&self) -> bool {
+        self.is_stated() && matches!(self.source, Source::Documentation(_))
+    }
+
+    pub fn is_precondition(&self) -> bool {
+        self.clause.role == Role::Requires
+    }
+
+    fn is_in_contract(&self) -> bool {
+        match self.status {
+            Status::Assumed | Status::Holds(..) => true,
+            Status::Undecided(_) => self.is_precondition() && self.is_stated(),
+            _ => false,
+        }
+    }
+}
+
+/// A candidate's number is its place here.
+#[derive(Default)]
+pub struct Candidates {
+    all: Vec<Candidate>,
+    /// Where the documentation says that the function never panics, and a failure that belies it.
+    pub never_fails: Option<(Sentence, Option<Failure>)>,
+}
+
+impl Index<usize> for Candidates {
+    type Output = Candidate;
+
+    fn index(&self, number: usize) -> &Candidate {
+        &self.all[number]
+    }
+}
+
+impl IndexMut<usize> for Candidates {
+    fn index_mut(&mut self, number: usize) -> &mut Candidate {
+        &mut self.all[number]
+    }
+}
+
+impl Candidates {
+    pub fn from_source(function: &Function) -> Self {
+        let mut candidates = Self::default();
+        for (sentence, reading) in &function.documentation.readings {
+            let source = Source::Documentation(sentence.clone());
+            match reading {
+                Reading::Claim(clause) => _ = candidates.add(clause.clone(), source),
+                Reading::Demand(clause) => {
+                    if let Some(added) = candidates.add(clause.clone(), source) {
+                        added.status = Status::Assumed;
+                    }
+                }
+                Reading::NeverFails => candidates.never_fails = Some((sentence.clone(), None)),
+            }
+        }
+        for check in &function.checks {
+            let source = match check.kind {
+                CheckKind::Assertion => Source::Assertion { line: check.line },
+                CheckKind::Guard => Source::Guard { line: check.line },
+            };
+            candidates.add(check.clause.clone(), source);
+        }
+        for (clause, topic) in templates::postconditions(function) {
+            if let Some(added) = candidates.add(clause, Source::Runs) {
+                added.topic = Some(topic);
+            }
+        }
+        candidates
+    }
+
+    /// `None` if it has been proposed before.
+    pub fn add(&mut self, clause: Clause, source: Source) -> Option<&mut Candidate> {
+        if self.same_as(&clause).is_some() {
+            return None;
+        }
+        let (topic, parent, strength, status) = (None, None, None, Status::Untried);
+        self.all.push(Candidate {
+            clause,
+            source,
+            status,
+            topic,
+            parent,
+            strength,
+            is_repaired: false,
+        });
+        self.all.last_mut()
+    }
+
+    /// For a model's clause. It takes the place of a template that says the same, so that it gets
+    /// a verdict and a counterexample of its own.
+    pub fn propose(&mut self, clause: Clause, source: Source) -> usize {
+        let Some(number) = self.same_as(&clause) else {
+            self.add(clause, source);
+            return self.all.len() - 1;
+        };
+        let known = &mut self[number];
+        if known.source == Source::Runs && matches!(known.status, Status::Untried | Status::Pruned)
+        {
+            (known.source, known.status) = (source, Status::Untried);
+        }
+        number
+    }
+
+    fn same_as(&self, clause: &Clause) -> Option<usize> {
+        self.all.iter().position(|known| known.clause.says_the_same_as(clause))
+    }
+
+    /// Adds what may be left of those that failed, and preconditions if the function itself does.
+    pub fn repair(&mut self, function: &Function, function_fails: bool) {
+        for number in self.having(|it| !it.is_repaired && it.source != Source::Runs) {
+            let Candidate { clause, status, source, .. } = &self[number];
+            let (source, repairs) = match status {
+                Status::Refuted(_) => (source.clone(), clause.weakenings(&function.scope)),
+                Status::DoesNotCompile(_) => (source.clone(), clause.retypings(&function.scope)),
+                _ => continue,
+            };
+            self[number].is_repaired = true;
+            for repair in repairs {
+                if let Some(added) = self.add(repair, source.clone()) {
+                    added.parent = Some(number);
+                }
+            }
+        }
+        if function_fails {
+            templates::preconditions(function)
+                .into_iter()
+                .for_each(|it| _ = self.add(it, Source::Runs));
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Candidate> {
+        self.all.iter()
+    }
+
+    pub fn having(&self, fits: impl Fn(&Candidate) -> bool) -> Vec<usize> {
+        (0..self.all.len()).filter(|&number| fits(&self[number])).collect()
+    }
+
+    pub fn has_untried(&self) -> bool {
+        self.iter().any(|it| matches!(it.status, Status::Untried))
+    }
+
+    /// The preconditions first.
+    pub fn contract(&self) -> Vec<usize> {
+        let mut kept = self.having(Candidate::is_in_contract);
+        kept.sort_by_key(|&number| self[number].clause.role);
+        kept
+    }
+
+    /// Whether a template would add nothing if those that `count` held.
+    pub fn is_covered(&self, number: usize, count: impl Fn(&Status) -> bool) -> bool {
+        let Some(topic) = &self[number].topic else { return false };
+        self.all.iter().enumerate().any(|(at, other)| {
+            (at < number || other.topic.is_none())
+                && count(&other.status)
+                && topic.is_covered_by(&other.clause, other.topic.as_ref())
+        })
+    }
+
+    /// All that is taken for granted while a claim is judged: what the documentation demands, and
+    /// what the body is known to insist on. No guess is among it, so none can make a claim pass.
+    pub fn premises(&self) -> Vec<Trial> {
+        let is_premise = |it: &Candidate| match it.status {
+            Status::Assumed => true,
+            Status::Holds(..) => it.is_precondition() && it.is_stated() && !it.is_documented(),
+            _ => false,
+        };
+        self.having(is_premise).into_iter().map(Trial::Assume).collect()
+    }
+
+    /// Those of the contract.
+    pub fn preconditions(&self) -> Vec<Trial> {
+        let kept = self.having(|it| it.is_in_contract() && it.is_precondition());
+        kept.into_iter().map(Trial::Assume).collect()
+    }
+
+    pub fn patches(&self, function: &Function, numbers: &[usize]) -> Vec<Patch> {
+        numbers.iter().map(|&number| function.trial(number, &self[number].clause)).collect()
+    }
+}
