@@ -39,6 +39,8 @@ pub enum Status {
     Undecided(String),
     /// A native run broke it.
     Pruned,
+    /// No run broke it, but the solver was no match for others like it.
+    Abandoned,
     /// A stronger clause holds.
     Covered,
     /// A precondition that no known failure calls for.
@@ -124,12 +126,16 @@ impl Candidates {
             };
             candidates.add(check.clause.clone(), source);
         }
-        for (clause, topic) in templates::postconditions(function) {
-            if let Some(added) = candidates.add(clause, Source::Runs) {
+        candidates.add_templates(templates::postconditions(function));
+        candidates
+    }
+
+    fn add_templates(&mut self, templates: Vec<(Clause, Topic)>) {
+        for (clause, topic) in templates {
+            if let Some(added) = self.add(clause, Source::Runs) {
                 added.topic = Some(topic);
             }
         }
-        candidates
     }
 
     /// `None` if it has been proposed before.
@@ -169,7 +175,7 @@ impl Candidates {
         self.all.iter().position(|known| known.clause.says_the_same_as(clause))
     }
 
-    /// Adds what may be left of those that failed, and preconditions if the function itself does.
+    /// What may be left of those that failed, and preconditions if the function itself does.
     pub fn repair(&mut self, function: &Function, function_fails: bool) {
         for number in self.having(|it| !it.is_repaired && it.source != Source::Runs) {
             let Candidate { clause, status, source, .. } = &self[number];
@@ -190,6 +196,12 @@ impl Candidates {
                 .into_iter()
                 .for_each(|it| _ = self.add(it, Source::Runs));
         }
+    }
+
+    /// For the outputs that the contract leaves open.
+    pub fn split_into_cases(&mut self, function: &Function) {
+        let known = Vec::from_iter(self.contract().into_iter().map(|number| &self[number].clause));
+        self.add_templates(templates::by_cases(function, &known));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Candidate> {

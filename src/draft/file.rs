@@ -68,9 +68,13 @@ fn body(draft: &Draft) -> String {
     for entry in &draft.clauses {
         let mut notes = entry.notes();
         let heading = format!("{}: {}", entry.verdict.word(), notes.remove(0));
-        text += &format!("{}{}\n", comment(&heading, notes), entry.attribute);
+        let unless_present = if entry.is_present { "// " } else { "" };
+        text += &format!("{}{unless_present}{}\n", comment(&heading, notes), entry.attribute);
     }
-    text += &comment(&format!("The whole contract is {}.", draft.verdict.word()), draft.notes());
+    text += &comment(
+        &format!("The whole contract is {}.", draft.verdict.word()),
+        [draft.notes(), draft.survivors()].concat(),
+    );
     for finding in &draft.findings {
         let (sentence, mut notes) = (&finding.sentence, finding.notes());
         notes.extend(finding.reading.iter().map(|entry| entry.attribute.clone()));

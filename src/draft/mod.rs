@@ -17,7 +17,7 @@ use std::num::NonZeroU32;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use refute_harnessgen::draft::Function;
+use refute_harnessgen::mutate::Mutation;
 
 use crate::check::{Failure, Outcome};
 use crate::cli::{CargoArguments, DisplayArguments, Format};
@@ -93,11 +93,14 @@ fn search(
     mut adviser: Option<&mut Adviser>,
     most_rounds: NonZeroU32,
 ) -> Result<u32> {
-    let function: &Function = workshop.function;
+    let function = workshop.function;
     let mut failure: Option<Failure> = None;
     for round in 1..=most_rounds.get() {
         if round > 1 {
             candidates.repair(function, failure.is_some());
+        }
+        if round == 2 {
+            candidates.split_into_cases(function);
         }
         // Nothing is sent before a first build has shown that the function can be checked.
         if round == 1 && adviser.is_some() {
@@ -118,7 +121,7 @@ fn confirm(
     workshop: &mut Workshop,
     candidates: &Candidates,
     most_mutants: usize,
-) -> Result<(Outcome, Vec<refute_harnessgen::mutate::Mutation>)> {
+) -> Result<(Outcome, Vec<Mutation>)> {
     let clauses =
         Vec::from_iter(candidates.contract().into_iter().map(|it| &candidates[it].clause));
     let function = workshop.function;

@@ -22,10 +22,12 @@ pub struct Draft {
     pub verdict: Verdict,
     pub reason: Option<String>,
     pub witness: Option<Failure>,
+    /// The function has a `requires` already, on which every verdict rests.
+    pub has_precondition: bool,
     pub clauses: Vec<Entry>,
     /// The documented claims that are false.
     pub findings: Vec<Finding>,
-    /// What was proposed and is in neither list, but for templates.
+    /// What was proposed and is in neither list, but for the templates that are false or were not needed.
     pub rejected: Vec<Entry>,
     pub templates: Templates,
     /// The sentences of the doc comment that no rule fits.
@@ -54,6 +56,8 @@ pub struct Entry {
     pub role: Role,
     pub clause: String,
     pub attribute: String,
+    /// The function has this attribute already.
+    pub is_present: bool,
     pub verdict: Standing,
     pub reason: Option<String>,
     pub witness: Option<Failure>,
@@ -92,7 +96,7 @@ impl Entry {
             Status::Refuted(failure) => (Standing::Refuted, None, Some(placeless(&failure))),
             Status::Pruned => (Standing::Refuted, None, None),
             Status::Undecided(reason) => (Standing::Unknown, Some(reason), None),
-            Status::Untried => (Standing::Unknown, None, None),
+            Status::Untried | Status::Abandoned => (Standing::Unknown, None, None),
             Status::Covered | Status::Spare => (Standing::Unneeded, None, None),
             Status::DoesNotCompile(error) => (Standing::Invalid, Some(error), None),
         };
@@ -100,6 +104,7 @@ impl Entry {
             role: candidate.clause.role,
             clause: candidate.clause.to_string(),
             attribute: candidate.clause.attribute(&function.scope),
+            is_present: function.has(&candidate.clause),
             verdict,
             reason,
             witness,
@@ -125,7 +130,9 @@ impl Draft {
         let entry = |number: usize| Entry::new(function, candidates, &candidates[number]);
         let (contract, mut findings, mut rejected) =
             (candidates.contract(), Vec::new(), Vec::new());
-        let proposed = candidates.having(|it| it.source != Source::Runs).into_iter();
+        let proposed = candidates
+            .having(|it| it.source != Source::Runs || matches!(it.status, Status::Undecided(_)))
+            .into_iter();
         for entry in proposed.filter(|number| !contract.contains(number)).map(entry) {
             match (entry.source.clone(), entry.witness.clone()) {
                 (Source::Documentation(sentence), Some(witness)) if entry.is_documented() => {
@@ -152,13 +159,14 @@ impl Draft {
             verdict: outcome.verdict,
             reason: outcome.reason.as_deref().map(without_columns),
             witness: outcome.findings.first().map(|finding| Failure::of(&finding.witness)),
+            has_precondition: function.has_precondition(),
             clauses: contract.iter().copied().map(entry).collect(),
             findings,
             rejected,
             templates: Templates {
                 tried: templates(|it| !matches!(it, Status::DoesNotCompile(_))),
                 refuted: templates(|it| matches!(it, Status::Pruned | Status::Refuted(_))),
-                undecided: templates(|it| matches!(it, Status::Undecided(_))),
+                undecided: templates(|it| matches!(it, Status::Undecided(_) | Status::Abandoned)),
             },
             unread: function.documentation.unread.clone(),
             strength: (!mutants.is_empty()).then(|| Tally::of(mutants.iter().map(|it| &it.fate))),

@@ -107,9 +107,7 @@ impl<'a> Round<'a> {
                         candidates.is_covered(number, |it| matches!(it, Status::Holds(..)));
                     candidates[number].status = match is_covered {
                         true => Status::Covered,
-                        false => Status::Undecided(
-                            "it was not tried, as others took too long".to_owned(),
-                        ),
+                        false => Status::Abandoned,
                     };
                 }
                 return;

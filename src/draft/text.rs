@@ -10,6 +10,7 @@ use crate::cli::DisplayArguments;
 use crate::console::{BAD, DOUBTFUL, GOOD};
 use crate::output::escape::{printable, printable_line};
 
+const MOST_SURVIVORS: usize = 3;
 const INDENT: &str = "           ";
 
 fn row(style: Style, word: &str, title: &str, notes: &[String]) -> String {
@@ -18,9 +19,12 @@ fn row(style: Style, word: &str, title: &str, notes: &[String]) -> String {
     format!("{style}{word:>9}{style:#}  {}\n{notes}", printable_line(title))
 }
 
-fn entry(entry: &Entry) -> String {
+/// Limits that are those of the whole contract are said once.
+fn entry(entry: &Entry, draft: &Draft) -> String {
+    let mut notes = entry.notes();
+    notes.retain(|note| entry.verdict != Standing::Bounded || Some(note) != draft.reason.as_ref());
     let style = if entry.verdict == Standing::Proved { GOOD } else { DOUBTFUL };
-    row(style, entry.verdict.word(), &format!("{} {}", entry.role, entry.clause), &entry.notes())
+    row(style, entry.verdict.word(), &format!("{} {}", entry.role, entry.clause), &notes)
 }
 
 /// The reviewer should know that something in the comment may be false or was left unchecked.
@@ -32,7 +36,7 @@ fn bears_on_comment(entry: &Entry) -> bool {
 pub fn of(draft: &Draft, display: DisplayArguments) -> String {
     let mut parts = Vec::new();
     if !display.quiet {
-        parts.push(draft.clauses.iter().map(entry).collect());
+        parts.push(draft.clauses.iter().map(|it| entry(it, draft)).collect());
     }
     if !display.quiet || !draft.verdict.holds() {
         parts.push(whole(draft));
@@ -76,7 +80,12 @@ fn whole(draft: &Draft) -> String {
         0 => format!("`{}` never fails; no clause was found for it", draft.name),
         clauses => format!("`{}` with {}", draft.name, count(clauses as u64, "clause")),
     };
-    row(style, &word, &title, &draft.notes())
+    let mut survivors = draft.survivors();
+    if survivors.len() > MOST_SURVIVORS + 1 {
+        let more = format!("and {} more, which the draft lists", survivors.len() - MOST_SURVIVORS);
+        survivors.splice(MOST_SURVIVORS.., [more]);
+    }
+    row(style, &word, &title, &[draft.notes(), survivors].concat())
 }
 
 fn left_out(draft: &Draft, is_verbose: bool) -> String {
@@ -84,7 +93,7 @@ fn left_out(draft: &Draft, is_verbose: bool) -> String {
     let refused = draft.model.iter().flat_map(|account| &account.refused).filter(|_| is_verbose);
     let refused =
         refused.map(|it| row(DOUBTFUL, "refused", &it.text, std::slice::from_ref(&it.reason)));
-    match String::from_iter(shown.map(entry).chain(refused)) {
+    match String::from_iter(shown.map(|it| entry(it, draft)).chain(refused)) {
         none if none.is_empty() => none,
         rows => format!("Left out:\n{rows}"),
     }

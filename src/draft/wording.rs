@@ -6,7 +6,7 @@ use super::candidates::Source;
 use super::report::{Draft, Entry, Finding, Standing};
 use crate::check::Failure;
 use crate::output::wording::inputs;
-use crate::strength::{Fate, Tally};
+use crate::strength::{Fate, Mutant, Tally};
 
 pub fn count(number: impl Into<u64>, noun: &str) -> String {
     match number.into() {
@@ -86,7 +86,14 @@ impl Entry {
             _ => self.strength.map(kills),
         };
         let repair = self.repair_of.as_ref().map(|parent| format!("a repair of `{parent}`"));
-        let first = Vec::from_iter([source].into_iter().chain(repair).chain(meaning)).join("; ");
+        let first = Vec::from_iter(
+            [source]
+                .into_iter()
+                .chain(repair)
+                .chain(meaning)
+                .chain(self.is_present.then(|| "it is there already".to_owned())),
+        )
+        .join("; ");
         [first].into_iter().chain(self.counterexample()).chain(self.reason.clone()).collect()
     }
 }
@@ -110,19 +117,25 @@ impl Finding {
 impl Draft {
     /// Of the contract as a whole.
     pub fn notes(&self) -> Vec<String> {
-        let survivors = self.mutants.iter().filter(|it| matches!(it.fate, Fate::Survived { .. }));
-        let survivors = survivors.map(|it| {
-            let place = format!("{}:{}", it.location.file.display(), it.location.line);
-            format!("it accepts `{}` for `{}` at {place}", it.replacement, it.original)
-        });
-        let excuse =
-            "no precondition was found that leaves that out and keeps every input that works";
-        let failure = self.witness.iter().flat_map(|it| [failure(it), excuse.to_owned()]);
-        failure
+        const ADVICE: &str = "no precondition was found that leaves out only failures; \
+                              once the contract is pasted, `check` and `explain` say more";
+        let own =
+            self.has_precondition.then(|| "given the `requires` that it has already".to_owned());
+        let failure = self.witness.iter().flat_map(|it| [failure(it), ADVICE.to_owned()]);
+        own.into_iter()
+            .chain(failure)
             .chain(self.reason.clone())
             .chain(self.strength.map(kills))
-            .chain(survivors)
             .collect()
+    }
+
+    pub fn survivors(&self) -> Vec<String> {
+        let survivors = self.mutants.iter().filter(|it| matches!(it.fate, Fate::Survived { .. }));
+        let line = |it: &Mutant| {
+            let place = format!("{}:{}", it.location.file.display(), it.location.line);
+            format!("it accepts `{}` for `{}` at {place}", it.replacement, it.original)
+        };
+        survivors.map(line).collect()
     }
 
     pub fn unread_notes(&self) -> Vec<String> {

@@ -50,14 +50,17 @@ impl Workshop<'_> {
     }
 
     fn refuse_to_run(&self, obligation: &Obligation) -> Result<()> {
-        let Function { is_unsafe, has_precondition, documentation, .. } = self.function;
+        let Function { is_unsafe, documentation, .. } = self.function;
         let is_demand =
             |(_, it): &(_, Reading)| matches!(it, Reading::Demand(it) if it.role == Role::Requires);
         if let Some(why) = obligation.refusal() {
             bail!("{why}");
         } else if let Some(effect) = &obligation.effect {
             bail!("{effect}; `--allow-effects` would run it on made-up input");
-        } else if *is_unsafe && !has_precondition && !documentation.readings.iter().any(is_demand) {
+        } else if *is_unsafe
+            && !self.function.has_precondition()
+            && !documentation.readings.iter().any(is_demand)
+        {
             bail!(
                 "it is `unsafe`, and neither a `requires` nor a comment that can be read says what it needs"
             );

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use refute_specs::{Builtin, Expr, Name, Operator, notation};
+use refute_specs::{Builtin, Expr, Name, notation};
 use serde::Serialize;
 
-use super::logic::{inside_old, normal, unwrapped};
+use super::logic::{defines, inside_old, normal, unwrapped};
 use super::scope::{Passing, Scope, measured, root};
 use super::sort::Sort;
 
@@ -95,25 +95,11 @@ impl Clause {
             }
     }
 
-    /// Whether it gives this its value wherever it has one, which leaves nothing to add.
-    pub(super) fn defines(&self, term: &Expr) -> bool {
-        fn defines(claim: &Expr, term: &Expr) -> bool {
-            match claim {
-                Expr::Binary(Operator::Equal | Operator::Iff, a, b) => **a == *term || **b == *term,
-                Expr::Binary(Operator::Implies, guard, claim) => {
-                    matches!(&**guard, Expr::Method(owner, has, _)
-                        if ["is_some", "is_ok"].contains(&has.as_str())
-                            && term.descendants().contains(&&unwrapped(owner)))
-                        && defines(claim, term)
-                }
-                Expr::Not(inner) => **inner == *term,
-                _ => claim == term,
-            }
-        }
-        let Some(claim) = self.claim.as_ref().filter(|_| self.role == Role::Ensures) else {
-            return false;
-        };
-        defines(claim, term) || term.parts().first().is_some_and(|whole| self.defines(whole))
+    /// Whether it gives the term its value wherever that has one in this case, which leaves
+    /// nothing to add.
+    pub(super) fn defines(&self, term: &Expr, case: &Expr) -> bool {
+        let claim = self.claim.as_ref().filter(|_| self.role == Role::Ensures);
+        claim.is_some_and(|claim| defines(claim, term, case))
     }
 
     /// Ready to paste.
@@ -165,8 +151,9 @@ impl Reads<'_> {
             *value = Expr::Variable(Name::new(&name));
             self.olds.insert(name, read);
         } else if let Some(place) = measured(value)
-            && !matches!(scope.sort_of(place), Some(Sort::Sequence(_)))
+            && !matches!((place, scope.sort_of(place)), (Expr::Variable(_), Some(Sort::Sequence(_))))
         {
+// `spec!` knows no other type's length, and would copy all of a long field for it.
             *value = self.bind(value, scope.spelt(value));
         } else if let Expr::Field(whole, member) = &*value
             && let Expr::Builtin(Builtin::Unwrap, inside) = &**whole

@@ -14,6 +14,7 @@ use super::documentation::Documentation;
 use super::guards::{self, Check};
 use super::scope::{Parameter, Passing, Scope, is_constant};
 use super::sort::{Sort, Types};
+use super::{Clause, branches};
 use crate::source::{Module, SourceFile};
 use crate::{SourceTree, compact};
 
@@ -40,16 +41,34 @@ pub struct Function {
     pub lines: RangeInclusive<u32>,
     pub text: String,
     pub is_unsafe: bool,
-    /// It has a `requires` already.
-    pub has_precondition: bool,
+
     pub scope: Scope,
     pub documentation: Documentation,
     pub checks: Vec<Check>,
     /// The numbers and constants in its body.
     pub(super) constants: Vec<Expr>,
+    /// The branches of its body, as conditions.
+    pub(super) cases: Vec<Expr>,
+    /// Its attributes but for comments, without spaces.
+    attributes: Vec<String>,
     /// The offsets before and after its attributes.
     pub(super) start: usize,
     pub(super) after_attributes: usize,
+}
+
+fn without_spaces(code: &str) -> String {
+    code.split_whitespace().collect()
+}
+
+impl Function {
+    pub fn has_precondition(&self) -> bool {
+        self.attributes.iter().any(|attribute| attribute.contains("requires("))
+    }
+
+    /// Whether it has been pasted already.
+    pub fn has(&self, clause: &Clause) -> bool {
+        self.attributes.contains(&without_spaces(&clause.attribute(&self.scope)))
+    }
 }
 
 /// The items of modules, of `impl` blocks and of traits.
@@ -127,9 +146,10 @@ impl Site<'_> {
             lines: first.start().line as u32..=last.end().line as u32,
             text: self.source.text[start..last.byte_range().end].to_owned(),
             is_unsafe: matches!(self.signature.safety, syn::Safety::Unsafe(_)),
-            has_precondition: (self.attributes.iter()).any(|each| {
-                !each.path().is_ident("doc") && compact(&each.meta).contains("requires(")
-            }),
+            attributes: (self.attributes.iter().filter(|each| !each.path().is_ident("doc")))
+                .map(|each| without_spaces(&each.to_token_stream().to_string()))
+                .collect(),
+            cases: branches::cases(self.block, &scope),
             documentation: Documentation::read(self.attributes, &scope),
             checks: guards::checks(self.block, &scope),
             scope,

@@ -13,7 +13,7 @@ use syn::{BinOp, Block, Expr, Pat, Stmt, Token, UnOp, parse_quote};
 use super::logic::{implication, negation, old};
 use super::scope::{Passing, is_constant};
 use super::{Clause, Role, Scope};
-use crate::pretty;
+use crate::{compact, pretty};
 
 /// Variables that are defined by each other grow quickly when they are spelt out.
 const LONGEST_CONDITION: usize = 300;
@@ -134,7 +134,7 @@ impl Reader<'_> {
     fn guard(&mut self, test: &syn::ExprIf, is_value: bool) -> bool {
         let Some(condition) = self.over_parameters(&test.cond) else { return false };
         match test.then_branch.stmts.last() {
-            Some(last) if macro_in(last).is_some_and(is_panic) => {
+            Some(last) if panics(last) => {
                 self.add(CheckKind::Guard, test.span(), self.precondition(&negated(&condition)));
             }
             Some(Stmt::Expr(Expr::Return(exit), _)) => {
@@ -160,7 +160,9 @@ impl Reader<'_> {
     }
 
     fn returns(&mut self, condition: Option<&Expr>, value: &Expr) {
-        let outcome = self.scope.returns_rust(&pretty(&self.spelt_out(value).to_token_stream()));
+        let mut value = self.spelt_out(value);
+        Conversions.visit_expr_mut(&mut value);
+        let outcome = self.scope.returns_rust(&pretty(&value.to_token_stream()));
         let claim = self.path(condition).zip(outcome).map(|(path, it)| implication(path, it));
         let clause = claim.and_then(|claim| self.scope.clause(Role::Ensures, &claim).ok());
         self.add(CheckKind::Guard, value.span(), clause);
@@ -179,8 +181,9 @@ fn name_of(call: &syn::Macro) -> String {
     call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
 }
 
-fn is_panic(call: &syn::Macro) -> bool {
-    ["panic", "unreachable", "unimplemented", "todo"].contains(&name_of(call).as_str())
+pub(super) fn panics(statement: &Stmt) -> bool {
+    let names = ["panic", "unreachable", "unimplemented", "todo"];
+    macro_in(statement).is_some_and(|call| names.contains(&name_of(call).as_str()))
 }
 
 fn asserted(call: &syn::Macro) -> Option<Expr> {
@@ -224,6 +227,22 @@ impl VisitMut for Inliner<'_> {
             Some(meaning) => *value = meaning.clone(),
             None => visit_mut::visit_expr_mut(self, value),
         }
+    }
+}
+
+/// Removes those that leave a number as it is.
+struct Conversions;
+
+impl VisitMut for Conversions {
+    fn visit_expr_mut(&mut self, value: &mut Expr) {
+        visit_mut::visit_expr_mut(self, value);
+        *value = match &*value {
+            Expr::MethodCall(call) if call.method == "into" => (*call.receiver).clone(),
+            Expr::Call(call) if call.args.len() == 1 && compact(&call.func).ends_with("::from") => {
+                call.args[0].clone()
+            }
+            _ => return,
+        };
     }
 }
 

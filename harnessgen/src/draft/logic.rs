@@ -91,3 +91,31 @@ pub fn for_each_index(items: &Expr, index: &Name, first: u8, claim: Expr) -> Exp
     implication(Expr::all(range), claim)
         .quantified(refute_specs::Quantifier::ForAll, std::slice::from_ref(index))
 }
+
+/// See [`super::Clause::defines`]. A term that is a part or a measure goes with its whole.
+pub fn defines(claim: &Expr, term: &Expr, case: &Expr) -> bool {
+    let tested = |test: &Expr, methods: [&str; 2]| match test {
+        Expr::Method(owner, name, _) if methods.contains(&name.as_str()) => Some((**owner).clone()),
+        _ => None,
+    };
+    let is_whole = |it: &Expr| term.descendants().contains(&it);
+    let divides_by = |divisor: &Expr| {
+        claim.descendants().iter().any(|part| {
+            matches!(part, Expr::Builtin(Builtin::Quotient | Builtin::Remainder, parts) if parts[1] == *divisor)
+        })
+    };
+    match claim {
+        Expr::Binary(Operator::Equal | Operator::Iff, a, b) => is_whole(a) || is_whole(b),
+        Expr::Binary(Operator::And, a, b) => defines(a, term, case) || defines(b, term, case),
+        Expr::Binary(Operator::Implies, guard, rest) => {
+            let has_value =
+                tested(guard, ["is_some", "is_ok"]).is_some_and(|it| is_whole(&unwrapped(&it)));
+            let can_divide = matches!(&**guard, Expr::Binary(Operator::NotEqual, a, b) if divides_by(a) && **b == Expr::int(0));
+            (has_value || can_divide || normal(guard) == normal(case)) && defines(rest, term, case)
+        }
+        Expr::Not(inner) => {
+            is_whole(&tested(inner, ["is_some", "is_ok"]).unwrap_or((**inner).clone()))
+        }
+        _ => is_whole(&tested(claim, ["is_none", "is_err"]).unwrap_or(claim.clone())),
+    }
+}

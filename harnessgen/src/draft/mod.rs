@@ -1,6 +1,7 @@
 //! What a function's source suggests for its contract, and how a clause is written into it.
 //! Everything here is a guess until it has been checked.
 
+mod branches;
 mod clause;
 mod documentation;
 mod function;
