@@ -151,9 +151,12 @@ impl Reads<'_> {
             *value = Expr::Variable(Name::new(&name));
             self.olds.insert(name, read);
         } else if let Some(place) = measured(value)
-            && !matches!((place, scope.sort_of(place)), (Expr::Variable(_), Some(Sort::Sequence(_))))
+            && !matches!(
+                (place, scope.sort_of(place)),
+                (Expr::Variable(_), Some(Sort::Sequence(_)))
+            )
         {
-// `spec!` knows no other type's length, and would copy all of a long field for it.
+            // `spec!` knows no other type's length, and would copy all of a long field for it.
             *value = self.bind(value, scope.spelt(value));
         } else if let Expr::Field(whole, member) = &*value
             && let Expr::Builtin(Builtin::Unwrap, inside) = &**whole
