@@ -97,7 +97,10 @@ fn evaluation(claim: TokenStream) -> syn::Result<TokenStream> {
 
 pub(super) fn spec(claim: TokenStream) -> syn::Result<TokenStream> {
     let (place, holds) = (start(&claim), evaluation(claim)?);
-    Ok(quote_spanned!(place=> ::kani::spec::definite(#holds)))
+    // With the user's span, `::kani` would be looked for in the root of a crate of edition 2015.
+    Ok(
+        quote_spanned!(place=> { extern crate kani as __refute_kani; __refute_kani::spec::definite(#holds) }),
+    )
 }
 
 pub(super) fn invariant(claim: TokenStream) -> syn::Result<TokenStream> {
