@@ -80,6 +80,8 @@ pub struct Templates {
     /// By a run or by the solver.
     pub refuted: usize,
     pub undecided: usize,
+    /// These did not compile.
+    pub invalid: usize,
 }
 
 /// A place in a build with clauses has another column, or is in a clause that the source lacks.
@@ -164,7 +166,8 @@ impl Draft {
             findings,
             rejected,
             templates: Templates {
-                tried: templates(|it| !matches!(it, Status::DoesNotCompile(_))),
+                tried: templates(|_| true),
+                invalid: templates(|it| matches!(it, Status::DoesNotCompile(_))),
                 refuted: templates(|it| matches!(it, Status::Pruned | Status::Refuted(_))),
                 undecided: templates(|it| matches!(it, Status::Undecided(_) | Status::Abandoned)),
             },

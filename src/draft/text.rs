@@ -77,7 +77,7 @@ fn whole(draft: &Draft) -> String {
         (_, word) => (DOUBTFUL, word.to_owned()),
     };
     let title = match draft.clauses.len() {
-        0 => format!("`{}` never fails; no clause was found for it", draft.name),
+        0 => format!("`{}`, for which no clause was found", draft.name),
         clauses => format!("`{}` with {}", draft.name, count(clauses as u64, "clause")),
     };
     let mut survivors = draft.survivors();

@@ -144,8 +144,9 @@ impl Draft {
 
     pub fn effort(&self) -> String {
         let templates = &self.templates;
-        let undecided =
-            (templates.undecided > 0).then(|| format!(" and {} undecided", templates.undecided));
+        let others = [(templates.undecided, "undecided"), (templates.invalid, "did not compile")];
+        let others = others.iter().filter(|(number, _)| *number > 0);
+        let others = String::from_iter(others.map(|(number, fate)| format!(", {number} {fate}")));
         let model = self.model.as_ref().map_or("no model".to_owned(), |account| {
             let spent = account.spent;
             format!(
@@ -156,11 +157,10 @@ impl Draft {
             )
         });
         format!(
-            "{}; {}, of which {} refuted{}; {model}",
+            "{}; {}: {} refuted{others}; {model}",
             count(self.rounds, "round"),
             count(templates.tried as u64, "template"),
             templates.refuted,
-            undecided.unwrap_or_default()
         )
     }
 }

@@ -110,6 +110,18 @@ fn what_holds_only_of_short_slices_is_not_proved() {
 }
 
 #[test]
+fn a_const_fn_without_std_in_the_first_edition_gets_a_contract() {
+    let package = Crate::with_source(
+        "#![no_std]\n#![forbid(unsafe_code)]\nconst fn next(x: u8) -> u8 { x + 1 }",
+    );
+    package.edit("Cargo.toml", "2021", "2015");
+    assert_eq!(
+        listed(&draft(&package, "next", 0)["clauses"]),
+        ["proved requires x < 255 (runs)", "proved ensures result == x + 1 (runs)"]
+    );
+}
+
+#[test]
 fn an_edited_draft_is_kept() {
     let (package, path) = (Crate::fixture("draft"), "refute/drafts/advance.txt");
     for _ in 0..2 {
