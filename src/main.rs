@@ -22,6 +22,7 @@ mod output;
 mod own_code;
 mod process;
 mod project;
+mod prove;
 mod regress;
 mod report;
 mod settings;
@@ -72,6 +73,7 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Draft(arguments) => draft::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),
+        Command::Prove(arguments) => prove::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),
         Command::Setup(arguments) => commands::setup(&arguments),

@@ -13,13 +13,13 @@ pub struct Program {
     /// One for each path that gets to a loop. A loop comes after those that its paths are within.
     pub loops: Vec<Loop>,
     pub hazards: Vec<Hazard>,
-    /// A call of [`formula_name`] applies one of these. Each is a [`Formula`] as JSON, or text in the
-    /// notation whose variables are `_0`, `_1` and so on.
+    /// A call of [`formula_name`] applies one of these. Each has a line with the names of its
+    /// parameters, and then a [`Formula`] as JSON or an expression in the notation.
     pub formulas: Vec<String>,
-    /// The functions with contracts that are called, whether or not they were replaced.
-    pub callees: Vec<Callee>,
     pub recursions: Vec<Recursion>,
-    /// The function under contract may change its arguments' memory, or a static.
+    /// The function under contract, if some path returns from it.
+    pub subject: Option<Function>,
+    /// That function may change its arguments' memory, or a static.
     pub has_effects: bool,
 }
 
@@ -27,10 +27,15 @@ pub fn formula_name(index: usize) -> Name {
     Name::new(&format!("__formula_{index}"))
 }
 
+/// The names of its parameters, and the rest of its text.
+pub fn split_formula(text: &str) -> (impl Iterator<Item = &str>, &str) {
+    let (names, rest) = text.split_once('\n').unwrap_or(("", text));
+    (names.split_whitespace(), rest)
+}
+
 /// A specification, as it travels within the compiled code.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Formula {
-    pub parameters: Vec<Name>,
     pub value: Expr,
     pub theory: Theory,
 }
@@ -77,7 +82,16 @@ pub struct Loop {
     pub entry: Arrival,
     pub rounds: Vec<Arrival>,
     /// The invariants that the source states. They are no more trusted than any other.
-    pub stated: Vec<(Site, Option<Expr>)>,
+    pub stated: Vec<Stated>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stated {
+    pub site: Site,
+    /// None if it is too large.
+    pub claim: Option<Expr>,
+    /// The code asserts it too, so a hazard stands for it.
+    pub is_checked: bool,
 }
 
 /// A way to the head of a loop, and the value that it brings for each variable.
@@ -106,12 +120,11 @@ pub enum HazardKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Callee {
+pub struct Function {
     /// Its full path.
     pub instance: String,
     /// A hash of where it is written.
     pub site: u64,
-    pub is_replaced: bool,
 }
 
 /// A call of the function under contract from within itself, which its contract stands in for.
