@@ -73,7 +73,9 @@ impl<'a> Round<'a> {
         // Later claims may have no value where these do not hold.
         let is_asserted =
             |it: &Candidate| it.is_precondition() && it.is_stated() && !it.is_documented();
-        self.judge(&self.candidates.having(|it| is_untried(it) && is_asserted(it)));
+        for number in self.candidates.having(|it| is_untried(it) && is_asserted(it)) {
+            self.judge(&[number]);
+        }
         let proposed = self.candidates.having(|it| is_untried(it) && it.source != Source::Runs);
         let mut samples = self.judge(&proposed);
         if self.candidates.has_untried() {

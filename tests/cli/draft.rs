@@ -122,6 +122,20 @@ fn a_const_fn_without_std_in_the_first_edition_gets_a_contract() {
 }
 
 #[test]
+fn an_assertion_that_some_runs_never_reach_hides_none_of_them() {
+    let package = Crate::with_source(
+        "/// The result is positive.
+        pub fn ratio(a: u8, b: u8) -> u8 {
+            match b { 0 => return 0, _ => {} }
+            assert!(a / b > 0);
+            a
+        }",
+    );
+    let result = draft(&package, "ratio --mutants 0", 1);
+    assert_eq!(values(&result["findings"][0]["witness"]), ["0", "0"]);
+}
+
+#[test]
 fn an_edited_draft_is_kept() {
     let (package, path) = (Crate::fixture("draft"), "refute/drafts/advance.txt");
     for _ in 0..2 {

@@ -66,10 +66,10 @@ impl Function {
     /// Gives it a contract that says nothing, and so a harness. Rustdoc must see this.
     pub fn frame(&self) -> Patch {
         self.patch(vec![
-            self.requires(-1, &excuse(true)),
             self.ensures(-3, &excuse(false)),
             self.ensures(-2, &format!("!({})", Trial::Return.is_on())),
-            self.ensures(i64::MAX, &excuse(true)),
+            // Old values are the last thing before the body, so no failure of a clause is excused.
+            self.ensures(i64::MAX, &format!("old({0}) && {0}", excuse(true))),
         ])
     }
 
