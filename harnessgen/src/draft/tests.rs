@@ -150,3 +150,10 @@ fn a_repair_claims_less() {
         ["a > 0 ==> result.unwrap() <= a", "a > 0 ==> result.unwrap() >= a"]
     );
 }
+
+#[test]
+fn a_list_is_matched_with_the_argument_and_not_with_its_own_length() {
+    let all = templates::postconditions(&function("fn f(items: Vec<u8>, new: u8) -> Vec<u8> {}"));
+    let texts = Vec::from_iter(all.iter().map(|(clause, _)| clause.to_string()));
+    assert!(texts.contains(&"result == old(items).push(new)".to_owned()), "{texts:#?}");
+}

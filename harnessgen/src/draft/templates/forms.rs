@@ -4,7 +4,7 @@ use refute_specs::{BigInt, Builtin, Expr, Operator};
 
 use super::terms::{Inputs, MOST_PAIRED, Term};
 use crate::draft::logic::{ask, for_each_index, implication, inside_old, is_sorted, negation, old};
-use crate::draft::scope::truncated;
+use crate::draft::scope::{measured, truncated};
 use crate::draft::sort::Sort;
 
 impl Inputs<'_> {
@@ -21,8 +21,11 @@ impl Inputs<'_> {
             }
         }
         for list in &self.lists {
+            if measured(output).is_some() {
+                all.extend([Add, Subtract].map(|sign| ask(list, "len").binary(sign, Expr::int(1))));
+            }
             all.push(ask(list, "sum"));
-            let items = self.numbers.iter().take(1);
+            let items = self.items();
             all.extend(items.map(|it| list.clone().method("count", vec![it.value.clone()])));
         }
         for (a, b) in self.pairs() {
@@ -133,7 +136,7 @@ impl Inputs<'_> {
                 item.clone().binary(Operator::Equal, wanted.value.clone()),
             ])
         };
-        self.numbers.iter().filter(|it| it.value != *length).take(MOST_PAIRED).map(found).collect()
+        self.items().map(found).collect()
     }
 
     fn tests(&self) -> Vec<Expr> {
@@ -144,7 +147,7 @@ impl Inputs<'_> {
             all.extend(sort.is_signed().then(|| value.clone().binary(Less, Expr::int(0))));
         }
         for list in &self.lists {
-            let items = self.numbers.iter().take(1);
+            let items = self.items();
             all.extend(items.map(|it| list.clone().method("contains", vec![it.value.clone()])));
             all.push(is_sorted(list, &self.scope.fresh("j")));
         }
@@ -175,7 +178,7 @@ impl Inputs<'_> {
         for list in &self.lists {
             all.push(equal(list.clone()));
             let pushed = |it: &Term| equal(list.clone().method("push", vec![it.value.clone()]));
-            all.extend(self.numbers.iter().take(1).map(pushed));
+            all.extend(self.items().map(pushed));
         }
         all.push(vec![is_sorted(output, &index)]);
         for list in &self.lists {

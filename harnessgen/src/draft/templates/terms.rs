@@ -2,7 +2,8 @@
 
 use refute_specs::Expr;
 
-use crate::draft::logic::{ask, old, unwrapped};
+use crate::draft::logic::{ask, inside_old, old, unwrapped};
+use crate::draft::scope::measured;
 use crate::draft::sort::Sort;
 use crate::draft::{Function, Scope};
 
@@ -70,6 +71,12 @@ impl<'a> Inputs<'a> {
             truths: having(|it| *it == Sort::Bool).map(|it| it.value).collect(),
             constants: constants.take(MOST_CONSTANTS).cloned().collect(),
         }
+    }
+
+    /// The numbers that a list may be searched for or given, which its own length is not.
+    pub fn items(&self) -> impl Iterator<Item = &Term> {
+        let is_length = |term: &Term| inside_old(&term.value).and_then(measured).is_some();
+        self.numbers.iter().filter(move |term| !is_length(term)).take(MOST_PAIRED)
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (&Term, &Term)> {
