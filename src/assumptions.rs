@@ -56,9 +56,9 @@ pub fn of_premise(premise: Premise, location: &str) -> Assumption {
             "functions such as `sin` give this machine's results",
             "Rust leaves their precision open",
         ),
-        Premise::VectorsFit => (
-            "vector_size",
-            "a vector that a loop grows stays under 2^56 bytes",
+        Premise::ListsFit => (
+            "list_size",
+            "a list that is grown or copied is under 2^56 bytes",
             "no machine has more addresses",
         ),
         Premise::StackSuffices => {
@@ -73,7 +73,7 @@ pub fn of_premise(premise: Premise, location: &str) -> Assumption {
 /// Whether [`of_premise`] made it.
 pub fn is_premise(assumption: &Assumption) -> bool {
     use Premise::*;
-    let all = [AllocationSucceeds, PrintingSucceeds, LocalMaths, VectorsFit, StackSuffices];
+    let all = [AllocationSucceeds, PrintingSucceeds, LocalMaths, ListsFit, StackSuffices];
     all.into_iter().any(|premise| of_premise(premise, "").statement == assumption.statement)
 }
 

@@ -130,9 +130,9 @@ pub enum Premise {
     PrintingSucceeds,
     /// Functions such as `sin` give this machine's results.
     LocalMaths,
-    /// A vector that a loop grows stays within the address space.
-    VectorsFit,
-    /// So does a recursion of any depth.
+    /// A list that is grown or copied is within the address space.
+    ListsFit,
+    /// A recursion of any depth has room.
     StackSuffices,
 }
 

@@ -3,11 +3,14 @@
 use refute_specs::program::{HazardKind, Site};
 
 use crate::exec::{Event, Occurrence};
+use crate::ir::Origin;
 use crate::llvm::{Opcode, ValueKind};
 use crate::{FailureKind, Frame};
 
 /// By a part of the name of a function on the way to the panic.
-const CLAIMS: [(&str, &str); 16] = [
+const CLAIMS: [(&str, &str); 18] = [
+    ("raw_vec12handle_error", "the capacity can be allocated"),
+    ("capacity_overflow", "the capacity can be allocated"),
     ("Clause>::keep", "the stated invariant holds"),
     ("clause::invariant", "the stated invariant holds"),
     ("Clause>::ensure", "the postcondition holds"),
@@ -26,18 +29,28 @@ const CLAIMS: [(&str, &str); 16] = [
     ("assert_failed", "the assertion holds"),
 ];
 
+/// The names of the functions between the user's code and a failure.
+fn library_calls(origin: Origin, stack: &[Frame]) -> String {
+    let call = Some(origin.0).filter(|at| {
+        at.kind() == ValueKind::Local && matches!(at.opcode(), Opcode::Call | Opcode::Invoke)
+    });
+    let callers = stack.iter().take_while(|frame| !frame.is_users()).map(|frame| &*frame.function);
+    String::from_iter(callers.chain(call.map(|call| call.callee().name())))
+}
+
+/// Whether it is a `Vec` that refuses a capacity.
+pub(super) fn is_too_large(origin: Origin, stack: &[Frame]) -> bool {
+    ["raw_vec12handle_error", "capacity_overflow"]
+        .iter()
+        .any(|name| library_calls(origin, stack).contains(name))
+}
+
 /// None if it is no hazard.
 pub(super) fn kind(event: &Event, stack: &[Frame]) -> Option<HazardKind> {
     Some(match &event.occurrence {
         Occurrence::Cover(_) | Occurrence::End => return None,
         Occurrence::Failure(FailureKind::Panic, _) => {
-            let call = Some(event.origin.0).filter(|at| {
-                at.kind() == ValueKind::Local
-                    && matches!(at.opcode(), Opcode::Call | Opcode::Invoke)
-            });
-            let callers =
-                stack.iter().take_while(|frame| !frame.is_users()).map(|frame| &*frame.function);
-            let names = String::from_iter(callers.chain(call.map(|call| call.callee().name())));
+            let names = library_calls(event.origin, stack);
             let claim = CLAIMS.iter().find(|(part, _)| names.contains(part));
             HazardKind::Failure(claim.map_or("nothing panics", |(_, claim)| claim).to_owned())
         }

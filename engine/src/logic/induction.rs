@@ -151,7 +151,7 @@ impl Walk<'_> {
             let Some(first) = shape.read(&[], &entry) else {
                 return Ok(Err("a vector in an unusual state"));
             };
-            let readings = Vec::from_iter(again.iter().map(|state| (state, read(state))));
+            let readings = Vec::from_iter(again.iter().map(|state| (&**state, read(state))));
             let Some(kept) = &mut laws else {
                 let mut guesses = Law::guesses(&shape, &entry);
                 guesses.retain(|law| self.entails(&entry, law.of(&shape, &first)));
@@ -166,7 +166,7 @@ impl Walk<'_> {
                 continue;
             }
 
-            let readings = Vec::from_iter([(&entry, first)].into_iter().chain(readings));
+            let readings = Vec::from_iter([(&*entry, first)].into_iter().chain(readings));
             match (0..shape.parts.len()).find(|&at| {
                 !readings
                     .iter()
@@ -180,7 +180,7 @@ impl Walk<'_> {
                 }
                 None => {}
             }
-            let arrival = |(state, reading): (&Box<State>, Vec<Slot>)| {
+            let arrival = |(state, reading): (&State, Vec<Slot>)| {
                 (Way::of(state), reading.into_iter().flat_map(|slot| slot.values).collect())
             };
             let mut arrivals: Vec<Arrival> = readings.into_iter().map(arrival).collect();

@@ -10,6 +10,9 @@ use crate::state::{Draws, Path, State};
 use crate::term::{IntegerOp, Node, ObjectId, Term, WORD, Width};
 use crate::{Replacement, Scalar};
 
+/// In bytes. See [`crate::Premise::ListsFit`].
+pub const LARGEST_LIST: u64 = 1 << 56;
+
 pub enum Meaning {
     /// Its sign is guessed from its uses if it is not known. Either reading is right.
     Number {
@@ -156,6 +159,17 @@ impl Meanings {
         is_signed: Option<bool>,
     ) -> Term {
         self.introduce(state, 1, Meaning::Sequence { array, length, is_signed })
+    }
+
+    /// That each sequence of a path is within [`LARGEST_LIST`].
+    pub fn lists_fit(&self, way: &Way) -> Vec<Term> {
+        let fits = |variable: Term| match self.meanings.get(&variable)? {
+            Meaning::Sequence { array, length, .. } => {
+                Some(length.ule(Term::word(LARGEST_LIST / array.item_size)))
+            }
+            _ => None,
+        };
+        way.variables().into_iter().filter_map(fits).collect()
     }
 
     /// An empty list keeps its name, if its length is that of one of the path's sequences.

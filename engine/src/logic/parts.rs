@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::meanings::LARGEST_LIST;
 use super::{Described, Items, Meaning};
 use crate::Premise;
 use crate::exec::Executor;
@@ -11,8 +12,6 @@ use crate::state::State;
 use crate::term::{MAX_WIDTH, Node, ObjectId, Region, Term, WORD};
 use crate::value::Value;
 
-/// See [`Premise::VectorsFit`].
-const LARGEST_VECTOR: u64 = 1 << 56;
 /// A number that stays below this is taken for a tag.
 const MOST_VARIANTS: u128 = 16;
 
@@ -368,7 +367,7 @@ impl Vector {
         state: &mut State,
         before: Option<Term>,
     ) -> Slot {
-        executor.premises.insert(Premise::VectorsFit);
+        executor.premises.insert(Premise::ListsFit);
         let logic = executor.logic();
         let capacity = logic.introduce(state, WORD, Meaning::Number { is_signed: Some(false) });
         let length = logic.introduce(state, WORD, Meaning::Length);
@@ -394,7 +393,7 @@ impl Vector {
             .zip([capacity, address, length])
             .for_each(|(place, word)| place.write(state, word.into()));
         let fits =
-            capacity.ule(Term::word(LARGEST_VECTOR / self.item_size)).and(length.ule(capacity));
+            capacity.ule(Term::word(LARGEST_LIST / self.item_size)).and(length.ule(capacity));
         let requirement =
             if self.may_be_unallocated { fits } else { fits.and(is_unallocated.not()) };
         Slot {

@@ -14,7 +14,7 @@ use crate::exec::{Executor, Occurrence, Route, Values};
 use crate::ir::{BlockId, Function, Origin};
 use crate::limits::Limits;
 use crate::solver::Answer;
-use crate::state::{Group, Stage, State};
+use crate::state::{Group, Role, Stage, State};
 use crate::term::Term;
 use crate::{FailureKind, Frame, Gap, Premise};
 
@@ -146,7 +146,16 @@ impl<'a> Walk<'a> {
         {
             let stack = self.stack(event.origin);
             if let Some(kind) = hazards::kind(&event, &stack) {
-                let way = Way { path: event.path, draws: event.draws };
+                let mut way = Way { path: event.path, draws: event.draws };
+                // A copy of a list may be too large to allocate only if the list fits in no machine.
+                if hazards::is_too_large(event.origin, &stack) {
+                    self.executor.premises.insert(Premise::ListsFit);
+                    self.executor
+                        .logic()
+                        .lists_fit(&way)
+                        .into_iter()
+                        .for_each(|fits| way.path.push(fits, Role::Given));
+                }
                 self.found.hazards.push(Hazard { kind, site: hazards::site(&stack), way });
             }
         }

@@ -12,6 +12,9 @@ fn the_count_starts_low_enough(votes: &[u32]) {
 
 #[refute::obligation]
 fn a_majority_wins(votes: &[u32], value: u32) {
-    refute::assume!(refute::spec!(2 * votes.count(value) > votes.len()), "it has a strict majority");
+    refute::assume!(
+        refute::spec!(2 * votes.count(value) > votes.len()),
+        "it has a strict majority"
+    );
     assert_eq!(majority(votes), value);
 }

@@ -37,11 +37,9 @@ impl Trial {
     }
 }
 
-/// The facade has no public name for this hook.
 fn excuse(is_excused: bool) -> String {
     format!(
-        "{{ unsafe extern \"Rust\" {{ safe fn __refute_excuse(is_excused: bool); }} \
-         if {} {{ __refute_excuse({is_excused}); }} true }}",
+        "{{ if {} {{ ::kani::internal::__refute_excuse({is_excused}); }} true }}",
         Trial::OnlyReturning.is_on()
     )
 }

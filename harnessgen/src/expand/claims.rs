@@ -95,17 +95,22 @@ fn evaluation(claim: TokenStream) -> syn::Result<TokenStream> {
     Ok(quote!({ #[allow(warnings)] let holds: bool = #code; holds }))
 }
 
-pub(super) fn spec(claim: TokenStream) -> syn::Result<TokenStream> {
-    let (place, holds) = (start(&claim), evaluation(claim)?);
+/// A call into the facade, which fails at the place of the user's tokens.
+fn call_at(place: Span, path: TokenStream, argument: TokenStream) -> TokenStream {
     // With the user's span, `::kani` would be looked for in the root of a crate of edition 2015.
-    Ok(
-        quote_spanned!(place=> { extern crate kani as __refute_kani; __refute_kani::spec::definite(#holds) }),
-    )
+    let path = path.into_iter().map(|mut token| {
+        token.set_span(place);
+        token
+    });
+    quote_spanned!(place=> { extern crate kani as __refute_kani; __refute_kani::#(#path)*(#argument) })
+}
+
+pub(super) fn spec(claim: TokenStream) -> syn::Result<TokenStream> {
+    Ok(call_at(start(&claim), quote!(spec::definite), evaluation(claim)?))
 }
 
 pub(super) fn invariant(claim: TokenStream) -> syn::Result<TokenStream> {
-    let (place, holds) = (start(&claim), evaluation(claim)?);
-    Ok(quote_spanned!(place=> ::kani::spec::clause::invariant(#holds)))
+    Ok(call_at(start(&claim), quote!(spec::clause::invariant), evaluation(claim)?))
 }
 
 fn conjuncts(whole: &syn::Expr) -> Vec<&syn::Expr> {
@@ -133,7 +138,7 @@ pub(super) fn loop_invariant(claim: TokenStream, item: TokenStream) -> TokenStre
     };
     let suggestions = conjuncts(&claim).into_iter().map(|part| {
         let part = part.to_token_stream();
-        quote_spanned!(start(&part)=> ::kani::logic::suggest(|| #part);)
+        call_at(start(&part), quote!(logic::suggest), quote!(|| #part))
     });
     let suggestions = TokenStream::from_iter(suggestions);
     match &mut block.stmts[..] {

@@ -326,7 +326,10 @@ impl<'a> Encoder<'a> {
     /// Asserts what is always so, unless it is about a bound variable.
     pub fn law(&mut self, fact: &str) {
         if Self::is_ground(fact) {
-            self.once(fact.to_owned(), |this| Some(this.assert(fact)).map(|()| String::new()));
+            self.once(fact.to_owned(), |this| {
+                this.assert(fact);
+                Some(String::new())
+            });
         }
     }
 

@@ -55,6 +55,8 @@ pub enum Proposal {
     Cut(Vec<Expr>),
 }
 
+type Lemmas = Vec<Arc<Lemma>>;
+
 pub struct Search<'a> {
     pub kernel: &'a Kernel<'a>,
     pub library: &'a Library<'a>,
@@ -63,7 +65,7 @@ pub struct Search<'a> {
     /// What has come of each goal that was not easy.
     hard: Mutex<Vec<(Sequent, Option<Step>)>>,
     /// What has been shown of each recursive function.
-    facts: Mutex<HashMap<String, Arc<OnceLock<Vec<Arc<Lemma>>>>>>,
+    facts: Mutex<HashMap<String, Arc<OnceLock<Lemmas>>>>,
 }
 
 /// Where in the tree a goal is.
@@ -71,6 +73,8 @@ pub struct Search<'a> {
 struct Place<'a> {
     /// The conclusions of the goals above it.
     above: &'a [Expr],
+    /// It is under no guess of the built-in rules, on which no call of a model is spent.
+    may_ask: bool,
     /// Another candidate has won.
     is_moot: &'a (dyn Fn() -> bool + Sync),
 }
@@ -125,7 +129,8 @@ impl<'a> Search<'a> {
         } else if alike.iter().any(|(other, _)| other == sequent) {
             return Err(Stuck::Open);
         }
-        let outcome = self.attempt(sequent, Place { above: &[], is_moot: &|| false });
+        let outcome =
+            self.attempt(sequent, Place { above: &[], may_ask: true, is_moot: &|| false });
         if !matches!(&outcome, Ok(step) if step.is_direct())
             && !matches!(outcome, Err(Stuck::False(_)))
         {
@@ -159,7 +164,14 @@ impl<'a> Search<'a> {
                     None,
                 ))
             })
-            .or_else(|| self.first_of(sequent, &rules::proposals(sequent), inner).ok())
+            .or_else(|| {
+                self.first_of(
+                    sequent,
+                    &rules::proposals(sequent),
+                    Place { may_ask: false, ..inner },
+                )
+                .ok()
+            })
             .or_else(|| is_top.then(|| self.kernel.directly(sequent, LAST_RESORT))?.map(Step::from))
             .or_else(|| self.as_advised(sequent, inner));
         step.ok_or(Stuck::Open)
@@ -335,7 +347,7 @@ impl<'a> Search<'a> {
     }
 
     fn as_advised(&self, sequent: &Sequent, place: Place<'_>) -> Option<Step> {
-        let (advisor, mut feedback) = (self.advisor?, Vec::new());
+        let (advisor, mut feedback) = (self.advisor.filter(|_| place.may_ask)?, Vec::new());
         let examples = self.library.nearest(sequent, self.limits.retrieved, self.kernel.deadline);
         for _ in
             (0..self.limits.attempts).take_while(|_| !self.kernel.is_spent() && !(place.is_moot)())
