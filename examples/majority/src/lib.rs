@@ -25,6 +25,7 @@ impl Tally {
 }
 
 /// The value that more than half of the votes have, if there is one. Otherwise it means nothing.
+#[cfg_attr(not(refute), allow(unused_variables, reason = "only the invariant reads `i`"))]
 pub fn majority(votes: &[u32]) -> u32 {
     let mut tally = Tally::start();
     for (i, &vote) in votes.iter().enumerate() {
