@@ -86,8 +86,8 @@ impl Candidate {
 #[derive(Default)]
 pub struct Candidates {
     all: Vec<Candidate>,
-    /// Where the documentation says that the function never panics, and a failure that belies it.
-    pub never_fails: Option<(Sentence, Option<Failure>)>,
+    /// Where the documentation says that the function never panics, and what became of that.
+    pub never_fails: Option<(Sentence, Status)>,
 }
 
 impl Index<usize> for Candidates {
@@ -110,13 +110,21 @@ impl Candidates {
         for (sentence, reading) in &function.documentation.readings {
             let source = Source::Documentation(sentence.clone());
             match reading {
-                Reading::Claim(clause) => _ = candidates.add(clause.clone(), source),
-                Reading::Demand(clause) => {
-                    if let Some(added) = candidates.add(clause.clone(), source) {
-                        added.status = Status::Assumed;
+                // A demand and a claim may say the same, and the claim may still be false.
+                Reading::Claim(clause) | Reading::Demand(clause) => {
+                    let is_demand = matches!(reading, Reading::Demand(_));
+                    let is_twin = |known: &Candidate| {
+                        known.clause.says_the_same_as(clause)
+                            && matches!(known.status, Status::Assumed) == is_demand
+                    };
+                    if !candidates.iter().any(is_twin) {
+                        candidates.push(clause.clone(), source).status =
+                            if is_demand { Status::Assumed } else { Status::Untried };
                     }
                 }
-                Reading::NeverFails => candidates.never_fails = Some((sentence.clone(), None)),
+                Reading::NeverFails => {
+                    candidates.never_fails = Some((sentence.clone(), Status::Untried))
+                }
             }
         }
         for check in &function.checks {
@@ -140,9 +148,10 @@ impl Candidates {
 
     /// `None` if it has been proposed before.
     pub fn add(&mut self, clause: Clause, source: Source) -> Option<&mut Candidate> {
-        if self.same_as(&clause).is_some() {
-            return None;
-        }
+        self.same_as(&clause).is_none().then(|| self.push(clause, source))
+    }
+
+    fn push(&mut self, clause: Clause, source: Source) -> &mut Candidate {
         let (topic, parent, strength, status) = (None, None, None, Status::Untried);
         self.all.push(Candidate {
             clause,
@@ -153,7 +162,7 @@ impl Candidates {
             strength,
             is_repaired: false,
         });
-        self.all.last_mut()
+        self.all.last_mut().expect("it has just been added")
     }
 
     /// For a model's clause. It takes the place of a template that says the same, so that it gets
@@ -219,6 +228,12 @@ impl Candidates {
     /// The preconditions first.
     pub fn contract(&self) -> Vec<usize> {
         let mut kept = self.having(Candidate::is_in_contract);
+        let all = kept.clone();
+        kept.retain(|&number| {
+            !all.iter().any(|&earlier| {
+                earlier < number && self[earlier].clause.says_the_same_as(&self[number].clause)
+            })
+        });
         kept.sort_by_key(|&number| self[number].clause.role);
         kept
     }
@@ -235,13 +250,30 @@ impl Candidates {
 
     /// All that is taken for granted while a claim is judged: what the documentation demands, and
     /// what the body is known to insist on. No guess is among it, so none can make a claim pass.
-    pub fn premises(&self) -> Vec<Trial> {
+    pub fn premises(&self, of_claim: Option<usize>) -> Vec<usize> {
         let is_premise = |it: &Candidate| match it.status {
-            Status::Assumed => true,
+            Status::Assumed => {
+                of_claim.is_none_or(|claim| !it.clause.says_the_same_as(&self[claim].clause))
+            }
             Status::Holds(..) => it.is_precondition() && it.is_stated() && !it.is_documented(),
             _ => false,
         };
-        self.having(is_premise).into_iter().map(Trial::Assume).collect()
+        self.having(is_premise)
+    }
+
+    /// A claim is no stronger than its premises: one that is only `bounded` may leave out runs that return.
+    pub fn qualified(&self, claim: usize, verdict: Verdict, reason: Option<String>) -> Status {
+        let weak = self
+            .premises(Some(claim))
+            .into_iter()
+            .find(|&it| matches!(self[it].status, Status::Holds(Verdict::Bounded, _)));
+        match weak.filter(|_| verdict == Verdict::Proved) {
+            Some(it) => Status::Holds(
+                Verdict::Bounded,
+                Some(format!("it rests on `{}`, which is only `bounded`", self[it].clause)),
+            ),
+            None => Status::Holds(verdict, reason),
+        }
     }
 
     /// Those of the contract.

@@ -24,6 +24,8 @@ pub struct Draft {
     pub witness: Option<Failure>,
     /// The function has a `requires` already, on which every verdict rests.
     pub has_precondition: bool,
+    /// Of the claim that it never panics, if its comment makes that.
+    pub never_panics: Option<Verdict>,
     pub clauses: Vec<Entry>,
     /// The documented claims that are false.
     pub findings: Vec<Finding>,
@@ -143,7 +145,7 @@ impl Draft {
                 _ => rejected.push(entry),
             }
         }
-        if let Some((sentence, Some(failure))) = &candidates.never_fails {
+        if let Some((sentence, Status::Refuted(failure))) = &candidates.never_fails {
             findings.push(Finding {
                 sentence: sentence.clone(),
                 reading: None,
@@ -162,6 +164,11 @@ impl Draft {
             reason: outcome.reason.as_deref().map(without_columns),
             witness: outcome.findings.first().map(|finding| Failure::of(&finding.witness)),
             has_precondition: function.has_precondition(),
+            never_panics: candidates.never_fails.as_ref().map(|(_, status)| match status {
+                Status::Holds(verdict, _) => *verdict,
+                Status::Refuted(_) => Verdict::Refuted,
+                _ => Verdict::Unknown,
+            }),
             clauses: contract.iter().copied().map(entry).collect(),
             findings,
             rejected,
@@ -184,7 +191,10 @@ impl Draft {
         if !self.findings.is_empty() || matches!(self.verdict, Verdict::Refuted | Verdict::Vacuous)
         {
             Exit::Failure
-        } else if !self.verdict.holds() || self.clauses.iter().chain(&self.rejected).any(is_open) {
+        } else if self.never_panics == Some(Verdict::Unknown)
+            || !self.verdict.holds()
+            || self.clauses.iter().chain(&self.rejected).any(is_open)
+        {
             Exit::Unknown
         } else {
             Exit::Success

@@ -120,7 +120,13 @@ impl<'a> Round<'a> {
     }
 
     fn only_returning(&self, trial: Trial) -> Obligation<'a> {
-        let trials = self.candidates.premises().into_iter().chain([Trial::OnlyReturning, trial]);
+        let claim = if let Trial::Claim(number) = trial { Some(number) } else { None };
+        let trials = self
+            .candidates
+            .premises(claim)
+            .into_iter()
+            .map(Trial::Assume)
+            .chain([Trial::OnlyReturning, trial]);
         Obligation { package: self.hurried, ..variant(self.obligation, trials) }
     }
 
@@ -175,7 +181,7 @@ impl<'a> Round<'a> {
                 Some(witness) => {
                     Status::Undecided(format!("a run failed otherwise: {}", witness.message))
                 }
-                None if verdict.holds() => Status::Holds(verdict, reason),
+                None if verdict.holds() => self.candidates.qualified(number, verdict, reason),
                 None if verdict == Verdict::Vacuous => {
                     Status::Undecided("no run returns".to_owned())
                 }
@@ -195,8 +201,12 @@ impl<'a> Round<'a> {
             };
             let excuses = self.candidates.having(is_excuse).into_iter().map(Trial::Assume);
             let outcome = self.decide(variant(self.obligation, excuses));
-            let failure = outcome.findings.first().map(|it| Failure::of(&it.witness));
-            self.candidates.never_fails.iter_mut().for_each(|(_, it)| *it = failure.clone());
+            let status = match outcome.findings.first() {
+                Some(finding) => Status::Refuted(Failure::of(&finding.witness)),
+                None if outcome.verdict.holds() => Status::Holds(outcome.verdict, outcome.reason),
+                None => Status::Undecided(outcome.reason.unwrap_or_default()),
+            };
+            self.candidates.never_fails.iter_mut().for_each(|(_, it)| *it = status.clone());
         }
     }
 

@@ -79,7 +79,11 @@ impl Entry {
             }
         };
         let meaning = match (self.role, self.verdict) {
-            (Role::Requires, Standing::Proved | Standing::Bounded) => {
+            (Role::Requires, Standing::Bounded) => Some(
+                "within the bounds, it leaves out only inputs on which the function fails"
+                    .to_owned(),
+            ),
+            (Role::Requires, Standing::Proved) => {
                 Some("it leaves out only inputs on which the function fails".to_owned())
             }
             (Role::Requires, Standing::Assumed) => Some("all other verdicts rest on it".to_owned()),
@@ -122,7 +126,11 @@ impl Draft {
         let own =
             self.has_precondition.then(|| "given the `requires` that it has already".to_owned());
         let failure = self.witness.iter().flat_map(|it| [failure(it), ADVICE.to_owned()]);
+        let promise = self.never_panics.map(|verdict| {
+            format!("that it never panics, as its comment says, is `{}`", verdict.word())
+        });
         own.into_iter()
+            .chain(promise)
             .chain(failure)
             .chain(self.reason.clone())
             .chain(self.strength.map(kills))

@@ -270,3 +270,31 @@ fn the_key_goes_to_the_server_and_nowhere_else() {
     assert_contains(&package.read("seen"), "CARGO_PKG_NAME");
     assert!(!is_in_a_file(&package.path(""), KEY));
 }
+
+#[test]
+fn no_documented_claim_is_lost_or_made_stronger_than_its_premises() {
+    let package = Crate::with_source(
+        "/// Returns `0`. Never panics.
+        pub fn late(n: u64) -> u8 {
+            let mut i = 0;
+            while i < n {
+                if i == 1 << 40 { return 1; }
+                i += 1;
+            }
+            assert!(n < 3);
+            0
+        }
+
+        /// `n` must be at most `10`. Panics if `n` is greater than `10`. Never panics.
+        pub fn both(n: u8) -> u8 { n }",
+    );
+    let late = draft(&package, "late --mutants 0 --engine symbolic --unwind 8", 1);
+    assert_lists(&late["clauses"], "bounded ensures result == 0 (documentation)");
+    assert_eq!(late["never_panics"], "refuted");
+    let both = draft(&package, "both --mutants 0", 1);
+    assert_lists(&both["clauses"], "assumed requires n <= 10 (documentation)");
+    assert_eq!(
+        (both["findings"].as_array().unwrap().len(), text(&both["never_panics"])),
+        (1, "proved")
+    );
+}

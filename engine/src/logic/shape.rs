@@ -125,6 +125,14 @@ impl Shape {
         for at in 0..self.parts.len() {
             self.widen_part(at, None, entry)?;
         }
+        let is_word = |place: Place| {
+            self.parts
+                .iter()
+                .any(|part| matches!(part, Part::Scalar(scalar) if scalar.place == place))
+        };
+        if self.parts.iter().any(|part| matches!(part, Part::List(List { count: Count::At(place), .. }) if !is_word(*place))) {
+            return Err("a loop whose state keeps changing its shape");
+        }
         // What is read back of a vector must not also be there as an object of its own.
         let is_shared = |slot: Slot| {
             slot.owned.is_some_and(|id| entry.memory.get(id).is_some() && !self.gone.contains(&id))

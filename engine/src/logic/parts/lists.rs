@@ -149,13 +149,19 @@ impl Vector {
 impl List {
     /// How many items it has, and the condition that they fit.
     fn count(self, state: &State) -> Option<(Term, Term)> {
-        let count = match self.count {
-            Count::Fixed(count) => count,
-            Count::At(place) => place.read(state)?.bits,
+        let Value { bits: count, undefined } = match self.count {
+            Count::Fixed(count) => count.into(),
+            Count::At(place) => place.read(state)?,
         };
         let (most, bytes) =
             (Term::word(i64::MAX as u64 / self.item_size), count.mul(Term::word(self.item_size)));
-        Some((count, count.ule(most).and(bytes.ule(state.memory.get(self.object)?.size))))
+        Some((
+            count,
+            count
+                .ule(most)
+                .and(undefined.nonzero().not())
+                .and(bytes.ule(state.memory.get(self.object)?.size)),
+        ))
     }
 
     pub(super) fn generalise(self, executor: &mut Executor<'_>, state: &mut State) -> Slot {
