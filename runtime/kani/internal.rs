@@ -7,7 +7,7 @@ use crate::input::{self, Origin};
 pub use crate::input::{Printer, part};
 use crate::logic::{self, Unknown};
 pub use crate::native::Harness;
-pub use crate::native::hooks::{__refute_assume_labelled, __refute_cover, __refute_excuse};
+pub use crate::native::hooks::{__refute_assume_labelled, __refute_cover};
 use crate::native::hooks::{__refute_native_in_kani, __refute_unsupported};
 use crate::native::playback::Layout;
 pub use crate::stubs::*;

@@ -37,9 +37,11 @@ impl Trial {
     }
 }
 
+/// The hook is declared here, since a crate of edition 2015 has no path to the facade.
 fn excuse(is_excused: bool) -> String {
     format!(
-        "{{ if {} {{ ::kani::internal::__refute_excuse({is_excused}); }} true }}",
+        "{{ unsafe extern \"Rust\" {{ safe fn __refute_excuse(is_excused: bool); }} \
+         if {} {{ __refute_excuse({is_excused}); }} true }}",
         Trial::OnlyReturning.is_on()
     )
 }
