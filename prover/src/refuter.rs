@@ -13,6 +13,8 @@ use crate::proof::Move;
 use crate::sequent::Sequent;
 
 const TRIES: usize = 1500;
+/// A hypothesis with such a constant may need a sequence of that length.
+const LONG: std::ops::RangeInclusive<usize> = 6..=128;
 const PATIENCE: Duration = Duration::from_millis(500);
 /// As many as the checker's sequences have items, and one for their end.
 const UNFOLDINGS: usize = 5;
@@ -87,10 +89,22 @@ impl Kernel<'_> {
                 .filter(|each| sequent.formulas().any(|formula| formula.mentions(&each.name))),
         );
         let mut source = Rng::with_seed(0);
+        let constants = sequent.hypotheses.iter().flat_map(Expr::descendants);
+        let lengths = Vec::from_iter(constants.filter_map(|part| match part {
+            Expr::Int(value) => usize::try_from(value).ok().filter(|length| LONG.contains(length)),
+            _ => None,
+        }));
         let tried = (0..TRIES).take_while(|_| !self.is_spent()).map(|_| {
             let mut values = Assignment(
                 used.iter().map(|each| (each.name.clone(), random(each, &mut source))).collect(),
             );
+            if let Some(length) = source.choice(&lengths).filter(|_| source.u8(..16) == 0) {
+                for value in values.0.values_mut() {
+                    if let Value::Seq(items) = value {
+                        *items = items.iter().cloned().cycle().take(length + 1).collect();
+                    }
+                }
+            }
             sequent.hypotheses.iter().for_each(|fact| oblige(self, fact, &used, &mut values));
             values
         });

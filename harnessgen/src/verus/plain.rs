@@ -121,12 +121,15 @@ impl PlainContract {
             if let Entry::Data(data) = entry
                 && lifted.contains(&data.name)
             {
-                contract.mirrors.extend(theory::mirror(
-                    data,
-                    &format!("{root}::{}", path.join("::")),
-                    &theory,
-                    &Writer::new(&theory, HOME),
-                ));
+                contract.mirrors.extend(
+                    theory::mirror(
+                        data,
+                        &format!("{root}::{}", path.join("::")),
+                        &theory,
+                        &Writer::new(&theory, HOME),
+                    )
+                    .map(|it| it.mirror),
+                );
             }
         }
         Ok(contract)

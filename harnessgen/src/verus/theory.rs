@@ -291,7 +291,7 @@ pub(super) fn mirror(
     path: &str,
     theory: &Theory,
     writer: &Writer,
-) -> Option<String> {
+) -> Option<Mirrored> {
     let own = theory.data_named(&data.name)?;
     let (mut arms, mut descriptions) = (String::new(), String::new());
     for ((variant, written), fields) in data.variants.iter().zip(own.fields()) {
@@ -351,8 +351,17 @@ pub(super) fn mirror(
         writer.ty(&Type::Data(own.name.clone(), Vec::new())),
         String::from_iter(lifted)
     );
-    Some(format!(
-        "impl{parameters} spec::Mirror for {path}{arguments} {conditions} {{ type Spec = {ty}; fn mirror(&self) -> Self::Spec {{ match self {{ {arms} }} }} }} \
-         impl{parameters} ::kani::logic::Describe for {path}{arguments} {conditions} {{ fn describe(&self) -> ::kani::logic::Handle {{ match self {{ {descriptions} }} }} }}"
-    ))
+    let mirror = format!(
+        "impl{parameters} spec::Mirror for {path}{arguments} {conditions} {{ type Spec = {ty}; fn mirror(&self) -> Self::Spec {{ match self {{ {arms} }} }} }}"
+    );
+    let description = format!(
+        " impl{parameters} ::kani::logic::Describe for {path}{arguments} {conditions} {{ fn describe(&self) -> ::kani::logic::Handle {{ match self {{ {descriptions} }} }} }}"
+    );
+    Some(Mirrored { mirror, description })
+}
+
+pub(super) struct Mirrored {
+    pub mirror: String,
+    /// The same for a proof. It needs the facade, which a plain test lacks.
+    pub description: String,
 }

@@ -118,6 +118,7 @@ impl Translation {
             let part = Part::at(data.home.file, extent(data.ident).start, 1);
             let text =
                 theory::mirror(data, &data.ident.to_string(), &theory, &Writer::new(&theory, HOME))
+                    .map(|it| it.mirror + &it.description)
                     .filter(|_| !refusals.contains_key(&part));
             let change = |text| Change {
                 rank: -1,
