@@ -8,6 +8,7 @@ mod native;
 mod shrink;
 mod stack;
 mod stored;
+mod whole;
 
 pub use attempt::{Attempt, Role, Symptom};
 pub use goal::{Fault, GoalFailure};
@@ -16,3 +17,4 @@ pub use native::{Feed, Limits, Probe, limit_process, run_natively};
 pub use shrink::{Effort, shrink};
 pub use stack::frames;
 pub use stored::{Input, Kind, Place, Witness, WitnessError};
+pub use whole::write_whole;
