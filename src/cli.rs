@@ -1,25 +1,19 @@
 //! The command line.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::settings::Options;
-use crate::single_file;
-
-const EXAMPLES: &str = "\
-Examples:
-  cargo refute                       Decide every harness
-  cargo refute parse --keep-going    Find each way in which the `parse` harnesses fail
-  cargo refute search.rs             Check one file, such as a Verus program
-  cargo refute replay                Run the saved witnesses again";
+use crate::{help, single_file};
 
 /// Proves Rust code right, or finds a small input on which it fails
 #[derive(Parser)]
 #[command(name = "cargo-refute", bin_name = "cargo refute", version)]
-#[command(args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -35,14 +29,18 @@ impl Cli {
             arguments.remove(1);
         }
         name_single_file(&mut arguments);
-        let mut cli = Self::parse_from(&arguments);
+        let parse = |arguments: &[OsString]| {
+            let matches = help::with_examples(Self::command()).get_matches_from(arguments);
+            Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+        };
+        let mut cli = parse(&arguments);
         // After an option, a subcommand's name would be taken for a filter.
         let first = cli.check.filters.names.first().filter(|name| Command::has_subcommand(name));
         if let Some(at) =
             first.and_then(|name| arguments.iter().position(|each| each == name.as_str()))
         {
             arguments[1..=at].rotate_right(1);
-            cli = Self::parse_from(arguments);
+            cli = parse(&arguments);
         }
         cli.command.unwrap_or(Command::Check(cli.check))
     }
@@ -89,6 +87,8 @@ pub enum Command {
     Report(crate::report::Arguments),
     /// Find or fetch the solvers, and prepare the toolchain's runtime
     Setup(SetupArguments),
+    /// Print a script that completes `cargo refute` in a shell
+    Completions(help::CompletionsArguments),
     #[command(hide = true)]
     Worker,
     #[command(hide = true)]
@@ -101,6 +101,12 @@ pub struct CheckArguments {
     pub filters: Filters,
     #[command(flatten)]
     pub options: Options,
+    /// Decide everything anew, whatever the cache holds
+    #[arg(long)]
+    pub fresh: bool,
+    /// Write nothing to the source tree, and fail if the results are weaker than refute.lock
+    #[arg(long)]
+    pub ci: bool,
     /// Accepted for Kani's sake: every feature is always on
     #[arg(short = 'Z', value_name = "FEATURE", hide = true)]
     _kani_features: Vec<String>,
@@ -117,7 +123,15 @@ impl CheckArguments {
         cargo: CargoArguments,
         display: DisplayArguments<VerdictFormat>,
     ) -> Self {
-        Self { filters, options, _kani_features: Vec::new(), cargo, display }
+        Self {
+            filters,
+            options,
+            fresh: false,
+            ci: false,
+            _kani_features: Vec::new(),
+            cargo,
+            display,
+        }
     }
 }
 
@@ -171,9 +185,12 @@ pub struct Filters {
     /// A filter must be a whole name
     #[arg(long)]
     pub exact: bool,
+    /// Only shard K of N, by a hash of each id; `count:K/N` deals them out evenly instead
+    #[arg(long, value_name = "K/N")]
+    pub partition: Option<crate::obligation::Partition>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Cargo options")]
 pub struct CargoArguments {
     /// Path to Cargo.toml, or to a single .rs file
@@ -215,6 +232,20 @@ pub struct CargoArguments {
 }
 
 impl CargoArguments {
+    /// The options that choose what is compiled of a package, in one spelling.
+    pub fn selection(&self) -> Vec<String> {
+        let names = self.features.iter().flat_map(|list| list.split([',', ' ']));
+        let names = Vec::from_iter(BTreeSet::from_iter(names.filter(|name| !name.is_empty())));
+        let flags = [
+            ("--all-features", self.all_features),
+            ("--no-default-features", self.no_default_features),
+            ("--tests", self.tests),
+        ];
+        let flags = flags.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| name.to_owned());
+        let features = (!names.is_empty()).then(|| ["--features".to_owned(), names.join(",")]);
+        features.into_iter().flatten().chain(flags).collect()
+    }
+
     pub fn jobs(&self) -> usize {
         self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
     }

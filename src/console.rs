@@ -43,6 +43,11 @@ pub fn print_data(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
+/// Like [`print`], when standard output is for a program.
+pub fn print_aside(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
 pub fn status(verb: &str, text: &str) {
     if !QUIET.load(Relaxed) {
         notice(verb, text);

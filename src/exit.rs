@@ -14,13 +14,24 @@ pub enum Exit {
     Error,
 }
 
+impl Exit {
+    pub fn status(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Failure => 1,
+            Self::Error => 2,
+            Self::Unknown => 3,
+        }
+    }
+
+    pub fn with_status(status: u8) -> Self {
+        let mut all = [Self::Success, Self::Failure, Self::Unknown].into_iter();
+        all.find(|exit| exit.status() == status).unwrap_or(Self::Error)
+    }
+}
+
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(match exit {
-            Exit::Success => 0,
-            Exit::Failure => 1,
-            Exit::Error => 2,
-            Exit::Unknown => 3,
-        })
+        exit.status().into()
     }
 }

@@ -13,8 +13,10 @@ mod draft;
 mod exit;
 mod explain;
 mod generate;
+mod help;
 mod import;
 mod layout;
+mod lock;
 mod model;
 mod native;
 mod obligation;
@@ -25,6 +27,7 @@ mod project;
 mod prove;
 mod regress;
 mod report;
+mod reuse;
 mod settings;
 mod single_file;
 mod solvers;
@@ -77,6 +80,10 @@ fn run(command: Command) -> anyhow::Result<Exit> {
         Command::Report(arguments) => report::run(&arguments),
         Command::Gen(arguments) => generate::run(&arguments),
         Command::Setup(arguments) => commands::setup(&arguments),
+        Command::Completions(arguments) => {
+            help::print_completions(&arguments);
+            Ok(Exit::Success)
+        }
         Command::Worker => worker::serve().map(|()| Exit::Success),
         Command::ExpandMacros => wrapper::expand_macros().map(|()| Exit::Success),
     }

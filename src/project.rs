@@ -1,9 +1,9 @@
 //! The user's workspace, and the packages chosen in it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Dependency, Metadata, MetadataCommand, PackageId, Target};
@@ -46,13 +46,20 @@ pub struct Package {
     pub folder: PathBuf,
     witnesses: PathBuf,
     pub proofs: PathBuf,
+    pub lock_file: PathBuf,
     pub settings: Settings,
     pub dependencies: Vec<Dependency>,
     /// The root files of its library and its binaries.
     pub product_roots: Vec<PathBuf>,
+    /// The same package with other settings, by the ids of the obligations that have them.
+    pub variants: Arc<HashMap<String, Arc<Package>>>,
 }
 
 impl Package {
+    pub fn with(&self, settings: Settings) -> Self {
+        Self { settings, ..self.clone() }
+    }
+
     /// Whether obligations are looked for in its tests.
     pub fn needs_tests(&self) -> bool {
         self.settings.tests() || self.depends_on("bolero")
@@ -192,6 +199,10 @@ impl Project {
                 proofs: single
                     .as_ref()
                     .map_or(folder.join("refute/proofs"), |single| single.proofs.clone()),
+                lock_file: single
+                    .as_ref()
+                    .map_or(folder.join("refute/refute.lock"), |single| single.lock_file.clone()),
+                variants: Arc::default(),
                 folder,
                 witnesses,
                 settings,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use refute_engine::{Sizes, Strategy};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
@@ -154,10 +154,21 @@ impl Options {
     }
 }
 
+/// The options that say how far a search goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Bounds {
+    pub unwind: Option<u32>,
+    pub max_len: Option<u32>,
+    pub max_calls: Option<u32>,
+}
+
 /// The settings of one package.
 #[derive(Clone, Debug)]
 pub struct Settings {
     options: Options,
+    command_line: Options,
+    manifest: Options,
     /// Kani's `harness` and `exact` keys, which apply when the command line has no filter.
     pub default_filters: Vec<String>,
     pub exact: bool,
@@ -167,7 +178,7 @@ pub struct Settings {
 impl Settings {
     /// `metadata` holds the `package.metadata` and `workspace.metadata` tables, in that order.
     pub fn new(command_line: &Options, metadata: [&Value; 2]) -> Result<Self> {
-        let mut options = command_line.clone();
+        let mut options = Options::default();
         for (table, section) in metadata.iter().zip(["package", "workspace"]) {
             if let Some(table) = table.get("refute") {
                 let context = || format!("cannot read `[{section}.metadata.refute]`");
@@ -176,7 +187,8 @@ impl Settings {
         }
         let kani = KaniTables(metadata);
         let filters = kani.filters()?;
-        let options = options.over(kani.options()?);
+        let manifest = options.over(kani.options()?);
+        let options = command_line.clone().over(manifest.clone());
         if options.memory.is_some_and(|memory| memory < ByteSize::mib(1)) {
             bail!("the memory limit is under 1MiB: give it a unit, as in `512MiB`");
         }
@@ -185,7 +197,26 @@ impl Settings {
         }
         let strategy = (std::env::var(STRATEGY).unwrap_or_default().parse())
             .map_err(|why| anyhow!("cannot read {STRATEGY}: {why}"))?;
-        Ok(Self { options, default_filters: filters.harness, exact: filters.exact, strategy })
+        let (command_line, default_filters, exact) =
+            (command_line.clone(), filters.harness, filters.exact);
+        Ok(Self { options, command_line, manifest, default_filters, exact, strategy })
+    }
+
+    /// As if the command line had these too, where it has none of its own.
+    pub fn with(&self, Bounds { unwind, max_len, max_calls }: Bounds, auto: bool) -> Self {
+        let more = Options { unwind, max_len, max_calls, auto, ..Options::default() };
+        let unwind = unwind.filter(|_| self.command_line.default_unwind.is_none());
+        let command_line = self.command_line.clone().over(Options { unwind, ..more });
+        Self {
+            options: command_line.clone().over(self.manifest.clone()),
+            command_line,
+            ..self.clone()
+        }
+    }
+
+    /// What they would be with no options on the command line.
+    pub fn declared(&self) -> Self {
+        Self { options: self.manifest.clone(), command_line: Options::default(), ..self.clone() }
     }
 
     pub fn timeout(&self) -> Duration {
@@ -312,7 +343,7 @@ impl KaniTables<'_> {
         Ok(Filters {
             harness: self.get("harness", names)?.unwrap_or_default(),
             exact: self.get("exact", Value::as_bool)?.unwrap_or_default(),
-            names: Vec::new(),
+            ..Filters::default()
         })
     }
 }

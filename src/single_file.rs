@@ -44,6 +44,7 @@ pub struct SingleFile {
     /// Beside the file, where the user can keep them.
     pub witnesses: PathBuf,
     pub proofs: PathBuf,
+    pub lock_file: PathBuf,
 }
 
 pub fn is_source(path: &Path) -> bool {
@@ -102,6 +103,7 @@ impl SingleFile {
         Ok(Self {
             manifest: folder.join("Cargo.toml"),
             witnesses: beside.join("refute/witnesses").join(stem.as_str()),
+            lock_file: beside.join(format!("refute/{stem}.lock")),
             proofs: beside.join("refute/proofs").join(stem.as_str()),
         })
     }

@@ -33,6 +33,7 @@
 mod anchor;
 mod exec;
 mod facts;
+mod fingerprint;
 mod formula;
 mod history;
 mod image;
@@ -60,6 +61,7 @@ mod visits;
 
 use std::path::Path;
 
+pub use fingerprint::{Fingerprint, Pin};
 pub use formula::Formula;
 pub use llvm::{instrument, load as load_llvm};
 pub use near::{Fate, Neighbour, Question, Reply, Trail};
@@ -115,6 +117,15 @@ impl Program {
     pub fn survey<'a>(&self, entries: impl IntoIterator<Item = &'a str>) -> Vec<Survey> {
         let mut surveyor = survey::Surveyor::new(&self.symbols);
         entries.into_iter().map(|entry| surveyor.survey(entry)).collect()
+    }
+
+    /// None for a symbol that does not exist. A proof also depends on the names of variables.
+    pub fn fingerprints(&self, entries: &[String], with_names: bool) -> Vec<Option<Fingerprint>> {
+        let named = (with_names && !entries.is_empty()).then(|| self.symbols.with_names());
+        let Ok(named) = named.transpose() else { return entries.iter().map(|_| None).collect() };
+        let symbols = named.as_ref().unwrap_or(&self.symbols);
+        let mut reader = fingerprint::Fingerprinter::new(symbols);
+        entries.iter().map(|entry| Some(reader.fingerprint(symbols.in_crates(entry)?))).collect()
     }
 
     /// All that these symbols refer to, and all of the crates with these indices in the sources.

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use memmap2::Mmap;
 use object::read::archive::{ArchiveFile, ArchiveOffset};
-use object::{Object, ObjectSection};
-use rustc_hash::FxHashMap;
+use object::{Object, ObjectSection, ObjectSymbol};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::LoadError;
 use crate::llvm::{Module, Value};
@@ -25,6 +25,13 @@ pub struct Unit {
     pub is_optimised: bool,
 }
 
+impl Unit {
+    /// Whether it is the crate that defines the hooks.
+    pub fn is_runtime(self) -> bool {
+        self.module.global("__refute_print").is_some_and(Value::is_exported)
+    }
+}
+
 /// One object file of an rlib, whose bitcode is read on first use.
 struct Member {
     archive: Rc<Mmap>,
@@ -33,12 +40,15 @@ struct Member {
 }
 
 impl Member {
+    fn object(&self) -> Option<object::File<'_>> {
+        let data = &self.archive[..];
+        let member = ArchiveFile::parse(data).ok()?.member(self.offset).ok()?;
+        object::File::parse(member.data(data).ok()?).ok()
+    }
+
     fn module(&self) -> Option<Module> {
         *self.module.get_or_init(|| {
-            let data = &self.archive[..];
-            let member = ArchiveFile::parse(data).ok()?.member(self.offset).ok()?;
-            let file = object::File::parse(member.data(data).ok()?).ok()?;
-            Module::parse(file.section_by_name(".llvmbc")?.data().ok()?, false)
+            Module::parse(self.object()?.section_by_name(".llvmbc")?.data().ok()?, false)
         })
     }
 }
@@ -96,6 +106,17 @@ impl Library {
         Ok(())
     }
 
+    /// The symbols that one of its object files needs from elsewhere.
+    fn imports(&self) -> FxHashSet<String> {
+        let members = FxHashMap::from_iter(self.homes.values().map(|it| (Rc::as_ptr(it), it)));
+        let mut imports = FxHashSet::default();
+        for object in members.values().filter_map(|member| member.object()) {
+            let undefined = object.symbols().filter(|symbol| symbol.is_undefined());
+            imports.extend(undefined.filter_map(|symbol| Some(symbol.name().ok()?.to_owned())));
+        }
+        imports
+    }
+
     pub fn read_ahead(&self) -> bool {
         let unread = self.most_used.iter().flatten().find(|member| member.module.get().is_none());
         unread.map(|member| member.module()).is_some()
@@ -148,6 +169,25 @@ impl Symbols {
 
     pub fn in_crates(&self, symbol: &str) -> Option<(Unit, Value)> {
         self.crates().find_map(|unit| exported(unit, symbol))
+    }
+
+    /// What the user's crates define that the standard library refers to.
+    pub fn overrides(&self) -> Vec<(Unit, Value)> {
+        let imports = std::cell::LazyCell::new(|| self.library.imports());
+        let is_override = |global: &Value| {
+            // Any other symbol holds the hash of a crate that the library cannot know.
+            let (symbol, is_path) = (global.name(), global.name().starts_with("_R"));
+            (!is_path && !symbol.starts_with("refute_harness.") || symbol.contains("7___rustc"))
+                && global.is_exported()
+                && imports.contains(symbol)
+        };
+        let mut found = Vec::new();
+        for unit @ Unit { module, .. } in self.crates().filter(|unit| !unit.is_runtime()) {
+            let globals = module.functions().chain(module.variables()).chain(module.aliases());
+            found.extend(globals.filter(is_override).map(|global| (unit, global)));
+        }
+        found.sort_by_key(|(_, global)| global.name());
+        found
     }
 
     pub fn is_in_library(&self, symbol: &str) -> bool {

@@ -5,6 +5,7 @@ mod api;
 mod assumption;
 mod binding;
 mod code;
+pub mod definitions;
 pub mod draft;
 pub mod excerpt;
 mod expand;
@@ -18,6 +19,7 @@ mod recipe;
 mod record;
 pub mod regress;
 pub mod review;
+mod site;
 mod source;
 mod switch;
 pub mod trace;
@@ -78,6 +80,16 @@ pub fn respaced(expression: String) -> String {
         expression.contains(" :: ") || expression.contains("goal::") && expression.contains('\n');
     let tokens = is_mangled.then(|| expression.parse().ok()).flatten();
     tokens.map_or(expression, |tokens| pretty(&tokens).replace("( ", "(").replace(", )", ")"))
+}
+
+/// A statement of an assumption in a form that depends on neither its layout nor its comments.
+pub fn canonical(statement: &str) -> String {
+    match syn::parse_str::<syn::Expr>(statement) {
+        Ok(expression) => {
+            pretty(&quote::quote!(#expression)).replace("( ", "(").replace(", )", ")")
+        }
+        Err(_) => Vec::from_iter(statement.split_whitespace()).join(" "),
+    }
 }
 
 /// An expression as rustfmt would space it, on one line.

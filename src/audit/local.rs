@@ -58,7 +58,9 @@ pub fn review(pool: Pool, build: &Build, all: &[Obligation], chosen: &[usize]) -
         all,
         chosen,
         saved: &SavedWitnesses::load(project),
+        aside: None,
         proofs: None,
+        cache: None,
         announce: &|_, _| None,
     };
     let decided = schedule.run(Worker::default());

@@ -52,6 +52,7 @@ impl Purpose {
 /// Where the runtime's source appears to be.
 pub const RUNTIME_SOURCE: &str = "/cargo-refute";
 
+#[derive(Clone)]
 pub struct Toolchain {
     pub rustc: PathBuf,
     /// All that `rustc -vV` prints.

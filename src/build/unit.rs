@@ -71,6 +71,14 @@ impl Unit {
         read().with_context(|| format!("cannot read {}: try `cargo clean`", path.display()))
     }
 
+    /// What rustc says that it read. Each file has a rule of its own, with nothing after the colon.
+    pub fn files_in(&self, dep_info: &str) -> impl Iterator<Item = PathBuf> {
+        let rules = dep_info.lines().filter(|line| !line.starts_with("# "));
+        rules.filter_map(|line| {
+            Some(self.compilation.folder.join(line.strip_suffix(':')?.replace("\\ ", " ")))
+        })
+    }
+
     pub fn file(&self, extension: &str) -> PathBuf {
         self.folder.join(format!("{}.{extension}", self.stem))
     }

@@ -45,7 +45,7 @@ pub fn suggestions(report: &Report, stats: &Stats, obligation: &Obligation) -> V
 /// No stub helps a specification that has no definite value.
 fn is_of_call(gap: &Gap) -> bool {
     matches!(gap, Gap::Unsupported { what, .. } if !what.starts_with("a claim that has no "))
-        && !super::decide::is_of_clause(gap)
+        && !super::describe::is_of_clause(gap)
 }
 
 fn for_the_costliest_place(stats: &Stats) -> Option<String> {

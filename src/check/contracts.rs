@@ -57,7 +57,8 @@ pub fn with_provers(all: &[Obligation], chosen: &[usize]) -> Vec<usize> {
 /// Weakens each outcome to those of its contracts. An obligation is settled once all the provers of
 /// its contracts are, so whatever is left at the end rests on a circle.
 pub fn settle(all: &[Obligation], outcomes: &mut BTreeMap<usize, Outcome>) {
-    let mut pending: Vec<usize> = outcomes.keys().copied().collect();
+    let mut pending =
+        Vec::from_iter(outcomes.keys().copied().filter(|&it| relies_on_contracts(&all[it])));
     loop {
         let is_ready = |&user: &usize| {
             let mut instances = outcomes[&user].contracts.replaced.iter();

@@ -23,9 +23,7 @@ fn is_about_hint(witness: &Witness) -> bool {
 pub(super) fn package(obligation: &Obligation) -> Option<Package> {
     let settings = &obligation.package.settings;
     obligation.recipe?.verus.as_ref().filter(|_| !settings.keep_going())?;
-    let mut package = obligation.package.clone();
-    package.settings = settings.hurried(SEARCH_TIME, settings.engine());
-    Some(package)
+    Some(obligation.package.with(settings.hurried(SEARCH_TIME, settings.engine())))
 }
 
 pub(super) fn variant<'a>(obligation: &Obligation<'a>, package: &'a Package) -> Obligation<'a> {

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use refute_engine::CoverStatus;
+use refute_engine::{CoverStatus, Frame};
 use refute_harnessgen::{Assumption, AssumptionOrigin};
 use refute_witnesses::{Input, Kind, Place, Witness};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Stats;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
 use crate::prove::ProofStatus;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Proved,
@@ -42,7 +42,7 @@ impl Verdict {
 }
 
 /// The engine whose answer it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Decided {
     Symbolic,
@@ -51,7 +51,7 @@ pub enum Decided {
     Replay,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub verdict: Verdict,
     pub engine: Decided,
@@ -64,14 +64,32 @@ pub struct Outcome {
     pub covers: Vec<Cover>,
     pub contracts: ContractUse,
     /// Of the symbolic engine, if it ran to the end of its search or its time.
+    #[serde(skip)]
     pub stats: Option<Stats>,
     /// What to try, if the verdict is unknown.
     pub suggestions: Vec<String>,
     /// If one is stored, or was sought.
     pub proof: Option<ProofStatus>,
+    pub footing: Footing,
+    /// It is that of an earlier run.
+    pub is_cached: bool,
+    /// The places in the user's code that its texts may name.
+    #[serde(skip)]
+    pub mentions: Vec<Frame>,
 }
 
-#[derive(Clone, Debug)]
+/// What an outcome depends on, which says whether a later run may reuse it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Footing {
+    /// The code and the settings.
+    Code,
+    /// The limit on time or memory too.
+    Limits,
+    /// A fault, or something else that need not happen again.
+    Chance,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cover {
     pub message: String,
     pub location: Option<Place>,
@@ -87,7 +105,7 @@ impl From<refute_engine::Cover> for Cover {
 }
 
 /// Instances of functions with contracts, by their full paths.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ContractUse {
     /// Some input was seen to run their bodies against their contracts.
     pub checked: Vec<String>,
@@ -96,10 +114,11 @@ pub struct ContractUse {
 }
 
 /// A confirmed failure.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub witness: Witness,
     /// Where the witness is saved, once it is.
+    #[serde(skip)]
     pub path: Option<PathBuf>,
     /// Whether the native run failed. For undefined behaviour it need not.
     pub replayed: bool,
@@ -132,7 +151,7 @@ impl Failure {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
     pub function: String,
     pub location: Place,
@@ -152,6 +171,9 @@ impl Outcome {
             stats: None,
             suggestions: Vec::new(),
             proof: None,
+            footing: Footing::Chance,
+            is_cached: false,
+            mentions: Vec::new(),
         }
     }
 

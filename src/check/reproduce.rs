@@ -80,9 +80,10 @@ impl Decider<'_, '_> {
 
 /// Within what a search that found nothing holds, unless it holds for every input.
 pub fn limits(report: &Report, project: &Project, obligation: &Obligation) -> Option<String> {
-    let of_search = report.bounds.iter().map(|bound| super::decide::describe_bound(project, bound));
+    let of_search =
+        report.bounds.iter().map(|bound| super::describe::describe_bound(project, bound));
     let of_inputs =
         obligation.assumptions.iter().filter(|each| each.origin == AssumptionOrigin::ToolLimit);
-    Some(super::decide::join(of_search.chain(of_inputs.map(|limit| limit.statement.clone()))))
+    Some(super::describe::join(of_search.chain(of_inputs.map(|limit| limit.statement.clone()))))
         .filter(|limits| !limits.is_empty())
 }

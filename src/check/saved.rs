@@ -23,6 +23,13 @@ fn can_be_tried(obligation: &Obligation, witness: &Witness) -> bool {
     obligation.effect.is_none() && witness.kind != Kind::MissingPanic
 }
 
+/// For witnesses that are in no file.
+impl FromIterator<Witness> for SavedWitnesses {
+    fn from_iter<T: IntoIterator<Item = Witness>>(witnesses: T) -> Self {
+        Self(witnesses.into_iter().map(|witness| (PathBuf::new(), witness)).collect())
+    }
+}
+
 impl SavedWitnesses {
     /// Files that cannot be read are left for `replay` to complain of.
     pub fn load(project: &Project) -> Self {
@@ -63,6 +70,28 @@ impl SavedWitnesses {
                 confirmer.source = Decided::Symbolic;
             } else if replay.run.ending != Ending::TimedOut || witness.kind == Kind::Hang {
                 confirmer.adopt(replay, draws, Decided::Replay);
+            }
+        }
+    }
+
+    /// Like [`Self::save`], but changes no saved witness and puts new ones in this folder.
+    pub fn save_aside(
+        &self,
+        folder: &std::path::Path,
+        obligation: &Obligation,
+        outcome: &mut Outcome,
+    ) {
+        for finding in &mut outcome.findings {
+            let new = &finding.witness;
+            let known = self.of(obligation).find(|(_, old)| old.file_name() == new.file_name());
+            let path = folder.join(new.file_name());
+            match known.map_or_else(|| new.save(&path).map(|()| path), |(path, _)| Ok(path.clone()))
+            {
+                Ok(path) => finding.path = Some(path),
+                Err(error) => console::warning(&format!(
+                    "cannot save a witness in {}: {error}",
+                    folder.display()
+                )),
             }
         }
     }

@@ -4,8 +4,9 @@
 use refute_engine::{CoverStatus, Credulous, Goal, Premise, Request};
 use refute_harnessgen::{Assumption, Switch};
 
-use super::decide::{Decider, contracts_and_covers, request, require_contract};
-use super::{Outcome, Verdict};
+use super::conclude::{contracts_and_covers, require_contract};
+use super::decide::{Decider, request};
+use super::{Footing, Outcome, Verdict};
 use crate::assumptions::of_premise;
 use crate::obligation::Obligation;
 
@@ -50,6 +51,7 @@ impl Decider<'_, '_> {
         let mut outcome = Outcome {
             verdict: Verdict::Proved,
             reason: None,
+            footing: Footing::Code,
             assumptions,
             contracts,
             covers,

@@ -1,5 +1,6 @@
 //! The things to decide.
 
+mod partition;
 mod select;
 mod survey;
 
@@ -16,7 +17,8 @@ use refute_harnessgen::{
 };
 use refute_witnesses::Kind;
 
-pub use select::{nearest, select};
+pub use partition::Partition;
+pub use select::{matching, nearest, select};
 
 use crate::assumptions;
 use crate::build::{Build, Target};
@@ -54,16 +56,11 @@ impl<'a> Obligation<'a> {
             let surveys = survey::surveys(target)?;
             let mut seen: HashMap<String, usize> = HashMap::new();
             for (harness, survey) in target.harnesses.iter().zip(surveys) {
-                let mut obligation = Self::new(project, target, harness, survey, &mut namer);
                 // Harnesses in separate blocks of one function share a path.
-                let count = seen
-                    .entry(obligation.name.clone())
-                    .and_modify(|count| *count += 1)
-                    .or_insert(1);
-                if *count > 1 {
-                    obligation.name += &format!("#{count}");
-                    obligation.id += &format!("#{count}");
-                }
+                let count =
+                    seen.entry(target.name(harness)).and_modify(|count| *count += 1).or_insert(1);
+                let suffix = if *count > 1 { format!("#{count}") } else { String::new() };
+                let obligation = Self::new(project, target, (harness, &suffix), survey, &mut namer);
                 all.push(obligation);
             }
         }
@@ -74,11 +71,12 @@ impl<'a> Obligation<'a> {
     fn new(
         project: &Project,
         target: &'a Target<'a>,
-        harness: &'a Harness,
+        (harness, suffix): (&'a Harness, &str),
         survey: Survey,
         namer: &mut Namer,
     ) -> Self {
-        let (package, recipe) = (target.package, target.recipe(harness));
+        let (id, recipe) = (target.id(harness) + suffix, target.recipe(harness));
+        let package = target.package.variants.get(&id).map_or(target.package, |variant| variant);
         let file = project.own_file(&harness.file).unwrap_or_else(|| harness.file.clone());
         let location = format!("{}:{}", file.display(), harness.line);
         let bindings =
@@ -105,8 +103,8 @@ impl<'a> Obligation<'a> {
         );
         assumptions::tell_apart(&mut assumptions);
         Self {
-            id: target.id(harness),
-            name: target.name(harness),
+            id,
+            name: target.name(harness) + suffix,
             location,
             package,
             target,
@@ -169,6 +167,11 @@ impl<'a> Obligation<'a> {
         let recipe =
             self.recipe.filter(|recipe| matches!(recipe.subject, Subject::Contract { .. }))?;
         recipe.name.rsplit("::").next()
+    }
+
+    /// Whether all that it claims is that a public function does not fail.
+    pub fn is_auto(&self) -> bool {
+        self.recipe.is_some_and(|recipe| recipe.subject == Subject::Function)
     }
 
     /// Whether a panic is what its documentation says may happen.

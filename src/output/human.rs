@@ -1,7 +1,8 @@
 //! Results for a reader: a line for each verdict, then the witnesses and the totals.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
+use std::path::Path;
 
 use refute_harnessgen::{AssumptionOrigin, Outline};
 
@@ -9,12 +10,13 @@ pub use super::escape::printable;
 use super::escape::printable_line;
 use super::summary::{Summary, cover_line};
 pub use super::wording::{inputs, short_function};
-use super::{diagnostic, from_here, stats};
+use super::{diagnostic, from_here};
 use crate::check::{Outcome, Verdict};
 use crate::cli::{CargoArguments, DisplayArguments};
 use crate::commands::{Replayed, Status};
 use crate::console::{BAD, DOUBTFUL, GOOD};
 use crate::exit::Exit;
+use crate::lock::Difference;
 use crate::obligation::Obligation;
 use crate::project::Project;
 
@@ -23,7 +25,8 @@ const INDENT: &str = "           ";
 const WIDEST_NAME: usize = 60;
 
 pub struct Human<'a> {
-    project: &'a Project,
+    /// The workspace's.
+    pub root: &'a Path,
     display: DisplayArguments,
     /// Names alone are ambiguous when there is more than one target.
     shows_ids: bool,
@@ -36,41 +39,55 @@ impl<'a> Human<'a> {
         display: DisplayArguments,
         obligations: impl Iterator<Item = &'o Obligation<'o>>,
     ) -> Self {
-        let obligations: Vec<_> = obligations.collect();
-        let shows_ids =
-            obligations.windows(2).any(|pair| !std::ptr::eq(pair[0].target, pair[1].target));
-        let human = Self { project, display, shows_ids, width: 0 };
-        let widths = obligations.iter().map(|obligation| human.title(obligation).chars().count());
+        Self::for_names(
+            &project.root,
+            display,
+            obligations.map(|it| (&*it.id, &*it.name)).collect(),
+        )
+    }
+
+    /// For results with these ids and names.
+    pub fn for_names(root: &'a Path, display: DisplayArguments, all: Vec<(&str, &str)>) -> Self {
+        let targets = Vec::from_iter(all.iter().map(|(id, name)| id.strip_suffix(name)));
+        let shows_ids = targets.windows(2).any(|pair| pair[0] != pair[1]);
+        let human = Self { root, display, shows_ids, width: 0 };
+        let widths = all.iter().map(|(id, name)| human.title(id, name).chars().count());
         Self { width: widths.max().unwrap_or_default().min(WIDEST_NAME), ..human }
     }
 
-    fn title(&self, obligation: &Obligation) -> String {
-        printable_line(if self.shows_ids { &obligation.id } else { &obligation.name })
+    fn title(&self, id: &str, name: &str) -> String {
+        printable_line(if self.shows_ids { id } else { name })
     }
 
     pub fn verdict(&self, obligation: &Obligation, outcome: &Outcome) -> Option<String> {
-        let (word, exit) = (outcome.verdict.word(), outcome.exit(obligation));
-        let (style, word) = match (outcome.verdict, exit) {
+        self.line(&Summary::of(obligation, outcome, &CargoArguments::default()))
+    }
+
+    /// A verdict, with the notes below it.
+    pub fn line(&self, result: &Summary) -> Option<String> {
+        let word = result.verdict.word();
+        let (style, word) = match (result.verdict, result.exit) {
             (_, Exit::Success) if self.display.quiet => return None,
             (Verdict::Proved, _) => (GOOD, word.to_owned()),
             (_, Exit::Failure) => (BAD, word.to_uppercase()),
             _ => (DOUBTFUL, word.to_owned()),
         };
-        let (title, width, seconds) =
-            (self.title(obligation), self.width, outcome.time.as_secs_f64());
-        let mut text = format!("{style}{word:>9}{style:#}  {title:width$}  {seconds:4.1}s");
+        let (title, width) = (self.title(&result.id, &result.name), self.width);
+        let time =
+            if result.is_cached { "cached".to_owned() } else { format!("{:4.1}s", result.seconds) };
+        let mut text = format!("{style}{word:>9}{style:#}  {title:width$}  {time}");
         let mut note = |note: &str| text += &indented(note);
-        outcome.reason.iter().for_each(|reason| note(reason));
-        outcome
+        result.reason.iter().for_each(|reason| note(reason));
+        let proof = result
             .proof
             .iter()
-            .flat_map(|proof| proof.lines(outcome.verdict.holds(), self.display.verbose))
-            .for_each(|line| note(&line));
-        outcome.suggestions.iter().for_each(|idea| note(&format!("try: {idea}")));
-        outcome.allowance(obligation).iter().for_each(|reason| note(&format!("allowed: {reason}")));
-        if outcome.verdict.holds() {
+            .flat_map(|it| it.lines(result.verdict.holds(), self.display.verbose));
+        proof.for_each(|line| note(&line));
+        result.suggestions.iter().for_each(|idea| note(&format!("try: {idea}")));
+        result.allowance.iter().for_each(|reason| note(&format!("allowed: {reason}")));
+        if result.verdict.holds() {
             // The reason has the tool's limits, and the summary has those of the environment.
-            for assumption in &outcome.assumptions {
+            for assumption in &result.assumptions {
                 if self.display.verbose {
                     note(&format!("assuming {assumption}"));
                 } else if assumption.origin == AssumptionOrigin::Stub
@@ -80,42 +97,29 @@ impl<'a> Human<'a> {
                 }
             }
         }
-        outcome.covers.iter().for_each(|cover| note(&cover_line(cover)));
-        outcome
-            .stats_to_show(obligation)
-            .into_iter()
-            .flat_map(stats::lines)
-            .for_each(|line| note(&line));
+        result.covers.iter().for_each(|cover| note(&cover_line(cover)));
+        result.stats.iter().for_each(|line| note(line));
         Some(text)
     }
 
     /// The diagnostics, and then the totals.
-    pub fn conclusion(&self, results: &[(&Obligation, Outcome)], cargo: &CargoArguments) -> String {
+    pub fn conclusion(&self, results: &[Summary]) -> String {
         let (mut text, mut documented) = (String::new(), String::new());
-        let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
-        let mut shared = std::collections::BTreeSet::new();
-        for (obligation, outcome) in results {
-            *counts.entry(outcome.verdict).or_default() += 1;
-            let relied_on = outcome.assumptions.iter().filter(|_| outcome.verdict.holds());
-            shared.extend(
-                relied_on
-                    .filter(|each| each.origin == AssumptionOrigin::Environment)
-                    .map(|each| &each.statement),
-            );
-            let (title, summary) =
-                (self.title(obligation), Summary::of(obligation, outcome, cargo));
-            for failure in &summary.failures {
-                let _ = match outcome.is_documented(obligation) {
+        for result in results {
+            let title = self.title(&result.id, &result.name);
+            for failure in &result.failures {
+                let _ = match result.is_documented {
                     true => writeln!(
                         documented,
                         "  {title}: {}\n    input: {}",
                         printable_line(&failure.message),
                         inputs(&failure.inputs)
                     ),
-                    false => {
-                        let root = &self.project.root;
-                        writeln!(text, "\n{}", diagnostic::render(root, &title, &summary, failure))
-                    }
+                    false => writeln!(
+                        text,
+                        "\n{}",
+                        diagnostic::render(self.root, &title, result, failure)
+                    ),
                 };
             }
         }
@@ -123,25 +127,56 @@ impl<'a> Human<'a> {
             text =
                 format!("\nThese panic, as their documentation says they may:\n{documented}{text}");
         }
-        let counts: Vec<_> =
-            counts.iter().map(|(verdict, count)| format!("{count} {}", verdict.word())).collect();
-        let _ = write!(text, "\n{}", counts.join(", "));
-        let allowed =
-            results.iter().filter(|(obligation, outcome)| outcome.allowance(obligation).is_some());
-        if let allowed @ 1.. = allowed.count() {
-            let _ = write!(text, " ({allowed} allowed)");
-        }
+        let _ = write!(text, "\n{}", totals(results));
+        let relied_on =
+            results.iter().filter(|it| it.verdict.holds()).flat_map(|it| &it.assumptions);
+        let shared = relied_on.filter(|each| each.origin == AssumptionOrigin::Environment);
+        let shared = BTreeSet::from_iter(shared.map(|each| printable_line(&each.statement)));
         if !shared.is_empty() && !self.display.quiet && !self.display.verbose {
-            let shared: Vec<_> = shared.into_iter().map(|each| printable_line(each)).collect();
-            let _ = write!(text, "\nsome also assume (-v says which): {}", shared.join("; "));
+            let _ = write!(
+                text,
+                "\nsome also assume (-v says which): {}",
+                Vec::from_iter(shared).join("; ")
+            );
         }
         text
+    }
+
+    /// Those that fail the run come last.
+    pub fn differences(&self, all: &[Difference]) -> Option<String> {
+        let mut text = String::new();
+        for of_lock in all.chunk_by(|a, b| a.lock == b.lock) {
+            let lock = printable_line(&of_lock[0].lock.to_string_lossy());
+            let (weaker, others): (Vec<_>, Vec<_>) =
+                Difference::by_obligation(of_lock).partition(|own| own.iter().any(|it| it.weakens));
+            let others = if self.display.quiet { Vec::new() } else { others };
+            let heads = [
+                (
+                    others,
+                    format!(
+                        "{DOUBTFUL}note{DOUBTFUL:#}: these differ from {lock}, but are no weaker"
+                    ),
+                ),
+                (weaker, format!("{BAD}error{BAD:#}: these are weaker than {lock} says")),
+            ];
+            for (obligations, head) in heads.into_iter().filter(|(it, _)| !it.is_empty()) {
+                let _ = write!(text, "\n{head}\n");
+                for own in obligations {
+                    let _ = writeln!(text, "  {}", printable_line(&own[0].id));
+                    let lines = own.iter().flat_map(Difference::lines);
+                    lines.for_each(|line| _ = writeln!(text, "    {}", printable_line(&line)));
+                }
+            }
+        }
+        let advice = "to accept this, run `cargo refute check` (with --auto for public functions), and commit the lock file";
+        (!text.is_empty()).then(|| format!("{text}\n{advice}"))
     }
 
     pub fn list(&self, obligations: &[&Obligation]) -> String {
         let mut lines = Vec::new();
         for obligation in obligations {
-            let (title, width, harness) = (self.title(obligation), self.width, obligation.harness);
+            let (title, width, harness) =
+                (self.title(&obligation.id, &obligation.name), self.width, obligation.harness);
             lines.push(format!("{title:width$}  {}", obligation.location));
             outline(&obligation.inputs, 1, &mut lines);
             lines.extend(
@@ -161,6 +196,19 @@ impl<'a> Human<'a> {
             );
         }
         Vec::from_iter(lines.iter().map(|line| printable_line(line))).join("\n")
+    }
+}
+
+fn totals(results: &[Summary]) -> String {
+    let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
+    results.iter().for_each(|result| *counts.entry(result.verdict).or_default() += 1);
+    let counts =
+        Vec::from_iter(counts.iter().map(|(verdict, count)| format!("{count} {}", verdict.word())));
+    let allowed = results.iter().filter(|result| result.allowance.is_some()).count();
+    match (counts.join(", "), allowed) {
+        _ if results.is_empty() => "no obligation falls to this run".to_owned(),
+        (counts, 0) => counts,
+        (counts, _) => format!("{counts} ({allowed} allowed)"),
     }
 }
 

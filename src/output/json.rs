@@ -14,7 +14,7 @@ use crate::obligation::Obligation;
 use crate::prove::ProofStatus;
 use crate::trace::Trace;
 
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 pub fn document<T: Serialize>(results: impl Iterator<Item = T>) -> Result<String> {
     document_with(results, Map::new())
@@ -76,6 +76,9 @@ struct Checked<'a> {
     engine: Decided,
     seconds: f64,
     reason: Option<&'a str>,
+    cached: bool,
+    exit_status: u8,
+    documented: bool,
     allowed: bool,
     allowed_because: Option<&'a str>,
     witnesses: Vec<Witness<'a>>,
@@ -136,13 +139,16 @@ impl<'a> From<&'a check::Cover> for Cover<'a> {
     }
 }
 
-pub fn check(results: &[(&Obligation, Outcome)]) -> Result<String> {
-    document(results.iter().map(|(obligation, outcome)| Checked {
+pub fn checked(obligation: &Obligation, outcome: &Outcome) -> Result<Value> {
+    Ok(serde_json::to_value(Checked {
         identity: Identity::of(obligation),
         verdict: outcome.verdict,
         engine: outcome.engine,
         seconds: outcome.time.as_micros() as f64 / 1e6,
         reason: outcome.reason.as_deref(),
+        cached: outcome.is_cached,
+        exit_status: outcome.exit(obligation).status(),
+        documented: outcome.is_documented(obligation),
         allowed: outcome.allowance(obligation).is_some(),
         allowed_because: outcome.allowance(obligation),
         witnesses: outcome.findings.iter().map(Witness::from).collect(),
@@ -151,7 +157,7 @@ pub fn check(results: &[(&Obligation, Outcome)]) -> Result<String> {
         suggestions: &outcome.suggestions,
         stats: outcome.stats_to_show(obligation).map(Into::into),
         proof: outcome.proof.as_ref(),
-    }))
+    })?)
 }
 
 pub fn list(obligations: &[&Obligation]) -> Result<String> {

@@ -10,6 +10,7 @@ use super::escape::printable;
 use super::summary::{Summary, cover_line};
 use crate::check::Verdict;
 use crate::exit::Exit;
+use crate::lock::Difference;
 
 type Xml = Writer<Vec<u8>>;
 
@@ -41,29 +42,34 @@ impl Mark {
         }
     }
 
-    fn count(self, results: &[Summary]) -> String {
-        results.iter().filter(|result| Self::of(result) == Some(self)).count().to_string()
+    fn count(self, results: &[Summary]) -> usize {
+        results.iter().filter(|result| Self::of(result) == Some(self)).count()
     }
 }
 
-pub fn document(results: &[Summary]) -> Result<String> {
+pub fn document(results: &[Summary], differences: &[Difference]) -> Result<String> {
+    let weaker = Vec::from_iter(Difference::weaker(differences));
     let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     xml.create_element("testsuites")
         .with_attribute(("name", "cargo refute"))
-        .with_attributes(totals(results).iter().map(|(name, value)| (*name, value.as_str())))
+        .with_attributes(
+            totals(results, weaker.len()).iter().map(|(name, value)| (*name, value.as_str())),
+        )
         .write_inner_content(|xml| {
-            results.chunk_by(|a, b| a.target == b.target).try_for_each(|each| suite(xml, each))
+            results.chunk_by(|a, b| a.target == b.target).try_for_each(|each| suite(xml, each))?;
+            if weaker.is_empty() { Ok(()) } else { lock_suite(xml, &weaker) }
         })?;
     // XML has no way to write most controls. Their Rust escapes have no markup in them.
     Ok(printable(&String::from_utf8(xml.into_inner())?))
 }
 
-fn totals(results: &[Summary]) -> [(&'static str, String); 4] {
+/// With this many more cases that fail.
+fn totals(results: &[Summary], more: usize) -> [(&'static str, String); 4] {
     [
-        ("tests", results.len().to_string()),
-        ("failures", Mark::Failure.count(results)),
-        ("errors", Mark::Error.count(results)),
+        ("tests", (results.len() + more).to_string()),
+        ("failures", (Mark::Failure.count(results) + more).to_string()),
+        ("errors", Mark::Error.count(results).to_string()),
         ("time", format!("{:.3}", results.iter().map(|result| result.seconds).sum::<f64>())),
     ]
 }
@@ -71,9 +77,35 @@ fn totals(results: &[Summary]) -> [(&'static str, String); 4] {
 fn suite(xml: &mut Xml, results: &[Summary]) -> io::Result<()> {
     xml.create_element("testsuite")
         .with_attribute(("name", &*results[0].target))
-        .with_attributes(totals(results).iter().map(|(name, value)| (*name, value.as_str())))
-        .with_attribute(("skipped", &*Mark::Skipped.count(results)))
+        .with_attributes(totals(results, 0).iter().map(|(name, value)| (*name, value.as_str())))
+        .with_attribute(("skipped", &*Mark::Skipped.count(results).to_string()))
         .write_inner_content(|xml| results.iter().try_for_each(|result| case(xml, result)))?;
+    Ok(())
+}
+
+/// A case for each obligation that is weaker than its lock file says.
+fn lock_suite(xml: &mut Xml, weaker: &[(&Difference, String)]) -> io::Result<()> {
+    const NAME: &str = "refute.lock";
+    let case = |xml: &mut Xml, (first, text): &(&Difference, String)| {
+        let failure = |xml: &mut Xml| {
+            let attributes =
+                [("type", "weakened"), ("message", text.lines().next().unwrap_or_default())];
+            xml.create_element("failure")
+                .with_attributes(attributes)
+                .write_text_content(BytesText::new(text))
+                .map(drop)
+        };
+        let case = xml
+            .create_element("testcase")
+            .with_attributes([("name", &*first.id), ("classname", NAME)]);
+        case.write_inner_content(failure).map(drop)
+    };
+    xml.create_element("testsuite")
+        .with_attribute(("name", NAME))
+        .with_attributes(
+            totals(&[], weaker.len()).iter().map(|(name, value)| (*name, value.as_str())),
+        )
+        .write_inner_content(|xml| weaker.iter().try_for_each(|each| case(xml, each)))?;
     Ok(())
 }
 

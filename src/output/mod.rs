@@ -1,10 +1,12 @@
 //! Results as text.
 
+pub mod conclusion;
 mod diagnostic;
 pub mod escape;
 pub mod human;
 pub mod json;
 pub mod junit;
+pub mod reported;
 pub mod sarif;
 pub mod source_line;
 mod stats;

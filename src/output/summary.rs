@@ -1,7 +1,7 @@
 //! A result as plain data, which needs neither the build nor the project.
 
 use refute_engine::CoverStatus;
-use refute_harnessgen::{Assumption, AssumptionOrigin, Subject};
+use refute_harnessgen::{Assumption, AssumptionOrigin};
 use refute_witnesses::{Input, Kind, Place};
 
 use super::escape::{printable, printable_line};
@@ -12,7 +12,9 @@ use crate::check::{Call, Cover, Finding, Outcome, Verdict};
 use crate::cli::CargoArguments;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
+use crate::prove::ProofStatus;
 
+#[derive(Clone)]
 pub struct Summary {
     pub id: String,
     /// `package/target`
@@ -24,6 +26,10 @@ pub struct Summary {
     pub verdict: Verdict,
     pub exit: Exit,
     pub seconds: f64,
+    pub is_cached: bool,
+    /// All that fails is what the function's documentation says may panic.
+    pub is_documented: bool,
+    pub proof: Option<ProofStatus>,
     pub reason: Option<String>,
     /// Why it does not affect the exit status, though it would.
     pub allowance: Option<String>,
@@ -35,6 +41,7 @@ pub struct Summary {
     pub stats: Vec<String>,
 }
 
+#[derive(Clone, serde::Deserialize)]
 pub struct Failure {
     pub kind: Kind,
     pub message: String,
@@ -46,6 +53,7 @@ pub struct Failure {
     /// The witness's file.
     pub path: Option<String>,
     /// What another command needs to make the build in which it fails.
+    #[serde(skip)]
     build_options: Vec<String>,
 }
 
@@ -60,10 +68,13 @@ impl Summary {
             target: format!("{}/{}", obligation.package.name, obligation.target.label),
             name: obligation.name.clone(),
             location: format!("{}:1", obligation.location).try_into().ok(),
-            is_function: obligation.recipe.is_some_and(|each| each.subject == Subject::Function),
+            is_function: obligation.is_auto(),
             verdict: outcome.verdict,
             exit: outcome.exit(obligation),
             seconds: outcome.time.as_secs_f64(),
+            is_cached: outcome.is_cached,
+            is_documented: outcome.is_documented(obligation),
+            proof: outcome.proof.clone(),
             reason: outcome.reason.clone(),
             allowance: outcome.allowance(obligation).map(str::to_owned),
             suggestions: outcome.suggestions.clone(),
@@ -158,14 +169,7 @@ fn build_options(cargo: &CargoArguments) -> Vec<String> {
     let paths = [("--manifest-path", &cargo.manifest_path), ("--target-dir", &cargo.target_dir)];
     let paths =
         paths.into_iter().filter_map(|(name, path)| Some((name, from_here(path.as_ref()?))));
-    let features = cargo.features.iter().map(|features| ("--features", features.clone()));
-    let flags = [
-        ("--all-features", cargo.all_features),
-        ("--no-default-features", cargo.no_default_features),
-        ("--tests", cargo.tests),
-    ];
-    let flags = flags.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| name.to_owned());
-    paths.chain(features).flat_map(|(name, value)| [name.to_owned(), value]).chain(flags).collect()
+    paths.flat_map(|(name, value)| [name.to_owned(), value]).chain(cargo.selection()).collect()
 }
 
 pub fn cover_line(Cover { message, location, status }: &Cover) -> String {

@@ -35,11 +35,8 @@ impl<'a> Proofs<'a> {
             let settings = &obligation.package.settings;
             let may_have_proof = (is_seeking || files::path(obligation).exists())
                 && Outcome::without_running(obligation).is_none();
-            (may_have_proof && settings.engine() != Engine::Fuzz).then(|| {
-                let mut package = obligation.package.clone();
-                package.settings = settings.hurried(FIRST_LOOK, settings.engine());
-                package
-            })
+            (may_have_proof && settings.engine() != Engine::Fuzz)
+                .then(|| obligation.package.with(settings.hurried(FIRST_LOOK, settings.engine())))
         };
         all.iter().map(hurried).collect()
     }

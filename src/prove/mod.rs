@@ -1,17 +1,18 @@
 //! `cargo refute prove`, and the stored proofs that `check` goes by.
 
 mod decide;
-mod files;
+pub mod files;
 mod seek;
 mod seeker;
 mod standing;
 mod status;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use refute_prover::Limits;
 
 pub use decide::Proofs;
 pub use seeker::Seeker;
+pub use standing::is_general;
 pub use status::ProofStatus;
 
 use crate::cli::CheckArguments;
@@ -39,6 +40,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { lemmas, depth, attempts, check, model }: &Arguments) -> Result<Exit> {
+    ensure!(!check.ci, "`prove` writes proofs, so it cannot take --ci; `check --ci` rechecks them");
     console::configure(check.display.general());
     let limits =
         Limits { depth: *depth, attempts: *attempts, retrieved: *lemmas, jobs: check.cargo.jobs() };

@@ -1,8 +1,8 @@
 //! What a result says of its proof.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ProofStatus {
     /// Of its file, if it has one.
     pub path: Option<String>,
@@ -19,7 +19,7 @@ pub struct ProofStatus {
     pub turned_down: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Obstacle {
     pub message: String,
     /// `file:line`

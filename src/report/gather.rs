@@ -16,9 +16,9 @@ use crate::output::summary::Summary;
 use crate::project::Project;
 use crate::trace::{self, Trace};
 
-/// Runs `check`, which prints as it always does.
-pub fn page(arguments: &CheckArguments) -> anyhow::Result<Checked<Page>> {
-    let Checked { project, exit, gathered: (mut page, witnesses) } =
+/// Runs `check`, which prints as it always does. Also gives the tool's folder under `target`.
+pub fn page(arguments: &CheckArguments) -> anyhow::Result<(Page, PathBuf)> {
+    let Checked { project, differences, gathered: (mut page, witnesses), .. } =
         commands::check_then(arguments, None, |pool, results| {
             let findings = results.iter().flat_map(|(_, outcome)| &outcome.findings);
             let witnesses = Vec::from_iter(findings.map(|finding| finding.witness.clone()));
@@ -28,7 +28,7 @@ pub fn page(arguments: &CheckArguments) -> anyhow::Result<Checked<Page>> {
     let of_result = |result: &Summary| traces.by_ref().take(result.failures.len()).collect();
     page.traces = page.results.iter().map(of_result).collect();
     add_witnessed(&mut page);
-    Ok(Checked { project, exit, gathered: page })
+    Ok((Page { differences, ..page }, project.work))
 }
 
 /// The verdicts stand, whatever becomes of the traced build.
@@ -42,9 +42,10 @@ fn traces(
     }
     let display = arguments.display.general();
     let display = DisplayArguments { quiet: !display.verbose, ..display };
-    trace::record(project, &arguments.cargo, display, &Vec::from_iter(witnesses)).unwrap_or_else(
-        |error| vec![Err(format!("the traced build failed: {error:#}")); witnesses.len()],
-    )
+    let (cargo, _tidy) = arguments.for_build(project);
+    trace::record(project, &cargo, display, &Vec::from_iter(witnesses)).unwrap_or_else(|error| {
+        vec![Err(format!("the traced build failed: {error:#}")); witnesses.len()]
+    })
 }
 
 fn without_traces(pool: Pool, results: &[(&Obligation, Outcome)], cargo: &CargoArguments) -> Page {
@@ -64,7 +65,14 @@ fn without_traces(pool: Pool, results: &[(&Obligation, Outcome)], cargo: &CargoA
     };
     let sources = files.into_iter().filter_map(read).collect();
     coverage.iter_mut().for_each(|coverage| drop_trivia(coverage, &sources));
-    Page { title: title(project), results, traces: Vec::new(), coverage, sources }
+    Page {
+        title: title(project),
+        results,
+        differences: Vec::new(),
+        traces: Vec::new(),
+        coverage,
+        sources,
+    }
 }
 
 /// The fuzzer can get to places that the symbolic engine does not.
@@ -96,7 +104,7 @@ fn drop_trivia(coverage: &mut LineCoverage, sources: &BTreeMap<PathBuf, String>)
     });
 }
 
-fn title(project: &Project) -> String {
+pub(super) fn title(project: &Project) -> String {
     match &project.packages[..] {
         [package] => package.name.clone(),
         _ => project.root.file_name().unwrap_or_default().display().to_string(),

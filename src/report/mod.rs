@@ -2,6 +2,7 @@
 
 mod gather;
 mod html;
+mod merge;
 mod page;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +10,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::{CheckArguments, VerdictFormat};
-use crate::commands::Checked;
 use crate::console;
 use crate::exit::Exit;
 use crate::output::{escape::printable_line, from_here};
@@ -20,17 +20,22 @@ pub struct Arguments {
     /// Where to write the page [default: target/refute/report.html]
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Check nothing, but join the JSON that each shard of `check --partition` printed
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["names", "harness", "partition", "fresh"])]
+    merge: Vec<PathBuf>,
     #[command(flatten)]
     check: CheckArguments,
 }
 
-pub fn run(Arguments { output, check }: &Arguments) -> Result<Exit> {
+pub fn run(Arguments { output, merge, check }: &Arguments) -> Result<Exit> {
     let unwritable = |path: &Path| format!("cannot write the report to {}", path.display());
     if let Some(path) = output {
         prepare(path).with_context(|| unwritable(path))?;
     }
-    let Checked { project, exit, gathered: page } = gather::page(check)?;
-    let path = output.clone().unwrap_or_else(|| project.work.join("report.html"));
+    let (page, work) =
+        if merge.is_empty() { gather::page(check)? } else { merge::page(merge, check)? };
+    let path = output.clone().unwrap_or_else(|| work.join("report.html"));
+    prepare(&path).with_context(|| unwritable(&path))?;
     std::fs::write(&path, html::document(&page)).with_context(|| unwritable(&path))?;
     match check.display.format {
         VerdictFormat::Human => {
@@ -38,7 +43,7 @@ pub fn run(Arguments { output, check }: &Arguments) -> Result<Exit> {
         }
         _ => console::status("Written", &from_here(&path)),
     }
-    Ok(exit)
+    Ok(page.exit())
 }
 
 /// A bad path should not come to light only after a long run.

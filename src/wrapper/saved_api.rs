@@ -111,7 +111,8 @@ impl SavedApi {
             let hash = file_hash(&path)?;
             is_settled(&path).then_some((path, hash))
         };
-        let read = prerequisites(dep_info).map(|path| unit.compilation.folder.join(path));
+        let read =
+            unit.files_in(dep_info).filter(|path| !path.starts_with(super::generation::folder()));
         let Some(files) = read.filter(|path| !modules.contains_key(path)).map(other_file).collect()
         else {
             return Ok(());
@@ -123,12 +124,4 @@ impl SavedApi {
         let saved = Self { json, circumstances, modules, files, variables };
         Ok(std::fs::write(unit.file(EXTENSION), serde_json::to_vec(&saved)?)?)
     }
-}
-
-/// Each has a rule of its own, with nothing after the colon.
-fn prerequisites(dep_info: &str) -> impl Iterator<Item = PathBuf> {
-    let rules = dep_info.lines().filter(|line| !line.starts_with("# "));
-    let paths =
-        rules.filter_map(|line| Some(PathBuf::from(line.strip_suffix(':')?.replace("\\ ", " "))));
-    paths.filter(|path| !path.starts_with(super::generation::folder()))
 }

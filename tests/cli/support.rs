@@ -1,7 +1,9 @@
 //! Crates in temporary folders, and the command's results on them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::SystemTime;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -53,22 +55,56 @@ impl Crate {
         std::fs::write(path, text).unwrap();
     }
 
+    /// A program for the shell, whose path it gives.
+    pub fn script(&self, relative: &str, body: &str) -> PathBuf {
+        self.write(relative, &format!("#!/bin/sh\n{body}\n"));
+        let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+        std::fs::set_permissions(self.path(relative), executable).unwrap();
+        self.path(relative)
+    }
+
     pub fn edit(&self, relative: &str, from: &str, to: &str) {
         let text = self.read(relative);
         assert!(text.contains(from), "{relative} has no `{from}`");
         self.write(relative, &text.replace(from, to));
     }
 
+    /// Each file outside `target`, with its contents and the time of its last change.
+    pub fn snapshot(&self) -> BTreeMap<PathBuf, (Vec<u8>, SystemTime)> {
+        let (mut files, mut folders) = (BTreeMap::new(), vec![self.0.path().to_owned()]);
+        while let Some(folder) = folders.pop() {
+            for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+                if path.is_file() {
+                    let state = (
+                        std::fs::read(&path).unwrap(),
+                        path.metadata().unwrap().modified().unwrap(),
+                    );
+                    files.insert(path, state);
+                } else if !path.ends_with("target") {
+                    folders.push(path);
+                }
+            }
+        }
+        files
+    }
+
     /// `arguments` are separated by spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-refute"));
-        command.arg("refute").args(arguments.split_whitespace()).current_dir(self.0.path());
+        self.as_user(command.arg("refute").args(arguments.split_whitespace()));
+        command
+    }
+
+    /// Has it run in this folder, with the tool on its path.
+    pub fn as_user<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         for inherited in
             ["CARGO_TARGET_DIR", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CLICOLOR_FORCE"]
         {
             command.env_remove(inherited);
         }
-        command
+        let tools = Path::new(env!("CARGO_BIN_EXE_cargo-refute")).parent().unwrap();
+        let path = format!("{}:{}", tools.display(), std::env::var("PATH").unwrap());
+        command.env("PATH", path).current_dir(self.0.path())
     }
 
     pub fn run(&self, arguments: &str) -> Run {
@@ -141,6 +177,13 @@ impl Run {
     #[track_caller]
     pub fn column(&self, field: &str) -> Vec<String> {
         self.results().iter().map(|result| text(&result[field]).to_owned()).collect()
+    }
+
+    /// The names of the results that did not come from the cache.
+    #[track_caller]
+    pub fn rerun(&self) -> Vec<String> {
+        let results = self.results().into_iter().filter(|result| result["cached"] == false);
+        results.map(|result| text(&result["name"]).to_owned()).collect()
     }
 
     /// The result whose name ends so.

@@ -150,6 +150,12 @@ api! {
     GetNumMaskElements(Ref) -> c_uint;
     GetMaskValue(Ref, c_uint) -> c_int;
 
+    IsTypeAttribute(Ref) -> c_int;
+    IsPackedStruct(Ref) -> c_int;
+    PrintTypeToString(Ref) -> *mut c_char;
+    GetCalledFunctionType(Ref) -> Ref;
+    BasicBlockAsValue(Ref) -> Ref;
+
     GetMDKindIDInContext(Ref, *const u8, c_uint) -> c_uint;
     GetMetadata(Ref, c_uint) -> Ref;
     MetadataAsValue(Ref, Ref) -> Ref;

@@ -46,28 +46,41 @@ impl Value {
         self.attribute(slot, name).map(|attribute| Type(call!(GetTypeAttributeValue(attribute))))
     }
 
-    /// Whether this call says nothing of a value that the function does not say too.
-    pub fn repeats_attributes(self, function: Self, slot: Slot) -> bool {
-        let index = slot.index();
-        let room = |count: u32| vec![ptr::null_mut(); count as usize];
-        let mut ours = room(call!(GetCallSiteAttributeCount(self.0, index)));
-        call!(GetCallSiteAttributes(self.0, index, ours.as_mut_ptr()));
-        let mut theirs = room(call!(GetAttributeCountAtIndex(function.0, index)));
-        call!(GetAttributesAtIndex(function.0, index, theirs.as_mut_ptr()));
-        ours.iter().all(|attribute| theirs.contains(attribute))
+    pub(super) fn attributes(self, slot: Slot) -> Vec<Ref> {
+        let (index, is_call) = (slot.index(), self.kind() == ValueKind::Local);
+        let count = match is_call {
+            true => call!(GetCallSiteAttributeCount(self.0, index)),
+            false => call!(GetAttributeCountAtIndex(self.0, index)),
+        };
+        let mut all = vec![ptr::null_mut(); count as usize];
+        match is_call {
+            true => call!(GetCallSiteAttributes(self.0, index, all.as_mut_ptr())),
+            false => call!(GetAttributesAtIndex(self.0, index, all.as_mut_ptr())),
+        }
+        all
     }
 
-    /// The start and the end, which is excluded, of a `range` attribute. It may wrap.
-    pub fn range_attribute(self, slot: Slot) -> Option<(u128, u128)> {
-        // The C API has no getter, so the attribute is printed on a function of its own.
-        let attribute = self.attribute(slot, "range")?;
-        let context = self.ty().context();
-        let module = call!(ModuleCreateWithNameInContext(c"".as_ptr(), context));
-        let ty = call!(FunctionType(self.ty().0, ptr::null_mut(), 0, 0));
+    /// Whether this call says nothing of a value that the function does not say too.
+    pub fn repeats_attributes(self, function: Self, slot: Slot) -> bool {
+        let theirs = function.attributes(slot);
+        self.attributes(slot).iter().all(|attribute| theirs.contains(attribute))
+    }
+
+    /// The C API cannot read every attribute, so it is printed on a function of its own.
+    pub(super) fn attribute_text(self, attribute: Ref) -> String {
+        let module = call!(ModuleCreateWithNameInContext(c"".as_ptr(), self.ty().context()));
+        let result = call!(IntTypeInContext(self.ty().context(), 8));
+        let ty = call!(FunctionType(result, ptr::null_mut(), 0, 0));
         let carrier = Self(call!(AddFunction(module, c"f".as_ptr(), ty)));
         call!(AddAttributeAtIndex(carrier.0, 0, attribute));
         let text = carrier.text();
         call!(DisposeModule(module));
+        text
+    }
+
+    /// The start and the end, which is excluded, of a `range` attribute. It may wrap.
+    pub fn range_attribute(self, slot: Slot) -> Option<(u128, u128)> {
+        let text = self.attribute_text(self.attribute(slot, "range")?);
         let (_, limits) = text.split_once("range(")?.1.split_once(')')?.0.split_once(' ')?;
         let (start, end) = limits.split_once(", ")?;
         Some((start.parse::<i128>().ok()? as u128, end.parse::<i128>().ok()? as u128))

@@ -9,20 +9,28 @@ use crate::Frame;
 impl Value {
     /// Where an instruction or function comes from, then each call that it was inlined into.
     pub fn source_frames(self) -> Vec<Frame> {
-        let context = self.ty().context();
-        if self.kind() == ValueKind::Function {
-            let scope = Self::new(call!(GetSubprogram(self.0)));
-            let start =
-                |scope: Self| frame(context, scope.0, call!(DISubprogramGetLine(scope.0)), 1);
-            return scope.map(start).into_iter().collect();
-        }
-        let innermost = Self::new(call!(InstructionGetDebugLoc(self.0)));
-        std::iter::successors(innermost, |at| Self::new(call!(DILocationGetInlinedAt(at.0))))
-            .map(|Self(at)| {
-                let (line, column) = (call!(DILocationGetLine(at)), call!(DILocationGetColumn(at)));
-                frame(context, call!(DILocationGetScope(at)), line, column)
-            })
-            .collect()
+        let frame = |(scope, line, column): (Scope, u32, u32)| Frame {
+            function: function_name(Self(call!(MetadataAsValue(self.ty().context(), scope.0)))),
+            file: scope.file(),
+            line,
+            column,
+        };
+        self.source_places().map(frame).collect()
+    }
+
+    /// The same as scopes, lines and columns, which are much cheaper to read.
+    pub fn source_places(self) -> impl Iterator<Item = (Scope, u32, u32)> {
+        let is_function = self.kind() == ValueKind::Function;
+        let start = is_function.then(|| Self::new(call!(GetSubprogram(self.0)))).flatten();
+        let start = start.map(|Self(scope)| (Scope(scope), call!(DISubprogramGetLine(scope)), 1));
+        let innermost =
+            (!is_function).then(|| Self::new(call!(InstructionGetDebugLoc(self.0)))).flatten();
+        let calls =
+            std::iter::successors(innermost, |at| Self::new(call!(DILocationGetInlinedAt(at.0))));
+        start.into_iter().chain(calls.map(|Self(at)| {
+            let scope = Scope(call!(DILocationGetScope(at)));
+            (scope, call!(DILocationGetLine(at)), call!(DILocationGetColumn(at)))
+        }))
     }
 }
 
@@ -32,19 +40,19 @@ fn text(get: impl FnOnce(&mut u32) -> *const u8) -> String {
     String::from_utf8_lossy(borrowed(start, len as usize)).into_owned()
 }
 
-fn frame(context: Ref, scope: Ref, line: u32, column: u32) -> Frame {
-    let file = Value::new(call!(DIScopeGetFile(scope))).map_or_else(String::new, |Value(file)| {
-        let folder = text(|len| call!(DIFileGetDirectory(file, len)));
-        Path::new(&folder)
-            .join(text(|len| call!(DIFileGetFilename(file, len))))
-            .display()
-            .to_string()
-    });
-    Frame {
-        function: function_name(Value(call!(MetadataAsValue(context, scope)))),
-        file,
-        line,
-        column,
+/// A function or a block in one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Scope(Ref);
+
+impl Scope {
+    pub fn file(self) -> String {
+        Value::new(call!(DIScopeGetFile(self.0))).map_or_else(String::new, |Value(file)| {
+            let folder = text(|len| call!(DIFileGetDirectory(file, len)));
+            Path::new(&folder)
+                .join(text(|len| call!(DIFileGetFilename(file, len))))
+                .display()
+                .to_string()
+        })
     }
 }
 

@@ -12,6 +12,11 @@ impl Block {
         std::iter::successors(first, |each| Value::new(call!(GetNextInstruction(each.0))))
     }
 
+    /// As an operand names it.
+    pub fn as_value(self) -> Value {
+        Value(call!(BasicBlockAsValue(self.0)))
+    }
+
     /// The blocks that this one leads to, unwinding aside.
     pub fn reverse_postorder(self) -> Vec<Self> {
         self.reachable(false)
@@ -104,6 +109,10 @@ pub enum Flag {
     /// The same, if they are unsigned.
     UnsignedOffsetFits,
 }
+
+/// The kinds that may be read.
+pub(super) const METADATA: [&str; 6] =
+    ["noundef", "range", "nonnull", "align", "dereferenceable", "dereferenceable_or_null"];
 
 /// Values that are attached to a call, beside its arguments.
 pub struct Bundle {
@@ -211,6 +220,7 @@ impl Value {
 
     /// The integers in an instruction's metadata of this kind, if it has any.
     pub fn metadata(self, name: &str) -> Option<Vec<u128>> {
+        assert!(METADATA.contains(&name), "`{name}` would be left out of fingerprints");
         let kind =
             call!(GetMDKindIDInContext(self.ty().context(), name.as_ptr(), name.len() as u32));
         let node = Self::new(call!(GetMetadata(self.0, kind)))?;

@@ -3,6 +3,8 @@
 //!
 //! Modules are never freed, so a handle is always valid. As in LLVM itself, each accessor must be
 //! given the kind of value that it names.
+//!
+//! Whatever an accessor can read must be in [`spelling`] too, or a verdict could outlive a change.
 #![allow(unsafe_code)]
 
 mod api;
@@ -10,6 +12,7 @@ mod attribute;
 mod debug_info;
 mod instruction;
 mod instrument;
+mod spelling;
 mod value;
 
 use std::ffi::CString;
@@ -18,8 +21,10 @@ use std::ptr;
 use api::Ref;
 pub use api::load;
 pub use attribute::Slot;
+pub use debug_info::Scope;
 pub use instruction::{Block, Bundle, Flag, Opcode};
 pub use instrument::instrument;
+pub use spelling::Speller;
 pub use value::{Type, TypeKind, Value, ValueKind};
 
 macro_rules! call {
@@ -34,6 +39,14 @@ use call;
 fn borrowed(start: *const u8, len: usize) -> &'static [u8] {
     // SAFETY: LLVM returned this pointer with this length, and its owner is never freed.
     if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, len) } }
+}
+
+/// Text that LLVM has made for the caller.
+fn taken(raw: *mut std::ffi::c_char) -> String {
+    // SAFETY: LLVM returns a terminated string, which is copied before it is freed.
+    let text = unsafe { std::ffi::CStr::from_ptr(raw) }.to_string_lossy().into_owned();
+    call!(DisposeMessage(raw));
+    text
 }
 
 #[derive(Clone, Copy)]
@@ -100,6 +113,11 @@ impl Module {
     pub fn variables(self) -> impl Iterator<Item = Value> {
         let first = Value::new(call!(GetFirstGlobal(self.raw)));
         std::iter::successors(first, |variable| Value::new(call!(GetNextGlobal(variable.0))))
+    }
+
+    pub fn aliases(self) -> impl Iterator<Item = Value> {
+        let first = Value::new(call!(GetFirstGlobalAlias(self.raw)));
+        std::iter::successors(first, |alias| Value::new(call!(GetNextGlobalAlias(alias.0))))
     }
 
     pub fn size_of(self, ty: Type) -> u64 {

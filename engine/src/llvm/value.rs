@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use super::api::Ref;
-use super::{Block, Opcode, borrowed, call};
+use super::{Block, Opcode, borrowed, call, taken};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(pub(super) Ref);
@@ -103,11 +103,7 @@ impl Value {
     }
 
     pub(super) fn text(self) -> String {
-        let raw = call!(PrintValueToString(self.0));
-        // SAFETY: LLVM returns a terminated string, which is copied before it is freed.
-        let text = unsafe { CStr::from_ptr(raw) }.to_string_lossy().into_owned();
-        call!(DisposeMessage(raw));
-        text
+        taken(call!(PrintValueToString(self.0)))
     }
 
     pub fn operand_count(self) -> u32 {
@@ -228,6 +224,12 @@ impl Value {
     /// Of a function.
     pub fn result_type(self) -> Type {
         Type(call!(GetReturnType(self.variable_type().0)))
+    }
+
+    /// All of a function's, whether or not they can be reached.
+    pub fn blocks(self) -> impl Iterator<Item = Block> {
+        let next = |block: &Block| Self::new(call!(GetNextBasicBlock(block.0)));
+        std::iter::successors(self.entry_block(), move |block| Some(Block(next(block)?.0)))
     }
 
     pub fn entry_block(self) -> Option<Block> {

@@ -15,8 +15,9 @@ use syn::{
 };
 
 use super::declaration::{self, Contract};
-use super::{Clause, Function, Invocation, site};
+use super::{Clause, Function, Invocation};
 use crate::compact;
+use crate::site::site;
 
 pub(super) const ATTRIBUTES: &[&str] = &["requires", "ensures", "modifies", "recursion"];
 

@@ -7,7 +7,8 @@ use quote::quote;
 use serde::{Deserialize, Serialize};
 use syn::{Error, LitInt, parse_quote};
 
-use super::{Function, Invocation, site};
+use super::{Function, Invocation};
+use crate::site::site;
 
 const MARK: &str = "cargo refute generates a harness: ";
 /// The error by which a macro stops a compilation for which no harnesses have been planned.
@@ -63,7 +64,7 @@ impl Declaration {
     /// Follows the function of this name to another line. `None` if it is not that function's.
     pub(crate) fn move_to(&mut self, line: u32, name: &str) -> Option<()> {
         let name = crate::identifier(name);
-        let is_its_own = self.site == site(&self.file, self.line, &name);
+        let is_its_own = crate::site::is_named(self.site, &self.file, &name);
         is_its_own.then(|| (self.site, self.line) = (site(&self.file, line, &name), line))
     }
 

@@ -186,7 +186,8 @@ fn bind(
             ));
         }
     };
-    let place = (harness.file.file_name(), harness.line, &harness.function, harness.bindings.len());
+    let place =
+        (crate::site::site(&harness.file, harness.line, &harness.function), harness.bindings.len());
     let key = BindingKey(stable_hash((place, compact(&clause.arguments))));
     let approach = invocation.compilation.plan.get(&key).cloned().unwrap_or_default();
     let binding = Binding { key, kind, target: text(target), approach };

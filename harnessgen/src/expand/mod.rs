@@ -7,7 +7,7 @@ mod derive;
 mod harness;
 
 use std::io::{self, BufRead, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -154,11 +154,6 @@ impl Function {
         self.attributes.retain(|attribute| clause(attribute).is_none());
         clauses
     }
-}
-
-/// Identifies a function with a contract, in the same way from its macro and from its source.
-pub(crate) fn site(file: &Path, line: u32, name: &impl ToString) -> u64 {
-    crate::stable_hash((file.canonicalize().ok(), line, name.to_string()))
 }
 
 /// Makes tokens count as the macro's own.

@@ -93,7 +93,7 @@ impl Finder<'_, '_> {
 
     fn add(&mut self, attributes: &[Attribute], name: &Ident, body: &Block) {
         let (first, last) = (name.span().start().line, body.brace_token.span.close().end().line);
-        if self.stubs.contains(&crate::expand::site(&self.source.path, first as u32, name)) {
+        if self.stubs.contains(&crate::site::site(&self.source.path, first as u32, name)) {
             return;
         }
         // In a macro, the name may be a variable.

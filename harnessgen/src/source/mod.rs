@@ -83,7 +83,7 @@ impl SourceTree {
         let site = |definition: &resolve::Definition| {
             let name = &definition.signature.ident;
             let file = &self.files[definition.module.file].path;
-            crate::expand::site(file, name.span().start().line as u32, name)
+            crate::site::site(file, name.span().start().line as u32, name)
         };
         Ok(definitions.iter().map(site).collect())
     }

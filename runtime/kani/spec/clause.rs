@@ -49,7 +49,7 @@ impl Clause {
         }
     }
 
-    /// `src/check/decide.rs` knows these sentences by their start.
+    /// `src/check/describe.rs` knows these sentences by their start.
     fn sentence(&self, why: &str) -> String {
         ["the clause at ", self.place, " was not checked, as ", why].concat()
     }

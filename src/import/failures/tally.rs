@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use crate::check::{Decided, Finding, Outcome, SavedWitnesses, Verdict};
 use crate::cli::{CargoArguments, DisplayArguments, VerdictFormat};
-use crate::commands::print_conclusion;
 use crate::console;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
+use crate::output::conclusion::Conclusion;
 use crate::output::human::Human;
 use crate::project::Project;
 
@@ -63,7 +63,7 @@ impl<'a> Tally<'a> {
         if display.format == VerdictFormat::Human {
             lines.for_each(|line| console::print(&line));
         }
-        print_conclusion(project, &human, &results, cargo, display.format)
+        Conclusion::of(&results, cargo)?.print(&human, display.format)
     }
 }
 

@@ -13,12 +13,13 @@ use super::{Arguments, File};
 use crate::build::Build;
 use crate::check::{Outcome, Pool, SavedWitnesses, Verdict};
 use crate::cli::{CargoArguments, VerdictFormat};
+use crate::console;
 use crate::exit::Exit;
 use crate::obligation::Obligation;
-use crate::output::{human::Human, json};
+use crate::output::conclusion::Conclusion;
+use crate::output::human::Human;
 use crate::project::{Package, Project};
 use crate::solvers::{self, z3};
-use crate::{commands, console};
 use diagnostics::Diagnostic;
 use question::Question;
 
@@ -157,8 +158,9 @@ pub fn import(arguments: &Arguments, file: &File) -> Result<Exit> {
             results.iter().map(|(obligation, _)| *obligation),
         ),
     );
+    let conclusion = Conclusion::of(&results, &cargo)?;
     if format == VerdictFormat::Json {
-        let mut document: Value = serde_json::from_str(&json::check(&results)?)?;
+        let mut document: Value = serde_json::from_str(&conclusion.json()?)?;
         notes
             .into_iter()
             .enumerate()
@@ -169,7 +171,7 @@ pub fn import(arguments: &Arguments, file: &File) -> Result<Exit> {
         let verdicts =
             results.iter().filter_map(|(obligation, outcome)| human.verdict(obligation, outcome));
         verdicts.filter(|_| format == VerdictFormat::Human).for_each(|line| console::print(&line));
-        commands::print_conclusion(&project, &human, &results, &cargo, format)?;
+        conclusion.print(&human, format)?;
     }
     let exits = results.iter().map(|(obligation, outcome)| outcome.exit(obligation));
     Ok(exits.chain((!unchecked.is_empty()).then_some(Exit::Unknown)).max().unwrap_or(Exit::Success))

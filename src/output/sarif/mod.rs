@@ -18,6 +18,7 @@ use super::summary::{Failure, Summary};
 use super::wording::{inputs, short_function, short_place};
 use crate::check::Call;
 use crate::exit::Exit;
+use crate::lock::Difference;
 use rules::Rule;
 
 const SCHEMA: &str =
@@ -27,7 +28,7 @@ const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// `root` is the workspace's.
-pub fn document(root: &Path, summaries: &[Summary]) -> Result<String> {
+pub fn document(root: &Path, summaries: &[Summary], differences: &[Difference]) -> Result<String> {
     // Code scanning looks for files from the top of the repository.
     let base = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
     let mut run = Run { root, base, rules: Vec::new(), fingerprints: HashMap::new() };
@@ -36,6 +37,8 @@ pub fn document(root: &Path, summaries: &[Summary]) -> Result<String> {
         results.extend(summary.failures.iter().map(|failure| run.failure(summary, failure)));
         results.extend(run.verdict(summary));
     }
+    results
+        .extend(Difference::weaker(differences).map(|(first, text)| run.weakening(first, &text)));
     let driver = json!({
         "name": "cargo-refute",
         "version": env!("CARGO_PKG_VERSION"),
@@ -104,6 +107,29 @@ impl Run<'_> {
         result
     }
 
+    /// It is placed at the obligation's entry.
+    fn weakening(&mut self, Difference { id, lock, .. }: &Difference, text: &str) -> Value {
+        let entries = std::fs::read_to_string(self.root.join(lock)).unwrap_or_default();
+        let line =
+            entries.lines().position(|line| line.contains(&format!("\"{id}\""))).unwrap_or(0);
+        let place = Place { file: lock.clone(), line: line as u32 + 1, column: 1 };
+        json!({
+            "ruleId": Rule::WEAKENED.id,
+            "ruleIndex": self.index(Rule::WEAKENED),
+            "level": "error",
+            "message": message(text),
+            "locations": [{ "physicalLocation": self.physical(&place, Columns::Bytes) }],
+            "properties": { "obligation": id },
+        })
+    }
+
+    fn index(&mut self, rule: Rule) -> usize {
+        self.rules.iter().position(|known| *known == rule).unwrap_or_else(|| {
+            self.rules.push(rule);
+            self.rules.len() - 1
+        })
+    }
+
     fn result(
         &mut self,
         rule: Rule,
@@ -111,9 +137,6 @@ impl Run<'_> {
         place: Option<(&Place, Columns)>,
         text: &str,
     ) -> Value {
-        if !self.rules.contains(&rule) {
-            self.rules.push(rule);
-        }
         let function = json!({ "fullyQualifiedName": summary.name, "kind": "function" });
         let mut location = json!({ "logicalLocations": [function] });
         if let Some((place, columns)) = place {
@@ -121,7 +144,7 @@ impl Run<'_> {
         }
         let mut result = json!({
             "ruleId": rule.id,
-            "ruleIndex": self.rules.iter().position(|known| *known == rule),
+            "ruleIndex": self.index(rule),
             "level": match summary.exit {
                 Exit::Success => "note",
                 Exit::Unknown => "warning",

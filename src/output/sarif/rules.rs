@@ -15,6 +15,14 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub const WEAKENED: Self = Self {
+        id: "weakened",
+        level: "error",
+        title: "Weaker than the lock file",
+        description: "An obligation has gone, or holds for less than `refute.lock` says.",
+        help: "Restore it, or run `cargo refute check` and commit the lock file for review.",
+    };
+
     pub fn of_failure(kind: Kind) -> Self {
         let (id, title, description) = match kind {
             Kind::Panic => {

@@ -13,6 +13,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::page::Page;
 use crate::exit::Exit;
+use crate::lock::Difference;
 use crate::output::escape::printable;
 use crate::output::summary::Summary;
 use source::Sources;
@@ -36,6 +37,7 @@ pub fn document(page: &Page) -> String {
             body {
                 (header(page))
                 main {
+                    @if !page.differences.is_empty() { section #lock { (differences(&page.differences)) } }
                     section #verdicts { (verdicts::section(page, &sources)) }
                     section #assumptions { (assumptions::section(&page.results)) }
                     section #lines { (lines::section(&page.coverage, &sources)) }
@@ -48,14 +50,14 @@ pub fn document(page: &Page) -> String {
     printable(&markup.into_string())
 }
 
-fn header(Page { title, results, .. }: &Page) -> Markup {
+fn header(page @ Page { title, results, .. }: &Page) -> Markup {
     let mut counts = BTreeMap::new();
     results.iter().for_each(|result| *counts.entry(result.verdict).or_insert(0) += 1);
     let allowed = results.iter().filter(|result| result.allowance.is_some()).count();
-    let (tone, conclusion) = match results.iter().map(|result| result.exit).max() {
-        None | Some(Exit::Success) => ("proved", "passes"),
-        Some(Exit::Unknown) => ("unknown", "is undecided"),
-        Some(Exit::Failure | Exit::Error) => ("refuted", "fails"),
+    let (tone, conclusion) = match page.exit() {
+        Exit::Success => ("proved", "passes"),
+        Exit::Unknown => ("unknown", "is undecided"),
+        Exit::Failure | Exit::Error => ("refuted", "fails"),
     };
     html! {
         header {
@@ -73,6 +75,19 @@ fn header(Page { title, results, .. }: &Page) -> Markup {
                     " "
                 }
                 @if allowed > 0 { span.quiet { "(" (allowed) " allowed)" } }
+            }
+        }
+    }
+}
+
+fn differences(all: &[Difference]) -> Markup {
+    html! {
+        h2 { "Differences from the lock file" }
+        @for own in Difference::by_obligation(all) {
+            p {
+                code { (own[0].id) }
+                @if own.iter().any(|it| it.weakens) { " " span.tag.refuted { "weaker" } }
+                @for line in own.iter().flat_map(Difference::lines) { br; (prose(&line)) }
             }
         }
     }

@@ -260,8 +260,10 @@ impl Claim {
             format!("{}:{}:{}", self.file.display(), self.extent.start.0, self.extent.start.1),
             self.kind.is_hint(),
         );
+        // A fingerprint has only the name of such a static, so that moving the clause reruns nothing.
+        let name = if is_hint { "__REFUTE_LABEL_OF_HINT" } else { "__REFUTE_LABEL_OF_CLAUSE" };
         format!(
-            "(const {{ &{CLAUSES}::Clause {{ place: {place:?}, message: {message:?}, key: {}, is_hint: {is_hint} }} }})",
+            "({{ static {name}: {CLAUSES}::Clause = {CLAUSES}::Clause {{ place: {place:?}, message: {message:?}, key: {}, is_hint: {is_hint} }}; &{name} }})",
             self.key
         )
     }
