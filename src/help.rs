@@ -119,8 +119,8 @@ const BASH: &str = r#"
 declare -F _cargo > /dev/null || { declare -F _completion_loader > /dev/null && _completion_loader cargo; }
 _cargo_with_refute() {
     if [[ ${COMP_WORDS[1]} == refute && $COMP_CWORD -gt 1 ]]; then
-        local COMP_WORDS=(cargo-refute "${COMP_WORDS[@]:2}") COMP_CWORD=$((COMP_CWORD - 1))
-        _cargo-refute cargo-refute "$2" "$3"
+        local COMP_WORDS=(cargo_refute "${COMP_WORDS[@]:2}") COMP_CWORD=$((COMP_CWORD - 1))
+        _cargo_refute cargo_refute "$2" "$3"
     elif declare -F _cargo > /dev/null; then
         _cargo "$@"
     fi
@@ -137,14 +137,15 @@ pub fn print_completions(CompletionsArguments { shell }: &CompletionsArguments) 
     let shown = whole.get_subcommands().filter(|each| !each.is_hide_set()).cloned();
     let mut command =
         Command::new("cargo-refute").args(whole.get_arguments().cloned()).subcommands(shown);
-    let (generator, tail) = match shell {
-        Shell::Bash => (Generator::Bash, BASH),
+    let (generator, name, tail) = match shell {
+        // This generator's script does not work for a name with a hyphen.
+        Shell::Bash => (Generator::Bash, "cargo_refute", BASH),
         // Cargo's own completions hand a subcommand to the function that is named after it.
-        Shell::Zsh => (Generator::Zsh, ""),
-        Shell::Fish => (Generator::Fish, FISH),
+        Shell::Zsh => (Generator::Zsh, "cargo-refute", ""),
+        Shell::Fish => (Generator::Fish, "cargo-refute", FISH),
     };
     let mut script = Vec::new();
-    clap_complete::generate(generator, &mut command, "cargo-refute", &mut script);
+    clap_complete::generate(generator, &mut command, name, &mut script);
     console::print_data(&format!("{}{tail}", String::from_utf8_lossy(&script)));
 }
 

@@ -32,7 +32,7 @@ class Refute:
     def check(self, folder: Path, options: list[str], limit: float = process.BUILD_LIMIT, strategy: str = "",
               watch_memory: bool = False) -> tuple[list[Result], process.Finished]:
         """Runs `check` with nothing to replay from an earlier run."""
-        for memory in "refute/witnesses", "target/refute/corpus":
+        for memory in "refute/witnesses", "target/refute/corpus", "target/refute/verdicts":
             shutil.rmtree(folder / memory, ignore_errors=True)
         finished = process.run([self.tool, "check", "--format=json", *options], folder, limit,
                                {"REFUTE_STRATEGY": strategy}, watch_memory)

@@ -90,6 +90,7 @@ impl Tool {
         let output = Command::new(&self.executable)
             .args([
                 "check",
+                "--fresh",
                 "--engine=symbolic",
                 "--format=json",
                 "--jobs=1",
