@@ -57,8 +57,10 @@ pub fn with_provers(all: &[Obligation], chosen: &[usize]) -> Vec<usize> {
 /// Weakens each outcome to those of its contracts. An obligation is settled once all the provers of
 /// its contracts are, so whatever is left at the end rests on a circle.
 pub fn settle(all: &[Obligation], outcomes: &mut BTreeMap<usize, Outcome>) {
-    let mut pending =
-        Vec::from_iter(outcomes.keys().copied().filter(|&it| relies_on_contracts(&all[it])));
+    let uses_one = |index: &usize| {
+        relies_on_contracts(&all[*index]) || !outcomes[index].contracts.replaced.is_empty()
+    };
+    let mut pending = Vec::from_iter(outcomes.keys().copied().filter(uses_one));
     loop {
         let is_ready = |&user: &usize| {
             let mut instances = outcomes[&user].contracts.replaced.iter();

@@ -21,7 +21,8 @@ pub fn read(constant: Value) -> Option<[&'static [u8]; 2]> {
 
 /// Whether it is a function of `Location`'s, or one that is generic over that.
 pub fn is_about_them(function: Value) -> bool {
-    function.name().contains("8Location")
+    function.name().contains("Location")
+        && demangle(function.name()).contains("panic::location::Location")
 }
 
 #[derive(Default)]

@@ -1,5 +1,7 @@
 //! Options from the command line, over `metadata.refute`, over `metadata.kani`.
 
+mod kani;
+
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -11,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use crate::cli::Filters;
+use kani::KaniTables;
 
 /// For the project's own tests and benchmarks, and no part of the interface.
 const STRATEGY: &str = "REFUTE_STRATEGY";
@@ -306,44 +308,5 @@ impl Settings {
     pub fn allowance(&self, name: &str) -> Option<&str> {
         let mut entries = self.options.allow.iter();
         entries.find(|entry| WildMatch::new(&entry.name).matches(name)).map(|entry| &*entry.reason)
-    }
-}
-
-/// Kani has many keys that mean nothing here, so unknown ones are passed over.
-struct KaniTables<'a>([&'a Value; 2]);
-
-impl KaniTables<'_> {
-    fn get<T>(&self, key: &str, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
-        let mut tables = self.0.iter().flat_map(|table| [&table["kani"]["flags"], &table["kani"]]);
-        let context = || format!("cannot read `{key}` in `metadata.kani`");
-        tables
-            .find_map(|table| table.get(key))
-            .map(|value| read(value).with_context(context))
-            .transpose()
-    }
-
-    fn options(&self) -> Result<Options> {
-        let bound = |value: &Value| match value {
-            Value::String(digits) => digits.parse().ok(),
-            number => number.as_u64()?.try_into().ok(),
-        };
-        Ok(Options {
-            unwind: self.get("unwind", bound)?,
-            default_unwind: self.get("default-unwind", bound)?,
-            tests: self.get("tests", Value::as_bool)?.unwrap_or_default(),
-            ..Options::default()
-        })
-    }
-
-    fn filters(&self) -> Result<Filters> {
-        let names = |value: &Value| match value {
-            Value::String(name) => Some(vec![name.clone()]),
-            list => Vec::deserialize(list).ok(),
-        };
-        Ok(Filters {
-            harness: self.get("harness", names)?.unwrap_or_default(),
-            exact: self.get("exact", Value::as_bool)?.unwrap_or_default(),
-            ..Filters::default()
-        })
     }
 }
