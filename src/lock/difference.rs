@@ -90,13 +90,14 @@ pub(super) fn between(
         let (mut lost, gained) =
             (without(&old.bounds, &new.bounds), without(&new.bounds, &old.bounds));
         for bound in gained {
+            let (subject, extent) = Extent::of(bound);
             let like =
-                lost.iter().position(|old| size(old).0 == size(bound).0).map(|at| lost.remove(at));
+                lost.iter().position(|old| Extent::of(old).0 == subject).map(|at| lost.remove(at));
             note(
                 Kind::Bound,
                 like,
                 Some(bound),
-                like.is_none_or(|old| size(bound).1 < size(old).1),
+                like.is_none_or(|old| !extent.covers(&Extent::of(old).1)),
             );
         }
         lost.into_iter().for_each(|bound| note(Kind::Bound, Some(bound), None, false));
@@ -121,12 +122,37 @@ fn without<'a>(lines: &'a [String], others: &[String]) -> Vec<&'a str> {
     left
 }
 
-/// The words of a bound around its number, and that number, of which more is stronger.
-fn size(bound: &str) -> ([&str; 2], Option<u64>) {
-    let split = |lead: &str| {
-        let (before, rest) = bound.rsplit_once(lead)?;
-        let (number, after) = rest.split_once(' ')?;
-        Some(([before, after], Some(number.parse().ok()?)))
-    };
-    ["at most ", "cut off after "].into_iter().find_map(split).unwrap_or(([bound, ""], None))
+/// How much a bound lets in.
+enum Extent<'a> {
+    Size(u64),
+    Constructors(Vec<&'a str>),
+    Other,
+}
+
+impl<'a> Extent<'a> {
+    /// With the words around it, which say what is bounded.
+    fn of(bound: &'a str) -> ([&'a str; 2], Self) {
+        let size = |lead: &str| {
+            let (before, rest) = bound.rsplit_once(lead)?;
+            let (number, after) = rest.split_once(' ')?;
+            Some(([before, after], Self::Size(number.parse().ok()?)))
+        };
+        let constructors = |(before, names): (&'a str, &'a str)| {
+            ([before, ""], Self::Constructors(names.split(" or ").collect()))
+        };
+        let known = ["at most ", "cut off after "].into_iter().find_map(size);
+        known
+            .or(bound.split_once(" is made by ").map(constructors))
+            .unwrap_or(([bound, ""], Self::Other))
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Size(own), Self::Size(other)) => own >= other,
+            (Self::Constructors(own), Self::Constructors(other)) => {
+                other.iter().all(|name| own.contains(name))
+            }
+            _ => false,
+        }
+    }
 }

@@ -144,6 +144,29 @@ fn ci_runs_at_the_locked_bounds_and_believes_no_verdict() {
 }
 
 #[test]
+fn a_constructor_or_a_precondition_changes_what_is_covered() {
+    let sample = Crate::with_source(
+        "pub struct Age(u8);
+        impl Age {
+            pub fn zero() -> Self { Self(0) }
+            pub fn one() -> Self { Self(1) }
+            pub fn years(&self) -> u8 { self.0 }
+        }
+        #[kani::requires(x < 100)] fn next(x: u8) -> u8 { x + 1 }
+        #[kani::proof_for_contract(next)] fn keeps_contract() { next(kani::any()); }",
+    );
+    sample.run("--auto --engine symbolic").exits(0);
+    sample.edit("src/lib.rs", "pub fn one", "pub fn two() -> Self { Self(2) } pub fn one");
+    sample.run("--ci --engine symbolic").exits(0);
+    sample.edit("src/lib.rs", "pub fn zero", "fn zero");
+    sample.edit("src/lib.rs", "x < 100", "x < 10");
+    assert_eq!(
+        weakenings(sample.json("--ci --engine symbolic")),
+        ["Age::years bound", "Age::zero obligation", "keeps_contract assumption"]
+    );
+}
+
+#[test]
 fn a_lock_file_that_cannot_be_read_is_named_and_left_alone() {
     let sample = locked("");
     let whole = sample.read(LOCK);
