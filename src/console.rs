@@ -1,9 +1,9 @@
 //! Everything that is written to the terminal. Results go to standard output, the rest to error.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::sync::Mutex;
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -18,6 +18,7 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 static VERBOSE: AtomicBool = AtomicBool::new(false);
+static LOSS: OnceLock<io::Error> = OnceLock::new();
 
 pub fn configure(display: DisplayArguments) {
     QUIET.store(display.quiet, Relaxed);
@@ -33,14 +34,25 @@ pub fn configure(display: DisplayArguments) {
 /// The text may have colours, so whatever comes from the user must have been made [`printable`].
 /// A reader that has gone, as `head` does, does not change the exit status.
 pub fn print(text: &str) {
-    let _ = writeln!(anstream::stdout(), "{text}");
+    note_loss(writeln!(anstream::stdout(), "{text}"));
 }
 
 /// Like [`print`], but nothing in the text is taken for a colour. JSON is made printable here.
 pub fn print_data(text: &str) {
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
     let text = if is_json { &printable_json(text) } else { text };
-    let _ = writeln!(std::io::stdout(), "{text}");
+    note_loss(writeln!(io::stdout(), "{text}"));
+}
+
+fn note_loss(written: io::Result<()>) {
+    if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        let _ = LOSS.set(error);
+    }
+}
+
+/// Results that a full disk has cut short must not pass for whole ones.
+pub fn ensure_all_was_printed() -> anyhow::Result<()> {
+    LOSS.get().map_or(Ok(()), |error| anyhow::bail!("cannot print the results: {error}"))
 }
 
 pub fn status(verb: &str, text: &str) {

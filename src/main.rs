@@ -54,7 +54,7 @@ fn main() -> ExitCode {
             // Imported goals nest deeply, and so does the Rust that is written for them.
             command => with_stack(|| run(command)),
         }
-        .map(ExitCode::from),
+        .and_then(|exit| console::ensure_all_was_printed().map(|()| exit.into())),
     };
     result.unwrap_or_else(|error| {
         console::error(&error);

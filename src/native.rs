@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use refute_engine::Draw;
+use refute_engine::{Draw, Frame};
 use refute_harnessgen::{Argument, Namer, Pattern, SourceTree};
 use refute_witnesses::{
-    Drawn, Ending, Failure, Feed, Input, Kind, Limits, Origin, Run, Witness, run_natively,
+    Drawn, Ending, Failure, Feed, Input, Kind, Limits, Origin, Run, Witness, frames, run_natively,
 };
 
 use crate::obligation::Obligation;
@@ -16,6 +16,8 @@ use crate::project::Project;
 
 /// For an input whose source suggests no name.
 const UNNAMED: &str = "input";
+
+pub const OUT_OF_MEMORY: &str = "the native run ran out of memory";
 
 /// One for each thread.
 pub struct Replayer<'a> {
@@ -72,6 +74,13 @@ impl Replay {
         }
     }
 
+    /// Allocation is assumed to succeed, so such a run shows nothing.
+    pub fn ran_out_of_memory(&self, obligation: &Obligation) -> bool {
+        matches!(self.run.ending, Ending::Died(_))
+            && (obligation.target.replay_binary())
+                .is_ok_and(|binary| is_out_of_memory(&frames(binary, &self.run.stack)))
+    }
+
     /// Completes "the native run …".
     pub fn ending(&self) -> String {
         match &self.run.ending {
@@ -107,13 +116,7 @@ impl<'a> Replayer<'a> {
         let binary = obligation.replay_command()?;
         self.linking += start.elapsed();
         let limits = Limits { time, memory: obligation.package.settings.memory().as_u64() };
-        let run = run_natively(
-            binary,
-            &obligation.harness.entry(),
-            feed,
-            limits,
-            &self.project.scratch(),
-        );
+        let run = run_natively(binary, &obligation.harness.entry(), feed, limits);
         let run = run.context("cannot run the replay binary")?;
         let texts: Vec<_> = run.drawn.iter().map(|drawn| drawn.value.as_deref()).collect();
         let arguments = obligation
@@ -209,6 +212,10 @@ impl<'a> Replayer<'a> {
             }
         }
     }
+}
+
+pub fn is_out_of_memory(stack: &[Frame]) -> bool {
+    stack.iter().any(|frame| frame.function.ends_with("::handle_alloc_error"))
 }
 
 fn full_name(pattern: Option<&Pattern>, parent: Option<&str>) -> String {

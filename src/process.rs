@@ -1,13 +1,14 @@
 //! Every subprocess starts here, so that none outlives this one.
 
 use std::ffi::OsStr;
-use std::io::{Seek, read_to_string};
+use std::io::{Read, Seek, read_to_string};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use refute_witnesses::Family;
 use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
 
 /// A command whose process is killed when the thread that starts it ends, for whatever reason.
@@ -36,6 +37,25 @@ pub fn output(command: &mut Command) -> Result<String> {
         bail!("`{program}` failed: {}", String::from_utf8_lossy(&output.stderr).trim());
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The start of what a command prints, which may hang or never stop printing.
+pub fn first_words(command: &mut Command, patience: Duration) -> Result<String> {
+    const MOST_BYTES: u64 = 4096;
+    let program = command.get_program().display().to_string();
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = Family::spawn(command).with_context(|| format!("cannot run `{program}`"))?;
+    let output = child.stdout.take().context("it has no output")?;
+    let (sender, words) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        let _ = output.take(MOST_BYTES).read_to_end(&mut bytes);
+        sender.send(bytes)
+    });
+    let Ok(bytes) = words.recv_timeout(patience) else {
+        bail!("`{program}` did not answer within {} s", patience.as_secs());
+    };
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Like [`output`] for a long command that prints nothing, but kills it once `is_cancelled` is set.

@@ -77,7 +77,7 @@ impl SingleFile {
             .zip(file.file_name().and_then(|name| name.to_str()))
             .context("the file's name is not UTF-8")?;
         let stem = refute_specs::Name::new(name.trim_end_matches(".rs"));
-        let folder = cache::entry(&format!("file-{}", cache::key(&file)), |_| Ok(()))?;
+        let folder = cache::folder(&format!("file-{}", cache::key(&file)))?;
         let source = std::fs::read_to_string(&file)
             .with_context(|| format!("cannot read {}", path.display()))?;
         let crates = if needs_real_crates(&source) { REAL_CRATES } else { "" };
@@ -86,7 +86,7 @@ impl SingleFile {
             serde_json::to_string(name)?
         );
         if std::fs::read_to_string(folder.join("Cargo.toml")).ok().as_ref() != Some(&manifest) {
-            std::fs::write(folder.join("Cargo.toml"), manifest)?;
+            crate::source_files::replace(&folder.join("Cargo.toml"), &manifest)?;
         }
         let is_ours = |entry: &std::fs::DirEntry| {
             ["Cargo.toml", "Cargo.lock", "target", "refute"]

@@ -1,13 +1,12 @@
 //! Reads, formats and writes files of the user's own.
 
 use std::collections::BTreeMap;
-use std::fs::Permissions;
 use std::io::{ErrorKind, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use refute_harnessgen::regress::TestModule;
+use refute_witnesses::write_whole;
 
 use crate::process;
 
@@ -77,20 +76,13 @@ pub fn insert_all(text: &str, insertions: &[(usize, String)]) -> String {
 
 /// Whole or not at all. A link stays a link, and the permissions stay.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().unwrap_or(&path);
-        std::fs::create_dir_all(folder)?;
-        let readable = Permissions::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
-        if let Ok(old) = path.metadata() {
-            ensure!(!old.permissions().readonly(), "it is read-only");
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(&path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    write_whole(path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Another run may have been first.
+pub fn remove(path: &Path) -> Result<()> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot delete {}", path.display())),
+    }
 }

@@ -3,7 +3,7 @@
 
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{ChildStdin, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
@@ -12,6 +12,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use refute_engine::{
     Candidate, Gap, Library, LoadError, Observer, Program, Report, Request, Sources,
 };
+use refute_witnesses::Family;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -124,7 +125,8 @@ pub struct Worker {
 }
 
 struct Running {
-    child: Child,
+    /// Its solvers end with it.
+    child: Family,
     orders: ChildStdin,
     notices: Receiver<Notice>,
     stderr: std::fs::File,
@@ -185,10 +187,7 @@ impl Running {
         let stderr = tempfile::tempfile()?;
         let mut command = process::command(std::env::current_exe()?);
         command.arg("worker").env("RUST_BACKTRACE", "0").stderr(stderr.try_clone()?);
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
+        let mut child = Family::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()))
             .context("cannot start a worker")?;
         let (orders, output) =
             child.stdin.take().zip(child.stdout.take()).context("the worker has no pipes")?;
@@ -248,13 +247,6 @@ impl Running {
             "the engine crashed, which is no fault of your code: {}",
             if words.is_empty() { status } else { words }
         )
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 

@@ -38,7 +38,7 @@ fn z3() -> Option<Z3> {
     if found.is_none() {
         eprintln!("skipped: there is no Z3; run `cargo refute setup`");
     }
-    found.map(|path| Z3::new(Command::new(path)))
+    found.map(|path| Z3::new(Command::new(path), |command| command.spawn().map(Box::new)))
 }
 
 fn kernel(z3: &Z3) -> Kernel<'_> {

@@ -10,7 +10,7 @@ use refute_witnesses::{
 use super::ledger::{Entry, Ledger};
 use super::outcome::{Call, Decided, Finding};
 use crate::build::RUNTIME_SOURCE;
-use crate::native::{Replay, Replayer};
+use crate::native::{OUT_OF_MEMORY, Replay, Replayer, is_out_of_memory};
 use crate::obligation::Obligation;
 use crate::project::Project;
 
@@ -80,6 +80,10 @@ impl Confirmer<'_, '_> {
         {
             return Ok(Entry { finding, source, origin: None });
         }
+        // Code that calls the handler itself does abort.
+        if *kind != FailureKind::Abort && replay.ran_out_of_memory(self.obligation) {
+            return Err(OUT_OF_MEMORY.to_owned());
+        }
         let failure =
             replay.failure().ok_or_else(|| format!("the native run {}", replay.ending()))?;
         let entry = self.entry(failure, replay, draws, stack, source);
@@ -120,8 +124,7 @@ impl Confirmer<'_, '_> {
         };
         let stack = frames(self.obligation.target.replay_binary().ok()?, &replay.run.stack);
         // Allocation is assumed to succeed.
-        let is_out_of_memory = stack.iter().any(|f| f.function.ends_with("::handle_alloc_error"));
-        (!is_out_of_memory).then(|| self.entry(failure, replay, draws, &stack, source))
+        (!is_out_of_memory(&stack)).then(|| self.entry(failure, replay, draws, &stack, source))
     }
 
     fn entry(

@@ -11,6 +11,7 @@ use super::outcome::{Decided, Outcome};
 use crate::commands::saved::saved_files;
 use crate::console;
 use crate::obligation::Obligation;
+use crate::output::{escape::printable_json, from_here};
 use crate::project::Project;
 use crate::worker::Worker;
 
@@ -24,10 +25,15 @@ fn can_be_tried(obligation: &Obligation, witness: &Witness) -> bool {
 }
 
 impl SavedWitnesses {
-    /// Files that cannot be read are left for `replay` to complain of.
+    /// A file that cannot be read is warned of. The search may well find its failure again.
     pub fn load(project: &Project) -> Self {
-        let load = |path: PathBuf| Witness::load(&path).ok().map(|witness| (path, witness));
-        Self(saved_files(project).unwrap_or_default().into_iter().filter_map(load).collect())
+        let warn = |error: &anyhow::Error| console::warning(&format!("{error:#}; it is not tried"));
+        let load = |path: PathBuf| {
+            let witness = Witness::load(&path).map_err(Into::into).inspect_err(warn).ok()?;
+            Some((path, witness))
+        };
+        let files = saved_files(project).inspect_err(warn).unwrap_or_default();
+        Self(files.into_iter().filter_map(load).collect())
     }
 
     /// How many belong to none of these obligations.
@@ -85,9 +91,11 @@ impl SavedWitnesses {
             };
             match new.save(&path) {
                 Ok(()) => finding.path = Some(path),
+                // The diagnostic abridges long inputs, and has no draws.
                 Err(error) => console::warning(&format!(
-                    "cannot save a witness in {}: {error}",
-                    folder.display()
+                    "cannot save a witness in {}: {error}. This is the whole file:\n{}",
+                    from_here(&path),
+                    printable_json(new.text().trim_end())
                 )),
             }
         }

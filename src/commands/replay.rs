@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use refute_engine::{Conclusion, Credulous, Request};
 use refute_witnesses::{Ending, Kind, Place, Run, Witness, frames};
 use serde::Serialize;
@@ -14,11 +14,12 @@ use crate::cli::{CargoArguments, Format, ReplayArguments};
 use crate::console;
 use crate::exit::Exit;
 use crate::layout::{Layout, Manifests};
-use crate::native::{Replay, Replayer};
+use crate::native::{OUT_OF_MEMORY, Replay, Replayer};
 use crate::obligation::Obligation;
 use crate::output::{escape::printable, from_here, human, json};
 use crate::project::Project;
 use crate::settings::Options;
+use crate::source_files;
 use crate::trace::{self, Trace};
 use crate::worker::Worker;
 
@@ -68,8 +69,7 @@ pub fn replay(arguments: &ReplayArguments) -> Result<Exit> {
         if let Some(test) = user.flatten() {
             note(&format!("kept, because a test in {} runs it", from_here(&test)));
         } else if is_pruned {
-            std::fs::remove_file(&path)
-                .with_context(|| format!("cannot delete {}", path.display()))?;
+            source_files::remove(&path)?;
             note("deleted");
         } else if status == Status::Passes {
         } else if let Some(reason) = obligation
@@ -196,6 +196,9 @@ impl<'a> Judge<'a> {
         }
         if is_undefined && let Some(judgement) = self.judge_in_engine(obligation, witness)? {
             return Ok(judgement);
+        }
+        if witness.kind != Kind::Abort && replay.ran_out_of_memory(obligation) {
+            return Ok(Judgement::new(Status::Unknown, OUT_OF_MEMORY));
         }
         let stray_write = replay.run.stray_write.clone().filter(|_| witness.kind == Kind::Contract);
         let should_panic = obligation.harness.should_panic;

@@ -6,29 +6,26 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::report::Draft;
-use crate::console;
 use crate::generate::stamp::{self, State};
 use crate::output::escape::printable_line;
 use crate::output::from_here;
 use crate::project::Package;
+use crate::{console, source_files};
 
-const MARK: &str = "Drafted by `cargo refute draft`, format 1";
+const MARK: &str = "Drafted by `cargo refute draft`";
 
-/// Gives the path. An edited draft is kept, and the new one goes beside it.
+/// Gives the path. A draft that is edited or in a newer format is kept, and the new one goes beside it.
 pub fn write(package: &Package, draft: &Draft) -> Result<String> {
     let text = stamp::under(&format!("// {MARK}"), &body(draft));
     let plain = |letter: char| if letter.is_alphanumeric() || letter == '_' { letter } else { '-' };
     let stem = String::from_iter(draft.name.replace("::", "-").chars().map(plain));
     let mut path = folder(package).join(format!("{stem}.txt"));
     for number in 2.. {
-        if !is_edited(&path, &text)? {
-            break;
-        }
-        console::warning(&format!("{} has been edited, so it is left as it is", from_here(&path)));
+        let Some(reason) = reason_to_keep(&path, &text)? else { break };
+        console::warning(&format!("{reason}, so it is left as it is"));
         path.set_file_name(format!("{stem}.{number}.txt"));
     }
-    let write = std::fs::create_dir_all(folder(package)).and_then(|()| std::fs::write(&path, text));
-    write.with_context(|| format!("cannot write {}", path.display()))?;
+    source_files::replace(&path, &text)?;
     Ok(from_here(&path))
 }
 
@@ -43,13 +40,17 @@ fn folder(package: &Package) -> PathBuf {
     }
 }
 
-fn is_edited(path: &Path, new: &str) -> Result<bool> {
+fn reason_to_keep(path: &Path, new: &str) -> Result<Option<String>> {
     match std::fs::read(path) {
         Ok(old) => {
-            let state = stamp::state_by(MARK, &String::from_utf8_lossy(&old), new);
-            Ok(matches!(state, State::Edited { .. }))
+            let old = String::from_utf8_lossy(&old);
+            if let Err(newer) = stamp::refuse_newer(path, &old) {
+                return Ok(Some(newer.to_string()));
+            }
+            let is_edited = matches!(stamp::state_by(MARK, &old, new), State::Edited { .. });
+            Ok(is_edited.then(|| format!("{} has been edited", from_here(path))))
         }
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
     }
 }

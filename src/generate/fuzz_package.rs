@@ -54,6 +54,7 @@ pub fn manifest(package: &Package, planned: &[File]) -> Result<(Option<File>, St
         return Ok((None, String::new()));
     }
     let existing = source_files::read(&path)?;
+    stamp::refuse_newer(&path, &existing)?;
     if matches!(stamp::state(&existing, ""), State::Edited { .. }) {
         let missing =
             names.iter().filter(|name| !existing.contains(&format!("fuzz_targets/{name}.rs")));

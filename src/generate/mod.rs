@@ -120,6 +120,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         advice.extend(set_up(*tool, package, &mut plan)?);
     }
 
+    for file in &plan.files {
+        stamp::refuse_newer(&file.path, &source_files::read(&file.path)?)?;
+    }
     let mut entries =
         plan.files.iter().map(|file| settle(file, arguments)).collect::<Result<Vec<_>>>()?;
     if !arguments.check {

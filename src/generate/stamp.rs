@@ -1,6 +1,12 @@
-//! The first line of a generated file, which tells whether someone has edited the rest.
+//! The first line of a generated file, which gives its format and tells whether someone has edited
+//! the rest.
 
+use std::path::Path;
+
+use anyhow::{Result, bail};
 use refute_harnessgen::write::MARK;
+
+use crate::output::from_here;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -14,6 +20,9 @@ pub enum State {
     },
 }
 
+/// Of generated harnesses, imported obligations and drafts. A heading without one is in the first.
+const FORMAT: u64 = 1;
+const FORMAT_LABEL: &str = "`, format ";
 const LABEL: &str = "Checksum: ";
 
 /// Another formatter's choices and moved lines change nothing. This must stay the same in later
@@ -38,8 +47,22 @@ pub fn stamped(body: &str, target: &str, comment: &str) -> String {
     under(&format!("{comment}{} --target {target}`", gen_mark()), body)
 }
 
+/// The heading ends with the command that writes the file, in backticks.
 pub fn under(heading: &str, body: &str) -> String {
-    format!("{heading}. {LABEL}{}\n{body}", checksum(body))
+    format!("{heading}, format {FORMAT}. {LABEL}{}\n{body}", checksum(body))
+}
+
+/// Nothing else in a file in a newer format can be relied on, not even whether it has been edited.
+pub fn refuse_newer(path: &Path, text: &str) -> Result<()> {
+    let command = text.lines().next().and_then(|first| first.split_once(" by `cargo refute "));
+    let format = command.and_then(|(_, rest)| {
+        let (_, rest) = rest.split_once(FORMAT_LABEL)?;
+        rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse::<u64>().ok()
+    });
+    if let Some(format) = format.filter(|&format| format > FORMAT) {
+        bail!("{} has format {format}, which needs a newer cargo-refute", from_here(path));
+    }
+    Ok(())
 }
 
 fn gen_mark() -> &'static str {

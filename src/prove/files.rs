@@ -1,13 +1,12 @@
 //! The files in `refute/proofs/`.
 
-use std::fs::Permissions;
 use std::hash::Hasher;
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use refute_prover::{Proof, Unreadable};
+use refute_witnesses::write_whole;
 
 use crate::console;
 use crate::obligation::Obligation;
@@ -70,12 +69,7 @@ pub fn all_in(folder: &Path) -> Vec<Proof> {
 
 /// Whole or not at all. A file that cannot be read may be someone's unfinished work, so it is kept.
 pub fn save(obligation: &Obligation, proof: &Proof) -> Result<()> {
-    let (path, folder) = (path(obligation), &obligation.package.proofs);
-    std::fs::create_dir_all(folder)?;
-    let mut file =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(proof.to_string().as_bytes())?;
-    file.as_file().sync_all()?;
+    let path = path(obligation);
     match read(&path) {
         Some(Err(newer @ Unreadable::Newer(_))) => bail!("{newer}"),
         Some(Err(_)) => {
@@ -91,6 +85,5 @@ pub fn save(obligation: &Obligation, proof: &Proof) -> Result<()> {
         }
         _ => {}
     }
-    file.persist(path)?;
-    Ok(())
+    Ok(write_whole(&path, proof.to_string().as_bytes())?)
 }

@@ -156,7 +156,7 @@ impl Proofs<'_> {
         let standing = self.recheck(decider, turn, &proof).map_err(faulty)?;
         if let Err(error) = files::save(obligation, &proof) {
             console::warning(&format!(
-                "cannot save the proof in {}: {error}",
+                "cannot save the proof in {}: {error}. This is the whole file:\n{proof}",
                 from_here(&files::path(obligation))
             ));
         }

@@ -6,6 +6,7 @@ use refute_engine::{Credulous, Goal, Premise, Replacement, Report, Request};
 use refute_harnessgen::BindingKind;
 use refute_prover::{Proof, Z3};
 use refute_specs::program::Function;
+use refute_witnesses::Family;
 
 use super::{Proofs, files};
 use crate::check::{Decider, describe_gaps, relies_on_contracts, request};
@@ -51,7 +52,7 @@ impl Proofs<'_> {
             "-memory:{}",
             (obligation.package.settings.memory().as_u64() >> 20).clamp(1, 1 << 24)
         ));
-        Ok(Z3::new(command))
+        Ok(Z3::new(command, Family::spawn))
     }
 
     /// The report has a program unless it has a gap.

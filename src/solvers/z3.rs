@@ -1,6 +1,7 @@
 //! Z3 takes every kind of question, and is the only solver for integers.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -10,6 +11,7 @@ use crate::{cache, process};
 const OLDEST: (u32, u32) = (4, 13);
 /// The makers' wheel, which holds the `z3` binary.
 const PINNED: &str = "5.5.0.0";
+const VERSION_TIME: Duration = Duration::from_secs(5);
 
 /// The one that the user names in `REFUTE_Z3`. It is an error if that is not Z3.
 pub fn chosen() -> Result<Option<PathBuf>> {
@@ -44,7 +46,7 @@ fn fetch(folder: &Path) -> Result<()> {
 }
 
 pub fn version(z3: &Path) -> Result<(u32, u32)> {
-    let text = process::output(process::command(z3).arg("--version"))?;
+    let text = process::first_words(process::command(z3).arg("--version"), VERSION_TIME)?;
     let number = text.strip_prefix("Z3 version ").unwrap_or_default();
     let mut parts = number.split(['.', ' ']).map(str::parse);
     match (parts.next(), parts.next()) {

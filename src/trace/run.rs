@@ -156,8 +156,7 @@ impl Runner<'_> {
             memory: settings.memory().as_u64(),
         };
         let entry = obligation.harness.entry();
-        let run =
-            run_natively(binary, &entry, Feed::Draws(&witness.draws), limits, &project.scratch());
+        let run = run_natively(binary, &entry, Feed::Draws(&witness.draws), limits);
         let run = run.context("cannot run the traced binary")?;
         let (recording, was_stopped) = read(folder.path()).unwrap_or((Recording::EMPTY, false));
         Ok(Recording { fidelity: self.fidelity(&run, &recording, was_stopped), ..recording })

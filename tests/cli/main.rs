@@ -11,6 +11,7 @@ mod exchange;
 mod explain;
 mod facade;
 mod faults;
+mod formats;
 mod fuzz;
 mod generate;
 mod import_failures;

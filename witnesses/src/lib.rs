@@ -2,6 +2,7 @@
 
 mod attempt;
 pub mod debugger;
+mod family;
 mod goal;
 mod log;
 mod native;
@@ -11,6 +12,7 @@ mod stored;
 mod whole;
 
 pub use attempt::{Attempt, Role, Symptom};
+pub use family::Family;
 pub use goal::{Fault, GoalFailure};
 pub use log::{Drawn, Ending, Failure, Origin, Run};
 pub use native::{Feed, Limits, Probe, limit_process, run_natively};

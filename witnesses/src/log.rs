@@ -7,6 +7,8 @@ use crate::stored::{Kind, Place, scalar_named};
 
 /// As in `runtime/kani/native/stack.rs`.
 const MOST_FRAMES: usize = 128;
+/// In bytes. A message goes to the terminal and into a file that is committed.
+const LONGEST_MESSAGE: usize = 8 << 10;
 
 /// What happened in a native run.
 #[derive(Clone, Debug)]
@@ -187,7 +189,13 @@ impl Run {
         {
             run.ending = Ending::Rejected;
         }
-        run.panic.iter_mut().for_each(|panic| goal.describe(panic));
+        if let Some(panic) = &mut run.panic {
+            goal.describe(panic);
+            if panic.message.len() > LONGEST_MESSAGE {
+                let kept = panic.message.floor_char_boundary(LONGEST_MESSAGE);
+                panic.message.replace_range(kept.., " …");
+            }
+        }
         // The run may have ended within a generator.
         while !open.is_empty() {
             run.close(&mut open, None);

@@ -1,14 +1,14 @@
 //! The file format, which `docs/witnesses.md` describes. Later releases must go on reading it.
 
 use std::fmt;
-use std::fs::Permissions;
 use std::hash::Hasher;
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use refute_engine::{Draw, Scalar};
 use serde::{Deserialize, Serialize};
+
+use crate::write_whole;
 
 const FORMAT: u64 = 1;
 
@@ -132,20 +132,18 @@ impl Witness {
 
     /// Writes the witness, whole or not at all.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        std::fs::create_dir_all(folder)?;
         match Self::load(path) {
             Err(newer @ WitnessError::Newer { .. }) => return Err(io::Error::other(newer)),
             Ok(saved) if saved == *self => return Ok(()),
             _ => {}
         }
+        write_whole(path, self.text().as_bytes())
+    }
+
+    /// What its file holds.
+    pub fn text(&self) -> String {
         let stored = Stored { format: FORMAT, witness: self.clone(), shape: self.shape() };
-        let readable = Permissions::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
-        writeln!(file, "{}", serde_json::to_string_pretty(&stored)?)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        serde_json::to_string_pretty(&stored).expect("it holds only texts and a number") + "\n"
     }
 
     /// The obligation's Rust path.

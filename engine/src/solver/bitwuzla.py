@@ -1,6 +1,6 @@
 """Answers SMT-LIB queries on standard input with Bitwuzla, as the Z3 program does.
 
-The arguments are the folder that holds the module, and the line that ends each query and each reply.
+The arguments are the folder that holds the module, and the start of the line that ends each query and each reply.
 """
 import sys
 
@@ -27,8 +27,8 @@ def answer(query: str) -> str:
 
 lines: list[str] = []
 for line in sys.stdin:
-    if line.strip() == END:
-        print(answer("".join(lines)), END, sep="\n", flush=True)
+    if line.startswith(END):
+        print(answer("".join(lines)), line.strip(), sep="\n", flush=True)
         lines.clear()
     else:
         lines.append(line)

@@ -6,6 +6,7 @@ mod bitvectors;
 mod blast;
 mod builtin;
 mod circuit;
+mod descendants;
 mod exhaustive;
 mod gradual;
 mod guess;

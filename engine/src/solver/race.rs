@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use super::process::{Brand, Process, Reply};
+use super::process::{Brand, Breakdown, Process, Reply};
 use super::script::Script;
 use super::{Answer, Assignment, bitvectors, integers};
 use crate::limits::Limits;
@@ -17,6 +17,8 @@ const HEAD_START: Duration = Duration::from_millis(250);
 const LONGEST_LEAD: u32 = 8;
 const MOST_PAUSED: usize = 6;
 const POLL: Duration = Duration::from_millis(50);
+/// How many characters of a senseless answer are shown.
+const QUOTED: usize = 200;
 
 impl Encoding {
     /// The likelier winner first.
@@ -102,7 +104,7 @@ impl Race {
                 }
                 // If it is broken, Z3 does its work from now on.
                 if runner.process.brand == Brand::Bitwuzla
-                    && runner.reply.is_some_and(|reply| reply.text.is_none())
+                    && runner.reply.is_some_and(|reply| reply.text.is_err())
                 {
                     self.solvers.bitwuzla = None;
                     heat.waiting.push(runner.encoding);
@@ -134,7 +136,7 @@ impl Race {
     fn listen(&mut self, heat: &mut Heat, limits: &Limits) -> Result<(), Gap> {
         let Ok(reply) = self.replies.recv_timeout(POLL) else {
             let processes = self.paused.iter().chain([&*heat]).flat_map(Heat::processes);
-            return limits.check(processes.chain(&self.idle).map(Process::id));
+            return limits.check(processes.chain(&self.idle).flat_map(Process::ids));
         };
         self.idle.retain(|process| process.id() != reply.process);
         let mut runners = self.paused.iter_mut().chain([heat]).flat_map(|heat| &mut heat.running);
@@ -185,7 +187,7 @@ impl Race {
                 Ok,
             )
         };
-        let process = match suits_bitwuzla.then(|| process(Brand::Bitwuzla)) {
+        let mut process = match suits_bitwuzla.then(|| process(Brand::Bitwuzla)) {
             Some(Ok(process)) => process,
             _ => process(Brand::Z3).map_err(|why| {
                 Gap::Solver(format!("a query needs Z3, which cannot be started: {why}"))
@@ -204,18 +206,30 @@ impl Runner {
     ) -> Result<Answer<T>, Gap> {
         const APPROXIMATE: &str =
             "a possible failure rests on an operation that the solver only approximates";
-        let (text, brand) =
-            (self.reply.as_ref().and_then(|reply| reply.text.as_deref()), self.process.brand);
-        match text.map(|text| text.split_once('\n').unwrap_or_default()) {
-            Some(("unsat", _)) => Ok(Answer::Unsatisfiable),
-            Some(("sat", values)) => (self.script.read_values(values).and_then(accept))
-                .map(Answer::Satisfiable)
-                .ok_or_else(|| Gap::Solver(APPROXIMATE.to_owned())),
-            Some(("unknown", _)) => Ok(Answer::Open),
-            Some((line, _)) if line.contains("memory") => Err(Gap::Memory),
-            Some((line, _)) => Err(Gap::Solver(format!("{brand:?} answered {line:?}"))),
-            None if self.process.ran_out_of_memory() => Err(Gap::Memory),
-            None => Err(Gap::Solver(format!("{brand:?} stopped without an answer"))),
+        let brand = self.process.brand;
+        let fault = |what: &str| Gap::Solver(format!("{brand:?} {what}"));
+        let text = match self.reply.as_ref().map(|reply| &reply.text) {
+            None => return Ok(Answer::Open),
+            Some(Ok(text)) => text,
+            Some(Err(Breakdown::Flooded)) => return Err(fault("printed without end")),
+            Some(Err(Breakdown::OutOfTurn)) => return Err(fault("answered out of turn")),
+            Some(Err(_)) if self.process.ran_out_of_memory() => return Err(Gap::Memory),
+            Some(Err(Breakdown::Stopped)) => return Err(fault("stopped without an answer")),
+        };
+        match text.split_once('\n').unwrap_or_default() {
+            // Z3 goes on to complain that it has no values.
+            ("unsat", rest) if rest.is_empty() || rest.starts_with("(error") => {
+                Ok(Answer::Unsatisfiable)
+            }
+            ("sat", values) if let Some(values) = self.script.read_values(values) => {
+                accept(values).map(Answer::Satisfiable).ok_or(Gap::Solver(APPROXIMATE.to_owned()))
+            }
+            ("unknown", _) => Ok(Answer::Open),
+            (line, _) if line.contains("memory") => Err(Gap::Memory),
+            _ => {
+                let start = String::from_iter(text.trim_end().chars().take(QUOTED));
+                Err(fault(&format!("answered {start:?}")))
+            }
         }
     }
 }

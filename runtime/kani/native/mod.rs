@@ -1,9 +1,9 @@
 //! A native run: one harness, on draws that are given. The engine enters none of this.
 //!
 //! Standard input holds the harness's symbol, then one `scalar bits` line for each draw, or one
-//! `kani bytes` line for each value of a playback test. What happens is written at once to the file
-//! that `REFUTE_REPLAY_LOG` names, so that it survives a crash. `witnesses/src/log.rs` reads it. A
-//! run under a debugger gets the same text from a file.
+//! `kani bytes` line for each value of a playback test. What happens is written at once to standard
+//! output, so that it survives a crash, and `witnesses/src/log.rs` reads it. A run under a debugger
+//! gets its draws as the same text, from a file.
 
 mod debugged;
 mod frame;
@@ -18,6 +18,7 @@ use std::any::Any;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::Write;
+use std::os::fd::{AsFd, AsRawFd};
 use std::panic::{self, Location};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -48,6 +49,7 @@ unsafe extern "C" {
     static __start_refute_harnesses: u8;
     static __stop_refute_harnesses: u8;
     safe fn _exit(status: i32) -> !;
+    fn dup2(from: i32, to: i32) -> i32;
 }
 
 fn harnesses() -> &'static [Harness] {
@@ -68,13 +70,15 @@ extern "C" fn start() {
     if let Ok(symbol) = std::env::var("REFUTE_PROBE") {
         on_own_thread(move || _exit(probe::serve(entry(&symbol)).is_err().into()));
     }
-    let Some(Ok(file)) = std::env::var_os("REFUTE_REPLAY_LOG").map(File::create) else {
+    let Some(Ok(file)) = std::env::var_os("REFUTE_REPLAY").map(|_| take_over_stdout()) else {
         if let Some(script) = std::env::var_os("REFUTE_DEBUG_SCRIPT") {
             debugged::run(script.as_ref());
         }
         return;
     };
     LOG.get_or_init(|| file);
+    // Another constructor may have printed part of a line.
+    log(&[]);
     let entry = load(&std::io::read_to_string(std::io::stdin()).unwrap_or_default());
 
     panic::set_hook(Box::new(|panic| {
@@ -89,6 +93,15 @@ extern "C" fn start() {
             Err(payload) => end(&["panicked", message(&*payload)]),
         }
     })
+}
+
+/// Leaves the harness nowhere to print.
+fn take_over_stdout() -> std::io::Result<File> {
+    let own = std::io::stdout().as_fd().try_clone_to_owned()?;
+    let nothing = File::options().write(true).open("/dev/null")?;
+    // SAFETY: standard output stays open, and nothing owns it.
+    unsafe { dup2(nothing.as_raw_fd(), 1) };
+    Ok(own.into())
 }
 
 /// Takes the draws from a script, and gives the harness that it names.

@@ -6,12 +6,12 @@ use std::fmt::Write as _;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
-use std::os::fd::{AsFd, AsRawFd};
+use std::os::fd::AsRawFd;
 use std::panic;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::{_exit, DRAWS, lock};
+use super::{_exit, DRAWS, dup2, lock, take_over_stdout};
 
 const MOST_DRAWS: usize = 1 << 16;
 /// An attempt that takes longer is cut short.
@@ -39,7 +39,6 @@ unsafe extern "C" {
     fn mmap(at: usize, len: usize, access: c_int, flags: c_int, file: c_int, from: i64) -> isize;
     fn fork() -> c_int;
     fn waitpid(process: c_int, status: &mut c_int, options: c_int) -> c_int;
-    fn dup2(from: c_int, to: c_int) -> c_int;
     fn prctl(option: c_int, ...) -> c_int;
     fn setitimer(clock: c_int, timer: &[[i64; 2]; 2], old: usize) -> c_int;
     safe fn alarm(seconds: u32) -> u32;
@@ -90,8 +89,8 @@ pub(super) fn serve(entry: fn()) -> io::Result<()> {
         (panic.location(), panic.payload().downcast_ref::<&str>()).hash(&mut hasher);
         record(|record| record.panic = hasher.finish());
     }));
-    let mut answers = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-    let nothing = File::options().read(true).write(true).open("/dev/null")?;
+    let mut answers = take_over_stdout()?;
+    let nothing = File::open("/dev/null")?;
     let draw = |word: &str| {
         let (scalar, bits) = word.split_once(':')?;
         Some((scalar.to_owned(), u128::from_str_radix(bits, 16).ok()?))
@@ -125,7 +124,6 @@ fn attempt(entry: fn(), nothing: &File, patience: Duration) -> io::Result<c_int>
                 alarm(SECONDS);
                 setitimer(PROCESSOR_TIME, &once, 0);
                 dup2(nothing.as_raw_fd(), 0);
-                dup2(nothing.as_raw_fd(), 1);
                 let has_panicked = panic::catch_unwind(entry).map_err(std::mem::forget).is_err();
                 record(|record| (record.has_ended, record.has_panicked) = (true, has_panicked));
                 _exit(0)

@@ -44,7 +44,10 @@ struct Written {
 impl Folder {
     pub fn open(project: &Project, package: &Package, signatures: &Signatures) -> Result<Self> {
         let path = package.folder.join("refute");
-        let read = |file: PathBuf| source_files::read(&file).map(|text| (file, text));
+        let read = |file: PathBuf| {
+            let text = source_files::read(&file)?;
+            stamp::refuse_newer(&file, &text).map(|()| (file, text))
+        };
         Ok(Self {
             earlier: obligation_files(&path)?.into_iter().map(read).collect::<Result<_>>()?,
             path,
@@ -142,11 +145,13 @@ impl Folder {
     }
 
     pub fn add_untranslated(&mut self, label: &str, why: &str) -> Result<Name> {
-        let (name, path) = self
-            .candidates(label)
-            .find(|(_, path)| !path.exists())
-            .expect("there is no end of names");
-        source_files::replace(&path, &stamped(&untranslated(&name, why)))?;
+        let text = |name: &Name| stamped(&untranslated(name, why));
+        // An import that was killed has left its own behind.
+        let is_free = |(name, path): &(Name, PathBuf)| {
+            !path.exists() || source_files::read(path).is_ok_and(|old| old == text(name))
+        };
+        let (name, path) = self.candidates(label).find(is_free).expect("there is no end of names");
+        source_files::replace(&path, &text(&name))?;
         self.names.push(name.clone());
         self.temporary.push((path, String::new()));
         Ok(name)
@@ -217,14 +222,14 @@ impl Drop for Folder {
     fn drop(&mut self) {
         for (path, old) in &self.temporary {
             if let Err(error) = restore(path, old) {
-                console::warning(&format!("cannot remove {}: {error}", from_here(path)));
+                console::warning(&format!("{error:#}"));
             }
         }
     }
 }
 
 fn restore(path: &Path, old: &str) -> Result<()> {
-    if old.is_empty() { Ok(std::fs::remove_file(path)?) } else { source_files::replace(path, old) }
+    if old.is_empty() { source_files::remove(path) } else { source_files::replace(path, old) }
 }
 
 fn stamped(body: &str) -> String {

@@ -50,12 +50,14 @@ fn with_a_package(cargo: &CargoArguments, file: &File) -> Result<CargoArguments>
     if cargo.manifest_path.is_some() || here.ancestors().any(|it| it.join("Cargo.toml").is_file()) {
         return Ok(cargo.clone());
     }
-    let fill = |folder: &Path| {
-        let manifest = "[workspace]\n[package]\nname = \"goals\"\nedition = \"2024\"\n";
-        source_files::replace(&folder.join("src/lib.rs"), "")?;
-        source_files::replace(&folder.join("Cargo.toml"), manifest)
-    };
-    let folder = cache::entry(&format!("goals-{}", cache::key((here, &file.path))), fill)?;
+    let folder = cache::folder(&format!("goals-{}", cache::key((here, &file.path))))?;
+    let manifest = "[workspace]\n[package]\nname = \"goals\"\nedition = \"2024\"\n";
+    for (path, text) in [("src/lib.rs", ""), ("Cargo.toml", manifest)] {
+        let path = folder.join(path);
+        if !std::fs::read(&path).is_ok_and(|found| found == text.as_bytes()) {
+            source_files::replace(&path, text)?;
+        }
+    }
     Ok(CargoArguments { manifest_path: Some(folder.join("Cargo.toml")), ..cargo.clone() })
 }
 

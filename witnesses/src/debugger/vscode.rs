@@ -1,13 +1,13 @@
 //! Adds a session to VS Code's `launch.json`, for the CodeLLDB extension.
 
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io;
 use std::path::Path;
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 
 use super::Session;
+use crate::write_whole;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -50,7 +50,7 @@ pub fn add_configuration(
         Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
         read => read?,
     };
-    Ok(replace(file, &edited(&text, name, fields(name, session))?)?)
+    Ok(write_whole(file, edited(&text, name, fields(name, session))?.as_bytes())?)
 }
 
 type Fields = Vec<(String, CstInputValue)>;
@@ -99,20 +99,4 @@ fn edited(text: &str, name: &str, fields: Fields) -> Result<String, LaunchFileEr
         }
     }
     Ok(format!("{}{root}", &text[..text.len() - body.len()]))
-}
-
-/// Writes the file whole or not at all. A link stays a link, and permissions are kept.
-fn replace(file: &Path, text: &str) -> io::Result<()> {
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let folder = file.parent().unwrap_or(&file);
-    std::fs::create_dir_all(folder)?;
-    let readable = std::fs::Permissions::from_mode(0o666);
-    let mut new = tempfile::Builder::new().permissions(readable).tempfile_in(folder)?;
-    if let Ok(old) = file.metadata() {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.write_all(text.as_bytes())?;
-    new.as_file().sync_all()?;
-    new.persist(&file)?;
-    Ok(())
 }

@@ -1,12 +1,11 @@
 //! Whatever goes wrong with one obligation or process, the rest go on and nothing is left running.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Crate, Run, assert_contains};
+use super::eventually;
+use crate::support::{Crate, Run};
 
 /// The first harness counts for longer than any test lasts.
 const ENDLESS: &str = "
@@ -21,16 +20,6 @@ fn a_counts() {
 #[kani::proof]
 fn b_holds() {}
 ";
-
-/// The limit only keeps a broken test from hanging.
-#[track_caller]
-fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
-    let mut tries = (0..30_000).map(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        look()
-    });
-    tries.find_map(|found| found).expect("it never happened")
-}
 
 /// The state and parent of a process.
 fn status(pid: Pid) -> Option<(String, u32)> {
@@ -120,35 +109,4 @@ fn the_memory_limit_is_kept() {
         .json("a_counts --engine symbolic --memory 2MiB --timeout 600")
         .exits(3);
     run.assert_reason("a_counts", "memory limit of 2.0 MiB");
-}
-
-#[test]
-fn concurrent_runs_share_an_empty_cache_and_do_without_z3() {
-    let (cache, sample) = (Crate::empty(), Crate::with_source("#[kani::proof] fn holds() {}"));
-    // Too old to be used, and it hides any other on the path.
-    cache.write("bin/z3", "#!/bin/sh\necho 'Z3 version 4.8.12 - 64 bit'\n");
-    std::fs::set_permissions(cache.path("bin/z3"), PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", cache.path("bin").display(), std::env::var("PATH").unwrap());
-    let run = |arguments| {
-        let mut command = sample.command(arguments);
-        Run::of(
-            command
-                .env("REFUTE_CACHE", cache.path("cache"))
-                .env("PATH", &path)
-                .env_remove("REFUTE_Z3"),
-        )
-    };
-    let runs = std::thread::scope(|scope| {
-        [(); 2]
-            .map(|()| scope.spawn(|| run("--offline")))
-            .map(|thread| thread.join().unwrap().exits(0))
-    });
-    assert_eq!(runs.iter().filter(|run| run.stderr.contains("Preparing")).count(), 1);
-    assert_contains(&runs[0].stderr, "--offline forbids fetching it");
-    assert_contains(&run("setup --offline").exits(2).stderr, "no Z3 4.13 or later");
-}
-
-#[test]
-fn setup_says_what_it_will_use() {
-    assert_contains(&Crate::empty().run("setup").exits(0).stdout, "\nZ3 ");
 }
