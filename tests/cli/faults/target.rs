@@ -8,7 +8,7 @@ use crate::support::{Crate, Run, text};
 const UNRULY: &str = r#"
 use std::hint::black_box;
 fn is_picked() -> bool { kani::any::<u8>() == 7 }
-fn descend(depth: u64) -> u64 { black_box(descend(black_box(depth + 1))) + 1 }
+fn descend(depth: u64) -> u64 { let _frame = [0u8; 4096]; descend(black_box(depth + 1)) + 1 }
 #[kani::proof] fn spins() { if is_picked() { while black_box(true) {} } }
 #[kani::proof] fn recurses() { if is_picked() { descend(0); } }
 #[kani::proof] fn exits() { if is_picked() { std::process::exit(0) } }
@@ -21,9 +21,10 @@ fn each_engine_outlasts_unruly_code() {
     let sample = Crate::with_source(UNRULY);
     let run = sample.json("--engine symbolic --unwind 8 --timeout 120").exits(1);
     assert_eq!(run.column("name"), ["allocates", "exits", "floods", "recurses", "spins"]);
-    assert_eq!(run.column("verdict"), ["unknown", "refuted", "bounded", "bounded", "bounded"]);
+    assert_eq!(run.column("verdict"), ["unknown", "refuted", "bounded", "refuted", "bounded"]);
     run.assert_reason("allocates", "the native run ran out of memory");
 
+    std::fs::remove_dir_all(sample.path("refute")).unwrap();
     let run = sample.json("spins recurses exits allocates --unwind 8 --timeout 4").exits(1);
     assert_eq!(run.result("allocates")["verdict"], "unknown");
     for (name, kind) in [("spins", "hang"), ("recurses", "abort"), ("exits", "abort")] {
