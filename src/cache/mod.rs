@@ -23,7 +23,7 @@ fn root() -> Result<PathBuf> {
 pub fn entry(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let root = root()?;
     let folder = root.join(name);
-    if let Inspection::Intact(_) = Seal::inspect(&folder) {
+    if let Inspection::Intact = Seal::inspect(&folder) {
         return Ok(folder);
     }
     let unwritable = || format!("cannot write to the cache {}", root.display());
@@ -31,7 +31,7 @@ pub fn entry(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathB
     let lock = File::create(root.join(format!("{name}.lock"))).with_context(unwritable)?;
     lock.lock().with_context(unwritable)?;
     match Seal::inspect(&folder) {
-        Inspection::Intact(_) => return Ok(folder),
+        Inspection::Intact => return Ok(folder),
         Inspection::Damaged(file) => warn_of_damage(&folder, &file),
         Inspection::Unsealed => {}
     }

@@ -58,7 +58,7 @@ impl Contents {
 }
 
 pub enum Inspection {
-    Intact(Seal),
+    Intact,
     Unsealed,
     /// With the first file that is not as it was.
     Damaged(String),
@@ -81,7 +81,7 @@ impl Seal {
             // This only spares the next run some reading. Another may be reading the seal now.
             let _ = write_whole(&folder.join(FILE), &found.bytes());
         }
-        Inspection::Intact(found)
+        Inspection::Intact
     }
 
     /// Seals a folder that no other run is using. Only the files that this seal does not know are read.
