@@ -55,6 +55,11 @@ pub fn ensure_all_was_printed() -> anyhow::Result<()> {
     LOSS.get().map_or(Ok(()), |error| anyhow::bail!("cannot print the results: {error}"))
 }
 
+/// Like [`print`], when standard output is for a program.
+pub fn print_aside(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
 pub fn status(verb: &str, text: &str) {
     if !QUIET.load(Relaxed) {
         notice(verb, text);

@@ -1,5 +1,7 @@
 //! Options from the command line, over `metadata.refute`, over `metadata.kani`.
 
+mod kani;
+
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -7,11 +9,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use refute_engine::{Sizes, Strategy};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use crate::cli::Filters;
+use kani::KaniTables;
 
 /// For the project's own tests and benchmarks, and no part of the interface.
 const STRATEGY: &str = "REFUTE_STRATEGY";
@@ -154,10 +156,21 @@ impl Options {
     }
 }
 
+/// The options that say how far a search goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Bounds {
+    pub unwind: Option<u32>,
+    pub max_len: Option<u32>,
+    pub max_calls: Option<u32>,
+}
+
 /// The settings of one package.
 #[derive(Clone, Debug)]
 pub struct Settings {
     options: Options,
+    command_line: Options,
+    manifest: Options,
     /// Kani's `harness` and `exact` keys, which apply when the command line has no filter.
     pub default_filters: Vec<String>,
     pub exact: bool,
@@ -167,7 +180,7 @@ pub struct Settings {
 impl Settings {
     /// `metadata` holds the `package.metadata` and `workspace.metadata` tables, in that order.
     pub fn new(command_line: &Options, metadata: [&Value; 2]) -> Result<Self> {
-        let mut options = command_line.clone();
+        let mut options = Options::default();
         for (table, section) in metadata.iter().zip(["package", "workspace"]) {
             if let Some(table) = table.get("refute") {
                 let context = || format!("cannot read `[{section}.metadata.refute]`");
@@ -176,7 +189,8 @@ impl Settings {
         }
         let kani = KaniTables(metadata);
         let filters = kani.filters()?;
-        let options = options.over(kani.options()?);
+        let manifest = options.over(kani.options()?);
+        let options = command_line.clone().over(manifest.clone());
         if options.memory.is_some_and(|memory| memory < ByteSize::mib(1)) {
             bail!("the memory limit is under 1MiB: give it a unit, as in `512MiB`");
         }
@@ -185,7 +199,26 @@ impl Settings {
         }
         let strategy = (std::env::var(STRATEGY).unwrap_or_default().parse())
             .map_err(|why| anyhow!("cannot read {STRATEGY}: {why}"))?;
-        Ok(Self { options, default_filters: filters.harness, exact: filters.exact, strategy })
+        let (command_line, default_filters, exact) =
+            (command_line.clone(), filters.harness, filters.exact);
+        Ok(Self { options, command_line, manifest, default_filters, exact, strategy })
+    }
+
+    /// As if the command line had these too, where it has none of its own.
+    pub fn with(&self, Bounds { unwind, max_len, max_calls }: Bounds, auto: bool) -> Self {
+        let more = Options { unwind, max_len, max_calls, auto, ..Options::default() };
+        let unwind = unwind.filter(|_| self.command_line.default_unwind.is_none());
+        let command_line = self.command_line.clone().over(Options { unwind, ..more });
+        Self {
+            options: command_line.clone().over(self.manifest.clone()),
+            command_line,
+            ..self.clone()
+        }
+    }
+
+    /// What they would be with no options on the command line.
+    pub fn declared(&self) -> Self {
+        Self { options: self.manifest.clone(), command_line: Options::default(), ..self.clone() }
     }
 
     pub fn timeout(&self) -> Duration {
@@ -275,44 +308,5 @@ impl Settings {
     pub fn allowance(&self, name: &str) -> Option<&str> {
         let mut entries = self.options.allow.iter();
         entries.find(|entry| WildMatch::new(&entry.name).matches(name)).map(|entry| &*entry.reason)
-    }
-}
-
-/// Kani has many keys that mean nothing here, so unknown ones are passed over.
-struct KaniTables<'a>([&'a Value; 2]);
-
-impl KaniTables<'_> {
-    fn get<T>(&self, key: &str, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
-        let mut tables = self.0.iter().flat_map(|table| [&table["kani"]["flags"], &table["kani"]]);
-        let context = || format!("cannot read `{key}` in `metadata.kani`");
-        tables
-            .find_map(|table| table.get(key))
-            .map(|value| read(value).with_context(context))
-            .transpose()
-    }
-
-    fn options(&self) -> Result<Options> {
-        let bound = |value: &Value| match value {
-            Value::String(digits) => digits.parse().ok(),
-            number => number.as_u64()?.try_into().ok(),
-        };
-        Ok(Options {
-            unwind: self.get("unwind", bound)?,
-            default_unwind: self.get("default-unwind", bound)?,
-            tests: self.get("tests", Value::as_bool)?.unwrap_or_default(),
-            ..Options::default()
-        })
-    }
-
-    fn filters(&self) -> Result<Filters> {
-        let names = |value: &Value| match value {
-            Value::String(name) => Some(vec![name.clone()]),
-            list => Vec::deserialize(list).ok(),
-        };
-        Ok(Filters {
-            harness: self.get("harness", names)?.unwrap_or_default(),
-            exact: self.get("exact", Value::as_bool)?.unwrap_or_default(),
-            names: Vec::new(),
-        })
     }
 }
