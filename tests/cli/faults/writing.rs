@@ -20,8 +20,11 @@ fn cramped(sample: &Crate, arguments: &str, outcome: AtTheLimit) -> Run {
     let (tool, mut shell) = (sample.command(arguments), Command::new("sh"));
     shell.args(["-c", &format!("{trap} ulimit -f 1; exec \"$@\""), "sh"]);
     shell.arg(tool.get_program()).args(tool.get_args()).current_dir(sample.path(""));
-    for (removed, _) in tool.get_envs() {
-        shell.env_remove(removed);
+    for (name, value) in tool.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
     }
     Run::of(&mut shell)
 }
