@@ -30,6 +30,8 @@ use crate::{cache, console, process, wrapper};
 pub struct Build<'a> {
     /// Only those with harnesses.
     pub targets: Vec<Target<'a>>,
+    /// Dropped before the lock.
+    _custody: cache::Custody,
     /// Keeps another run from changing the files while this one reads them.
     _lock: File,
 }
@@ -154,7 +156,7 @@ impl<'a> Build<'a> {
         let runtime = toolchain.runtime()?;
         let unwritable = || format!("cannot write to {}", project.work.display());
         let lock = lock(&project.work).with_context(unwritable)?;
-        let folder = prepare_folders(project, &runtime).with_context(unwritable)?;
+        let (folder, _custody) = prepare_folders(project, &runtime).with_context(unwritable)?;
         let setup = wrapper::Setup {
             purpose,
             runtime,
@@ -196,7 +198,7 @@ impl<'a> Build<'a> {
                 .for_each(|own| columns.merge(own));
         }
         project.set_columns(columns);
-        Ok(Self { targets, _lock: lock })
+        Ok(Self { targets, _custody, _lock: lock })
     }
 }
 
@@ -267,16 +269,17 @@ fn lock(work: &Path) -> Result<File> {
 
 /// Returns cargo's target folder. Cargo cannot see what the wrapper adds to each compilation, so
 /// the folder is emptied when any of that changes.
-fn prepare_folders(project: &Project, runtime: &Path) -> Result<PathBuf> {
+fn prepare_folders(project: &Project, runtime: &Path) -> Result<(PathBuf, cache::Custody)> {
     cache::make_empty(&project.scratch())?;
     let tool = std::env::current_exe()?.metadata()?;
     let stamp = cache::key((runtime, &project.members, tool.len(), tool.modified()?));
     let folder = project.work.join("build");
+    let custody = cache::Custody::take(&folder)?;
     if !std::fs::read_to_string(folder.join("stamp")).is_ok_and(|found| found == stamp) {
         cache::make_empty(&folder)?;
         std::fs::write(folder.join("stamp"), stamp)?;
     }
-    Ok(folder)
+    Ok((folder, custody))
 }
 
 fn cargo_build(

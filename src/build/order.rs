@@ -11,6 +11,7 @@ use refute_harnessgen::{Patch, SourceTree};
 use serde::{Deserialize, Serialize};
 
 use crate::cache;
+use crate::generate::stamp;
 use crate::project::{Package, Project};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +71,10 @@ impl Orders {
         for (member, root_file) in &project.root_files {
             let path = Order::path(folder, member);
             let (previous, files) = (Order::load(&path), obligation_files(&member.join("refute"))?);
+            for file in &files {
+                // Rustc says what is wrong with one that cannot be read.
+                stamp::refuse_newer(file, &std::fs::read_to_string(file).unwrap_or_default())?;
+            }
             let is_bare = || {
                 previous.is_none()
                     && files.is_empty()

@@ -1,5 +1,6 @@
 //! The user's cache, which every project shares.
 
+mod custody;
 mod seal;
 
 use std::fs::File;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::console;
+pub use custody::Custody;
 use seal::{Inspection, Seal};
 
 fn root() -> Result<PathBuf> {
@@ -23,7 +25,7 @@ fn root() -> Result<PathBuf> {
 pub fn entry(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let root = root()?;
     let folder = root.join(name);
-    if let Inspection::Intact = Seal::inspect(&folder) {
+    if let Inspection::Intact(_) = Seal::inspect(&folder) {
         return Ok(folder);
     }
     let unwritable = || format!("cannot write to the cache {}", root.display());
@@ -31,7 +33,7 @@ pub fn entry(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathB
     let lock = File::create(root.join(format!("{name}.lock"))).with_context(unwritable)?;
     lock.lock().with_context(unwritable)?;
     match Seal::inspect(&folder) {
-        Inspection::Intact => return Ok(folder),
+        Inspection::Intact(_) => return Ok(folder),
         Inspection::Damaged(file) => warn_of_damage(&folder, &file),
         Inspection::Unsealed => {}
     }

@@ -58,7 +58,7 @@ impl Contents {
 }
 
 pub enum Inspection {
-    Intact,
+    Intact(Seal),
     Unsealed,
     /// With the first file that is not as it was.
     Damaged(String),
@@ -81,7 +81,7 @@ impl Seal {
             // This only spares the next run some reading. Another may be reading the seal now.
             let _ = write_whole(&folder.join(FILE), &found.bytes());
         }
-        Inspection::Intact
+        Inspection::Intact(found)
     }
 
     /// Seals a folder that no other run is using. Only the files that this seal does not know are read.
@@ -101,6 +101,10 @@ impl Seal {
             }
         }
         std::fs::write(folder.join(FILE), new.bytes())
+    }
+
+    pub fn remove(folder: &Path) -> io::Result<()> {
+        std::fs::remove_file(folder.join(FILE))
     }
 
     fn bytes(&self) -> Vec<u8> {

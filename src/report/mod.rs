@@ -36,7 +36,8 @@ pub fn run(Arguments { output, merge, check }: &Arguments) -> Result<Exit> {
         if merge.is_empty() { gather::page(check)? } else { merge::page(merge, check)? };
     let path = output.clone().unwrap_or_else(|| work.join("report.html"));
     prepare(&path).with_context(|| unwritable(&path))?;
-    std::fs::write(&path, html::document(&page)).with_context(|| unwritable(&path))?;
+    refute_witnesses::write_whole(&path, html::document(&page).as_bytes())
+        .with_context(|| unwritable(&path))?;
     match check.display.format {
         VerdictFormat::Human => {
             console::print(&format!("report: {}", printable_line(&from_here(&path))))

@@ -2,13 +2,13 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{ChildStdin, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use refute_engine::{Draw, Sizes};
-use refute_witnesses::{Attempt, limit_process};
+use refute_witnesses::{Attempt, Family, limit_process};
 
 use crate::cache;
 use crate::obligation::Obligation;
@@ -48,7 +48,7 @@ impl Notice {
 }
 
 pub struct Session {
-    child: Child,
+    child: Family,
     orders: ChildStdin,
     notices: Receiver<Notice>,
 }
@@ -69,8 +69,8 @@ impl Session {
         let mut command = obligation.command(program);
         command.arg(obligation.harness.entry());
         command.arg(corpus.join(cache::key(&obligation.id))).args(numbers.map(|n| n.to_string()));
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = Family::spawn(&mut command)?;
         limit_process(&child, memory);
         let (orders, output) =
             child.stdin.take().zip(child.stdout.take()).context("the fuzzer has no pipes")?;
@@ -104,12 +104,5 @@ impl Session {
     /// If the process has gone, the next notice says so.
     pub fn go_on(&mut self, is_settled: bool) {
         let _ = self.orders.write_all(if is_settled { b"mute\n" } else { b"resume\n" });
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }

@@ -1,6 +1,7 @@
 //! Each fault ends in a clear message or `unknown`, and never in a wrong verdict, a lost witness or
 //! a stray process. `docs/faults.md` lists them.
 
+mod build;
 mod cache;
 mod processes;
 mod sharing;
