@@ -63,7 +63,17 @@ impl Observer for Confirmer<'_, '_> {
     }
 }
 
-impl Confirmer<'_, '_> {
+impl<'a, 'p> Confirmer<'a, 'p> {
+    pub fn new(
+        project: &'p Project,
+        obligation: &'a Obligation<'a>,
+        replayer: &'p mut Replayer<'a>,
+        on_deepening: &'p dyn Fn(u32),
+    ) -> Self {
+        let (ledger, source) = (Ledger::new(obligation), Decided::Symbolic);
+        Self { project, obligation, replayer, on_deepening, ledger, source, doubt: None }
+    }
+
     fn examine(&mut self, candidate: &Candidate) -> Result<Entry, String> {
         let (Candidate { kind, message, stack, draws }, source) = (candidate, self.source);
         let from_engine = |kind| Failure { kind, message: message.clone(), place: None };

@@ -9,7 +9,6 @@ use super::conclude::judge;
 use super::confirm::{Confirmer, NAMING_TIME};
 use super::describe::is_of_clause;
 use super::fuzz::Builder;
-use super::ledger::Ledger;
 use super::outcome::{Decided, Finding, Footing, Outcome, Verdict};
 use super::race::{Cores, Race};
 use super::saved::SavedWitnesses;
@@ -59,15 +58,7 @@ impl<'a> Decider<'a, '_> {
         obligation: &'a Obligation<'a>,
         findings: &[Finding],
     ) -> Option<Vec<Finding>> {
-        let mut confirmer = Confirmer {
-            project: self.project,
-            obligation,
-            replayer: &mut self.replayer,
-            on_deepening: &|_| (),
-            ledger: Ledger::new(obligation),
-            source: Decided::Symbolic,
-            doubt: None,
-        };
+        let mut confirmer = Confirmer::new(self.project, obligation, &mut self.replayer, &|_| ());
         let witnesses = findings.iter().map(|finding| finding.witness.clone());
         SavedWitnesses::from_iter(witnesses).try_again(&mut confirmer, &mut self.worker);
         let (confirmed, _) = confirmer.ledger.into_findings()?;
@@ -82,18 +73,10 @@ impl<'a> Decider<'a, '_> {
         if let Some(outcome) = Outcome::without_running(obligation) {
             return outcome;
         }
-        let confirmer = Confirmer {
-            project: self.project,
-            obligation,
-            replayer: &mut self.replayer,
-            on_deepening,
-            ledger: Ledger::new(obligation),
-            source: Decided::Symbolic,
-            doubt: None,
-        };
+        let confirmer = Confirmer::new(self.project, obligation, &mut self.replayer, on_deepening);
         let (mut race, engine) =
             (Race::new(confirmer, self.builder, self.cores), obligation.package.settings.engine());
-        self.saved.try_again(&mut race.confirmer, &mut self.worker);
+        let has_tried_saved = self.saved.try_again(&mut race.confirmer, &mut self.worker);
 
         let sources = &obligation.target.sources;
         let request = Request { solvers: self.solvers.clone(), ..request(obligation) };
@@ -125,6 +108,10 @@ impl<'a> Decider<'a, '_> {
         }
         if engine == Engine::Auto {
             look_for_undefined_behaviour(&mut race.confirmer, &mut self.worker);
+        }
+
+        if !has_tried_saved {
+            outcome.footing = Footing::Chance;
         }
 
         let fuzzers_time = race.fuzzers_time();

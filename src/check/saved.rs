@@ -53,16 +53,19 @@ impl SavedWitnesses {
         self.0.iter().filter(|(_, witness)| witness.obligation == obligation.id)
     }
 
-    /// Hands those that still fail to the confirmer.
-    pub fn try_again(&self, confirmer: &mut Confirmer, worker: &mut Worker) {
-        let obligation = confirmer.obligation;
+    /// Hands those that still fail to the confirmer. False if a fault kept one from being run.
+    pub fn try_again(&self, confirmer: &mut Confirmer, worker: &mut Worker) -> bool {
+        let (obligation, mut could_run) = (confirmer.obligation, true);
         for (_, witness) in self.of(obligation).filter(|(_, each)| can_be_tried(obligation, each)) {
             if confirmer.ledger.is_settled() {
-                return;
+                break;
             }
             let (draws, is_undefined) = (&witness.draws, witness.kind == Kind::UndefinedBehavior);
             let time = if is_undefined { NAMING_TIME } else { hang_time(obligation) };
-            let Ok(replay) = confirmer.replayer.run(obligation, draws, time) else { continue };
+            let Ok(replay) = confirmer.replayer.run(obligation, draws, time) else {
+                could_run = false;
+                continue;
+            };
             if replay.staleness(witness, obligation).is_some()
                 || matches!(replay.run.ending, Ending::Mismatch { .. })
             {
@@ -78,6 +81,7 @@ impl SavedWitnesses {
                 confirmer.adopt(replay, draws, Decided::Replay);
             }
         }
+        could_run
     }
 
     /// Like [`Self::save`], but changes no saved witness and puts new ones in this folder.
