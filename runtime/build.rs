@@ -18,7 +18,7 @@ fn files(folder: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
 
 fn main() -> io::Result<()> {
     let mut found = Vec::new();
-    for folder in ["fuzzer", "kani", "macros"] {
+    for folder in ["fuzzer", "idle", "kani", "macros"] {
         println!("cargo::rerun-if-changed={folder}");
         files(folder.as_ref(), &mut found)?;
     }

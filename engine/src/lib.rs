@@ -72,7 +72,7 @@ pub use request::{
 };
 pub use stats::{Spot, Work};
 pub use strategy::Strategy;
-pub use survey::{AssumeCall, CallGraph, DrawCall, Effect, Reference, Routine, Survey};
+pub use survey::{AssumeCall, CallGraph, DrawCall, Effect, Reference, Routine, Survey, survey};
 pub use term::{Binary, Compare, Overflow, from_f64, mask, signed, to_f64};
 pub use visits::Visit;
 

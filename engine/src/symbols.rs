@@ -46,7 +46,7 @@ impl Member {
 /// How the names of the rlibs start that are worth reading ahead, in that order.
 const MOST_USED: [&str; 3] = ["libcore-", "liballoc-", "libstd-"];
 
-fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> LoadError {
+pub fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> LoadError {
     LoadError(format!("cannot read {}: {why}", path.display()))
 }
 

@@ -163,7 +163,9 @@ fn __refute_unsupported(_what: *const u8, _len: usize) {
 }
 
 /// Stubs are compiled into the code, so this is left only where the target is not a constant.
+/// Without LLVM they are not, and this yields to the facade's, which patches machine code.
 #[unsafe(no_mangle)]
+#[linkage = "weak"]
 fn __refute_redirect(_from: *const (), _to: *const ()) {
     run::leave(Ending::Unsupported)
 }

@@ -1,7 +1,7 @@
 //! A coverage-guided fuzzer over typed draws. It is linked with the instrumented code of one
 //! target, and fuzzes one harness in each process. `docs/fuzzing.md` describes it.
 
-#![feature(thread_local)]
+#![feature(linkage, thread_local)]
 
 mod channel;
 mod corpus;

@@ -7,6 +7,9 @@
 #[path = "../fuzzer/lib.rs"]
 mod fuzzer;
 #[cfg(false)]
+#[path = "../idle/lib.rs"]
+mod idle;
+#[cfg(false)]
 #[path = "../kani/lib.rs"]
 mod kani;
 #[cfg(false)]
@@ -30,6 +33,8 @@ pub const MACROS_ROOT: &str = "macros/lib.rs";
 pub const FACADE_ROOT: &str = "kani/lib.rs";
 /// The root of the crate `refute_fuzzer`, which only an instrumented build links.
 pub const FUZZER_ROOT: &str = "fuzzer/lib.rs";
+/// The root of the crate `refute_idle`, which only a build without LLVM links.
+pub const IDLE_ROOT: &str = "idle/lib.rs";
 
 macro_rules! embed {
     ($($path:literal,)*) => {

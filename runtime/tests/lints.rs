@@ -27,4 +27,5 @@ fn embedded_crates_pass_clippy() {
     clippy("kani", refute_runtime::FACADE_ROOT, &facade, out.path());
     let fuzzer = ["--crate-type=rlib", "--emit=metadata"];
     clippy("refute_fuzzer", refute_runtime::FUZZER_ROOT, &fuzzer, out.path());
+    clippy("refute_idle", refute_runtime::IDLE_ROOT, &fuzzer, out.path());
 }

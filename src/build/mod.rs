@@ -20,7 +20,10 @@ use refute_harnessgen::{Catalog, Columns, Harness, Patch, Recipe};
 
 pub use link::Undefined;
 pub use order::{Order, obligation_files};
-pub use toolchain::{CODEGEN_FLAGS, Purpose, RUNTIME_SOURCE, Toolchain};
+pub use toolchain::{
+    CODEGEN_FLAGS, COVERAGE_FLAGS, IDLE_OBJECT, OUTPUTS_WITHOUT_LLVM, Purpose, RUNTIME_SOURCE,
+    Toolchain,
+};
 pub use unit::{RustcCall, Unit};
 
 use crate::cli::{CargoArguments, DisplayArguments};
@@ -46,6 +49,8 @@ pub struct Target<'a> {
     pub unit: Unit,
     pub rustc: PathBuf,
     pub runtime: PathBuf,
+    /// See [`Toolchain::has_llvm`].
+    pub has_llvm: bool,
     binary: OnceLock<Result<PathBuf, String>>,
 }
 
@@ -154,7 +159,8 @@ impl<'a> Build<'a> {
         let runtime = toolchain.runtime()?;
         let unwritable = || format!("cannot write to {}", project.work.display());
         let lock = lock(&project.work).with_context(unwritable)?;
-        let folder = prepare_folders(project, &runtime).with_context(unwritable)?;
+        let folder =
+            prepare_folders(project, &runtime, toolchain.has_llvm).with_context(unwritable)?;
         let setup = wrapper::Setup {
             purpose,
             runtime,
@@ -163,6 +169,7 @@ impl<'a> Build<'a> {
             orders: project.work.join("orders"),
             sysroot: toolchain.sysroot.clone(),
             target_libdir: toolchain.target_libdir.clone(),
+            has_llvm: toolchain.has_llvm,
         };
         let builder = Builder { project, arguments, display, toolchain, setup, folder };
         let mut orders = order::Orders::place(project, &builder.setup.orders, patches)?;
@@ -242,6 +249,7 @@ impl<'a> Builder<'a, '_> {
                 unit,
                 rustc: toolchain.rustc.clone(),
                 runtime: setup.runtime.clone(),
+                has_llvm: toolchain.has_llvm,
                 binary: OnceLock::new(),
             });
         }
@@ -267,10 +275,10 @@ fn lock(work: &Path) -> Result<File> {
 
 /// Returns cargo's target folder. Cargo cannot see what the wrapper adds to each compilation, so
 /// the folder is emptied when any of that changes.
-fn prepare_folders(project: &Project, runtime: &Path) -> Result<PathBuf> {
+fn prepare_folders(project: &Project, runtime: &Path, has_llvm: bool) -> Result<PathBuf> {
     cache::make_empty(&project.scratch())?;
     let tool = std::env::current_exe()?.metadata()?;
-    let stamp = cache::key((runtime, &project.members, tool.len(), tool.modified()?));
+    let stamp = cache::key((runtime, has_llvm, &project.members, tool.len(), tool.modified()?));
     let folder = project.work.join("build");
     if !std::fs::read_to_string(folder.join("stamp")).is_ok_and(|found| found == stamp) {
         cache::make_empty(&folder)?;

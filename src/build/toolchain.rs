@@ -1,10 +1,11 @@
 //! The user's rustc, and the runtime compiled with it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::semver::Version;
-use refute_runtime::{FACADE_ROOT, MACROS_ROOT, SOURCES, SourceFile};
+use refute_runtime::{FACADE_ROOT, IDLE_ROOT, MACROS_ROOT, SOURCES, SourceFile};
 use serde::{Deserialize, Serialize};
 
 use crate::{cache, console, process};
@@ -30,6 +31,22 @@ pub const CODEGEN_FLAGS: &[&str] = &[
     // The fast register allocator is no option: above level 0, it crashes LLVM on some code.
     "-Cllvm-args=-fast-isel",
 ];
+
+/// What takes the place of bitcode if LLVM cannot be loaded: text for the survey, and machine code
+/// for the fuzzer.
+pub const OUTPUTS_WITHOUT_LLVM: &str = "--emit=llvm-ir,obj";
+
+/// Has rustc add the coverage that the engine would. It then takes [`IDLE_OBJECT`] to link the code.
+pub const COVERAGE_FLAGS: &[&str] = &[
+    "-Cpasses=sancov-module",
+    "-Cllvm-args=-sanitizer-coverage-level=3",
+    "-Cllvm-args=-sanitizer-coverage-trace-pc-guard",
+    "-Cllvm-args=-sanitizer-coverage-trace-compares",
+    "-Cllvm-args=-sanitizer-coverage-prune-blocks=0",
+];
+
+/// In the runtime's folder.
+pub const IDLE_OBJECT: &str = "refute_idle.o";
 
 /// What a build is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +77,19 @@ pub struct Toolchain {
     pub host: String,
     pub sysroot: PathBuf,
     pub target_libdir: PathBuf,
+    /// Whether the engine can load its LLVM.
+    pub has_llvm: bool,
+}
+
+/// Says what is lost if it cannot, once however many builds a command makes.
+fn load_llvm(sysroot: &Path) -> bool {
+    static WARNING: Once = Once::new();
+    let warn = |error: &_| {
+        let loss = "nothing can be proved without it, but fuzzing and replays work";
+        let remedy = "rustup's toolchains come with one";
+        WARNING.call_once(|| console::warning(&format!("{error}; {loss} ({remedy})")));
+    };
+    refute_engine::load_llvm(sysroot).inspect_err(warn).is_ok()
 }
 
 /// The fuzzer is compiled apart, when it is first needed.
@@ -97,6 +127,7 @@ impl Toolchain {
             host,
             sysroot: sysroot.into(),
             target_libdir: libdir.into(),
+            has_llvm: load_llvm(sysroot.as_ref()),
         })
     }
 
@@ -132,7 +163,14 @@ impl Toolchain {
         let macros =
             ["--crate-type=proc-macro", "--extern=proc_macro", "-Copt-level=1", "-Cstrip=symbols"];
         process::output(rustc("kani_macros", MACROS_ROOT).args(macros))?;
-        let facade = ["--crate-type=rlib", "--extern=kani_macros", "--emit=link,llvm-bc"];
+        let idle = ["--crate-type=rlib", "--emit=obj", "-Copt-level=1", "-Ccodegen-units=1"];
+        process::output(rustc("refute_idle", IDLE_ROOT).args(idle))?;
+        let facade = [
+            "--crate-type=rlib",
+            "--extern=kani_macros",
+            "--emit=link,llvm-bc",
+            OUTPUTS_WITHOUT_LLVM,
+        ];
         process::output(rustc("kani", FACADE_ROOT).args(facade).args(CODEGEN_FLAGS)).map(drop)
     }
 }

@@ -114,6 +114,7 @@ impl<'a> Case<'a> {
         let is_written = obligation.recipe.is_none_or(|it| it.subject == Subject::Obligation);
         let is_at_end = failure.is_postcondition() || matches!(failure, Failure::Return(_));
         let report = match report {
+            None if !obligation.target.has_llvm => None,
             None if is_at_end || arguments.at_entry && is_written => {
                 Some(run_in_engine(arguments, witness)?)
             }

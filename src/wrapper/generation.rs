@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
-use refute_engine::{Program, Sources};
+use refute_engine::Sources;
 use refute_harnessgen::{Edits, Generated, Planner, Planning};
 
 use super::Shadow;
@@ -100,7 +100,7 @@ impl<'a> Generation<'a> {
         }
         let mut has_changed = false;
         for (symbol, survey) in
-            builders.iter().zip(Program::open(&sources()?)?.survey(builders.iter().copied()))
+            builders.iter().zip(refute_engine::survey(&sources()?, builders.iter().copied())?)
         {
             let effect = survey.effect.filter(|_| !allows_effects).map(|effect| effect.to_string());
             if let Some(why) = effect.or(survey

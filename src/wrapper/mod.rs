@@ -20,7 +20,9 @@ use refute_engine::Sources;
 use refute_harnessgen::Compilation;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{CODEGEN_FLAGS, Purpose, Unit};
+use crate::build::{
+    CODEGEN_FLAGS, COVERAGE_FLAGS, IDLE_OBJECT, OUTPUTS_WITHOUT_LLVM, Purpose, Unit,
+};
 use crate::process;
 use arguments::Arguments;
 use member::Member;
@@ -45,9 +47,16 @@ pub struct Setup {
     pub orders: PathBuf,
     pub sysroot: PathBuf,
     pub target_libdir: PathBuf,
+    pub has_llvm: bool,
 }
 
 impl Setup {
+    /// What linking takes, if it falls to rustc to instrument the code for the fuzzer.
+    fn coverage_link_argument(&self) -> Option<String> {
+        (!self.has_llvm && self.purpose == Purpose::Checking)
+            .then(|| format!("-Clink-arg={}", self.runtime.join(IDLE_OBJECT).display()))
+    }
+
     /// All the code that a crate can reach.
     pub fn sources(&self, unit: &Unit) -> Result<Sources> {
         let crates = unit.with_dependencies()?.into_iter().map(|unit| unit.file("bc"));
@@ -119,6 +128,10 @@ impl Invocation {
     ) -> Result<Command> {
         let mut rustc = process::command(&self.rustc);
         rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS).args(self.setup.purpose.flags());
+        rustc.args((!self.setup.has_llvm).then_some(OUTPUTS_WITHOUT_LLVM));
+        if let Some(idle) = self.setup.coverage_link_argument() {
+            rustc.args(COVERAGE_FLAGS).arg(idle);
+        }
         self.add_runtime(&mut rustc, unit, compilation)?;
         Ok(rustc)
     }
@@ -159,7 +172,8 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
         return Err(rustc.exec()).context("cannot run rustc");
     };
 
-    let unit = arguments.unit()?;
+    let mut unit = arguments.unit()?;
+    unit.link_arguments.extend(invocation.setup.coverage_link_argument());
     let _unfinished = unit.begin()?;
     let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let status = match invocation.setup.members.contains(&package) {

@@ -29,13 +29,18 @@ pub struct Rustdoc<'a> {
 }
 
 impl Rustdoc<'_> {
+    /// `RUSTC` may name a script, with no rustdoc beside it.
+    fn program(&self) -> PathBuf {
+        let Invocation { rustc, setup, .. } = self.invocation;
+        let own = [Path::new(rustc).with_file_name("rustdoc"), setup.sysroot.join("bin/rustdoc")];
+        let own = own.into_iter().find(|path| path.is_absolute() && path.is_file());
+        std::env::var_os("RUSTDOC").map(PathBuf::from).or(own).unwrap_or("rustdoc".into())
+    }
+
     /// `source` names the root file, and says how to show paths.
     pub fn run(&self, unit: &Unit, source: &[String]) -> Result<Vec<u8>> {
         let call = &unit.compilation;
-        let program = std::env::var_os("RUSTDOC").map(PathBuf::from);
-        let mut rustdoc = process::command(
-            program.unwrap_or_else(|| Path::new(&self.invocation.rustc).with_file_name("rustdoc")),
-        );
+        let mut rustdoc = process::command(self.program());
         rustdoc.current_dir(&call.folder).envs(&call.environment).args(source);
         let shared = call
             .arguments

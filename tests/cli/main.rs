@@ -28,6 +28,7 @@ mod stats;
 mod strength;
 mod stubs;
 mod support;
+mod toolchains;
 mod trace;
 mod verdicts;
 mod verus;

@@ -246,10 +246,26 @@ pub fn api() -> &'static Api {
     API.get().expect("LLVM is loaded before any handle exists")
 }
 
-/// The largest candidate: the other one is a linker script.
 fn find_library(sysroot: &Path) -> Option<PathBuf> {
+    bundled_library(sysroot).or_else(|| linked_library(sysroot))
+}
+
+/// The Rust project's own build, unlike any other LLVM that shares a prefix such as `/usr` with
+/// the toolchain. It is the largest candidate: the other one is a linker script.
+fn bundled_library(sysroot: &Path) -> Option<PathBuf> {
+    let is_bundled = |name: &str| name.starts_with("libLLVM") && name.contains("-rust-");
     (sysroot.join("lib").read_dir().ok()?.flatten())
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with("libLLVM"))
+        .filter(|entry| entry.file_name().to_str().is_some_and(is_bundled))
         .map(|entry| entry.path())
         .max_by_key(|path| path.metadata().map_or(0, |file| file.len()))
+}
+
+/// The one that a distribution's rustc runs with. The loader is asked as `ldd` asks it.
+fn linked_library(sysroot: &Path) -> Option<PathBuf> {
+    let mut rustc = std::process::Command::new(sysroot.join("bin/rustc"));
+    let listing = rustc.arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1").output().ok()?.stdout;
+    str::from_utf8(&listing).ok()?.lines().find_map(|line| {
+        let (_, place) = line.trim_start().strip_prefix("libLLVM")?.split_once(" => ")?;
+        Some(place.rsplit_once(" (0x")?.0.into())
+    })
 }

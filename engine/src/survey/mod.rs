@@ -2,6 +2,7 @@
 
 mod effects;
 mod graph;
+mod text;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -14,8 +15,9 @@ pub use graph::{CallGraph, Reference, Routine};
 use crate::llvm::{self, Opcode, ValueKind};
 use crate::lower::math_function;
 use crate::symbols::{Symbols, Unit, demangle};
-use crate::{Frame, Premise};
+use crate::{Frame, LoadError, Premise, Program, Sources};
 
+const HOOK_PREFIX: &str = "__refute_";
 const COVER_HOOK: &str = "__refute_cover";
 const LABELLED_ASSUME_HOOK: &str = "__refute_assume_labelled";
 
@@ -29,6 +31,30 @@ pub struct Survey {
     pub effect: Option<Effect>,
     /// A function whose result changes from run to run, such as the clock.
     pub unrepeatable: Option<String>,
+}
+
+impl Survey {
+    /// A function whose body is not among the crates.
+    fn note_external(&mut self, symbol: &str) {
+        let name = demangle(symbol);
+        self.premises.extend(premise(&name));
+        self.effect = self.effect.take().or_else(|| Effect::of_call(&name, name != symbol));
+        if effects::is_unrepeatable(&name) {
+            self.unrepeatable.get_or_insert(name);
+        }
+    }
+}
+
+/// What the code that each of these symbols refers to may do. Without LLVM, the crates must have
+/// been compiled to text too, and a survey lists no calls or covers.
+pub fn survey<'a>(
+    sources: &Sources,
+    entries: impl IntoIterator<Item = &'a str>,
+) -> Result<Vec<Survey>, LoadError> {
+    match llvm::load(&sources.sysroot) {
+        Ok(()) => Ok(Program::open(sources)?.survey(entries)),
+        Err(_) => text::surveys(sources, entries),
+    }
 }
 
 /// A call, from outside the runtime, of something that drops inputs.
@@ -94,7 +120,7 @@ impl<'a> Surveyor<'a> {
 
 /// The engine does not enter a hook, and what it does natively is the tool's own business.
 fn is_hook(function: llvm::Value) -> bool {
-    function.name().starts_with("__refute_")
+    function.name().starts_with(HOOK_PREFIX)
 }
 
 fn summarise(symbols: &Symbols, unit: Unit, value: llvm::Value) -> Summary {
@@ -108,10 +134,7 @@ fn summarise(symbols: &Symbols, unit: Unit, value: llvm::Value) -> Summary {
         ValueKind::Function | ValueKind::Variable if value.is_declaration() => {
             references.extend(symbols.in_crates(value.name()));
             if references.is_empty() && value.kind() == ValueKind::Function {
-                let name = demangle(value.name());
-                own.premises.extend(premise(&name));
-                own.effect = Effect::of_call(&name, name != value.name());
-                own.unrepeatable = effects::is_unrepeatable(&name).then_some(name);
+                own.note_external(value.name());
             }
         }
         ValueKind::Function => {

@@ -22,15 +22,28 @@ pub(super) struct Reader<'a> {
 }
 
 pub(super) fn read(unit: &str, text: &[u8]) -> Result<Crate, String> {
-    let unreadable =
-        |error| format!("this toolchain's rustdoc writes JSON that cannot be read: {error}");
-    let json: json::Crate = serde_json::from_slice(text).map_err(unreadable)?;
+    let json: json::Crate = serde_json::from_slice(text).map_err(|why| unreadable(text, &why))?;
     let reader = Reader { json: &json, unit };
     let mut found = Crate { paths: Paths::of(&reader), ..Crate::default() };
     let mut items: Vec<&Item> = json.index.values().filter(|item| item.crate_id == 0).collect();
     items.sort_by_key(|item| (place(item), item.id));
     items.into_iter().for_each(|item| _ = reader.add(item, &mut found));
     Ok(found)
+}
+
+/// Most changes of the format leave what is read here alone, so its number only explains a failure.
+fn unreadable(text: &[u8], why: &serde_json::Error) -> String {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        format_version: u32,
+    }
+    match serde_json::from_slice(text) {
+        Ok(Header { format_version }) if format_version != json::FORMAT_VERSION => format!(
+            "this toolchain's rustdoc writes format {format_version}, and this cargo refute reads format {}: update it, or use an older toolchain",
+            json::FORMAT_VERSION
+        ),
+        _ => format!("this toolchain's rustdoc writes JSON that cannot be read: {why}"),
+    }
 }
 
 fn place(item: &Item) -> Place {

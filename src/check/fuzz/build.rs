@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use refute_harnessgen::Harness;
 use refute_runtime::{FUZZER_ROOT, SOURCES};
 
+use super::yielding;
 use crate::build::{Target, Undefined};
 use crate::{cache, process, worker};
 
@@ -69,20 +70,30 @@ impl<'a> Builder<'a> {
 
     fn build(&self, target: &Target) -> Result<PathBuf> {
         let (unit, stamp) = (&target.unit, stamp(target)?);
-        let (object, program) = (unit.file("fuzz.o"), unit.file("fuzz"));
+        let (folder, program) = (unit.file("fuzz.objects"), unit.file("fuzz"));
+        cache::make_empty(&folder)?;
         let entries: Vec<_> = target.harnesses.iter().map(Harness::entry).collect();
-        let (library, instrumented) = std::thread::scope(|scope| {
+        let (library, objects) = std::thread::scope(|scope| {
             let library = scope.spawn(|| self.library(target));
-            let instrumented =
-                worker::instrument(&target.sources, entries.clone(), &object, &self.is_cancelled);
-            (library.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), instrumented)
+            let objects = self.objects(target, &entries, &folder);
+            (library.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), objects)
         });
-        instrumented?;
+        let objects = objects?;
         std::fs::write(unit.file("fuzz.rs"), main_file(&entries)?)?;
-        self.link(target, &library?, &object, &program)?;
-        std::fs::remove_file(object)?;
+        self.link(target, &library?, &objects, &program)?;
+        std::fs::remove_dir_all(folder)?;
         std::fs::write(unit.file("fuzz.stamp"), stamp)?;
         Ok(program)
+    }
+
+    /// The target's code, instrumented.
+    fn objects(&self, target: &Target, entries: &[String], folder: &Path) -> Result<Vec<PathBuf>> {
+        if !target.has_llvm {
+            return yielding::objects(&target.sources, folder);
+        }
+        let object = folder.join("whole.o");
+        worker::instrument(&target.sources, entries.to_vec(), &object, &self.is_cancelled)?;
+        Ok(vec![object])
     }
 
     /// The fuzzer's own crate, which is compiled once for each toolchain.
@@ -104,7 +115,13 @@ impl<'a> Builder<'a> {
     }
 
     /// Killing rustc here would leave its linker running, so a link is never cancelled.
-    fn link(&self, target: &Target, library: &Path, object: &Path, program: &Path) -> Result<()> {
+    fn link(
+        &self,
+        target: &Target,
+        library: &Path,
+        objects: &[PathBuf],
+        program: &Path,
+    ) -> Result<()> {
         let (unit, mut undefined, mut foreign) = (&target.unit, Undefined::default(), None);
         loop {
             ensure!(!self.is_cancelled.load(Relaxed), "it was cancelled");
@@ -112,8 +129,8 @@ impl<'a> Builder<'a> {
             link.env("RUSTC_BOOTSTRAP", "1").arg(unit.file("fuzz.rs")).arg("-o").arg(program);
             link.args(["--edition=2024", "--crate-name=refute_fuzz", "--cap-lints=allow"]);
             link.arg(format!("--extern=refute_fuzzer={}", library.display()));
-            link.arg(format!("-Zpre-link-arg={}", object.display())).arg("-Cstrip=debuginfo");
-            link.args(&unit.link_arguments).args(foreign.iter().flatten());
+            link.args(objects.iter().map(|object| format!("-Zpre-link-arg={}", object.display())));
+            link.arg("-Cstrip=debuginfo").args(&unit.link_arguments).args(foreign.iter().flatten());
             match process::output(link.args(undefined.arguments())) {
                 Ok(_) => return Ok(()),
                 Err(_) if foreign.is_none() => foreign = Some(foreign_libraries(target)?),

@@ -2,6 +2,7 @@
 
 mod build;
 mod session;
+mod yielding;
 
 use std::time::{Duration, Instant};
 
