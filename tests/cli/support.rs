@@ -84,7 +84,10 @@ fn copy_folder(from: &Path, to: &Path) {
     std::fs::create_dir_all(to).unwrap();
     for entry in from.read_dir().unwrap().map(Result::unwrap) {
         let (source, copy) = (entry.path(), to.join(entry.file_name()));
-        if source.is_file() {
+        // `cargo install --git` would ask which to install if it saw a second package with a binary.
+        if source.ends_with("Cargo.hidden.toml") {
+            std::fs::copy(source, to.join("Cargo.toml")).unwrap();
+        } else if source.is_file() {
             std::fs::copy(source, copy).unwrap();
         } else if !["target", "witnesses"].iter().any(|made| source.ends_with(made)) {
             copy_folder(&source, &copy);
