@@ -21,8 +21,7 @@ use refute_harnessgen::{Catalog, Columns, Harness, Patch, Recipe};
 pub use link::Undefined;
 pub use order::{Order, obligation_files};
 pub use toolchain::{
-    CODEGEN_FLAGS, COVERAGE_FLAGS, IDLE_OBJECT, OUTPUTS_WITHOUT_LLVM, Purpose, RUNTIME_SOURCE,
-    Toolchain,
+    CODEGEN_FLAGS, FLAGS_WITHOUT_LLVM, IDLE_OBJECT, Purpose, RUNTIME_SOURCE, Toolchain,
 };
 pub use unit::{RustcCall, Unit};
 
@@ -167,6 +166,7 @@ impl<'a> Build<'a> {
             members: project.members.clone(),
             scratch: project.scratch(),
             orders: project.work.join("orders"),
+            units: folder.join(&toolchain.host),
             sysroot: toolchain.sysroot.clone(),
             target_libdir: toolchain.target_libdir.clone(),
             has_llvm: toolchain.has_llvm,
@@ -228,14 +228,13 @@ impl<'a> Builder<'a, '_> {
         cargo.env("RUSTC", &toolchain.rustc);
         setup.install(&mut cargo)?;
 
-        let units = folder.join(&toolchain.host).join("debug/deps");
         let mut targets = Vec::new();
         for artifact in artifacts(cargo)? {
             let package = project.packages.iter().find(|package| package.id == artifact.package_id);
             let Some((package, label)) = package.zip(label(&artifact)) else { continue };
             let is_wanted = artifact.profile.test == (tests && artifact.target.test);
             let Some((unit, harnesses)) =
-                is_wanted.then(|| own_harnesses(&artifact, &units)).transpose()?.flatten()
+                is_wanted.then(|| own_harnesses(&artifact, &setup.units)).transpose()?.flatten()
             else {
                 continue;
             };

@@ -32,12 +32,10 @@ pub const CODEGEN_FLAGS: &[&str] = &[
     "-Cllvm-args=-fast-isel",
 ];
 
-/// What takes the place of bitcode if LLVM cannot be loaded: text for the survey, and machine code
-/// for the fuzzer.
-pub const OUTPUTS_WITHOUT_LLVM: &str = "--emit=llvm-ir,obj";
-
-/// Has rustc add the coverage that the engine would. It then takes [`IDLE_OBJECT`] to link the code.
-pub const COVERAGE_FLAGS: &[&str] = &[
+/// If LLVM cannot be loaded, the survey reads text, and the fuzzer links machine code to which rustc
+/// has added the coverage. Any other program then needs [`IDLE_OBJECT`].
+pub const FLAGS_WITHOUT_LLVM: &[&str] = &[
+    "--emit=llvm-ir,obj",
     "-Cpasses=sancov-module",
     "-Cllvm-args=-sanitizer-coverage-level=3",
     "-Cllvm-args=-sanitizer-coverage-trace-pc-guard",
@@ -140,7 +138,7 @@ impl Toolchain {
     /// The folder that holds `libkani.rlib`, `kani.bc` and the macros.
     pub fn runtime(&self) -> Result<PathBuf> {
         let texts: Vec<_> = sources().map(|file| file.text).collect();
-        let name = format!("runtime-{}", cache::key((&self.identity, CODEGEN_FLAGS, texts)));
+        let name = format!("runtime-{}", cache::key((&self.identity, self.facade_flags(), texts)));
         cache::entry(&name, |folder| self.compile_runtime(folder))
             .context("cannot prepare the runtime")
     }
@@ -163,14 +161,15 @@ impl Toolchain {
         let macros =
             ["--crate-type=proc-macro", "--extern=proc_macro", "-Copt-level=1", "-Cstrip=symbols"];
         process::output(rustc("kani_macros", MACROS_ROOT).args(macros))?;
-        let idle = ["--crate-type=rlib", "--emit=obj", "-Copt-level=1", "-Ccodegen-units=1"];
-        process::output(rustc("refute_idle", IDLE_ROOT).args(idle))?;
-        let facade = [
-            "--crate-type=rlib",
-            "--extern=kani_macros",
-            "--emit=link,llvm-bc",
-            OUTPUTS_WITHOUT_LLVM,
-        ];
-        process::output(rustc("kani", FACADE_ROOT).args(facade).args(CODEGEN_FLAGS)).map(drop)
+        if !self.has_llvm {
+            let idle = ["--crate-type=rlib", "--emit=obj", "-Copt-level=1", "-Ccodegen-units=1"];
+            process::output(rustc("refute_idle", IDLE_ROOT).args(idle))?;
+        }
+        let facade = ["--crate-type=rlib", "--extern=kani_macros", "--emit=link,llvm-bc"];
+        process::output(rustc("kani", FACADE_ROOT).args(facade).args(self.facade_flags())).map(drop)
+    }
+
+    fn facade_flags(&self) -> Vec<&'static str> {
+        [CODEGEN_FLAGS, if self.has_llvm { &[] } else { FLAGS_WITHOUT_LLVM }].concat()
     }
 }

@@ -1,8 +1,9 @@
-//! What the rustc wrapper notes about each crate that it compiles, beside the crate's output.
+//! What the rustc wrapper notes about each crate that it compiles.
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use refute_harnessgen::Catalog;
@@ -12,6 +13,10 @@ use serde::{Deserialize, Serialize};
 pub struct Unit {
     /// The crate's name with cargo's hash, which all its files share.
     pub stem: String,
+    /// Where cargo puts all that it builds for the target. Each unit is noted there, since the
+    /// folders within differ between versions of cargo.
+    pub home: PathBuf,
+    /// That of the crate's output.
     pub folder: PathBuf,
     pub is_executable: bool,
     /// The stems of the crates that it names, proc macros aside.
@@ -33,13 +38,23 @@ pub struct RustcCall {
 }
 
 impl Unit {
-    pub fn load(folder: &Path, stem: &str) -> Result<Self> {
-        let path = folder.join(format!("{stem}.unit.json"));
+    fn note(home: &Path, stem: &str) -> PathBuf {
+        home.join(format!("{stem}.unit.json"))
+    }
+
+    pub fn load(home: &Path, stem: &str) -> Result<Self> {
+        let path = Self::note(home, stem);
         let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(&path)?)?);
-        let unit =
+        let unit: Self =
             read().with_context(|| format!("cannot read {}: try `cargo clean`", path.display()))?;
         // The target folder may have been moved.
-        Ok(Self { folder: folder.to_owned(), ..unit })
+        let folder = home.join(unit.folder.strip_prefix(&unit.home)?);
+        Ok(Self { home: home.to_owned(), folder, ..unit })
+    }
+
+    /// When its latest compilation started.
+    pub fn began(&self) -> std::io::Result<SystemTime> {
+        Self::note(&self.home, &self.stem).metadata()?.modified()
     }
 
     /// Starts a compilation, which lasts until the lock is dropped.
@@ -53,7 +68,7 @@ impl Unit {
         {
             std::fs::remove_file(outdated)?;
         }
-        std::fs::write(self.file("unit.json"), serde_json::to_vec(self)?)?;
+        std::fs::write(Self::note(&self.home, &self.stem), serde_json::to_vec(self)?)?;
         Ok(lock)
     }
 
@@ -88,7 +103,7 @@ impl Unit {
         let mut pending = self.dependencies.clone();
         while let Some(stem) = pending.pop() {
             if let std::collections::btree_map::Entry::Vacant(entry) = units.entry(stem) {
-                let unit = Self::load(&self.folder, entry.key())?;
+                let unit = Self::load(&self.home, entry.key())?;
                 // Cargo starts on a crate as soon as its dependencies have metadata, before they have code.
                 File::open(unit.file("lock"))?.lock_shared()?;
                 pending.extend(entry.insert(unit).dependencies.iter().cloned());

@@ -97,14 +97,14 @@ impl Arguments {
         self.values(name).last()
     }
 
-    pub fn unit(&self) -> Result<Unit> {
+    pub fn unit(&self, home: &Path) -> Result<Unit> {
         let name = self.value("--crate-name").context("cargo named no crate")?;
         let suffix = self.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
         let folder =
             PathBuf::from(self.value("--out-dir").context("cargo named no output folder")?);
         // Proc macros are built for the host, in another folder.
         let dependency = |(_, file): (&str, &str)| {
-            let file = Some(Path::new(file)).filter(|file| file.parent() == Some(&folder))?;
+            let file = Some(Path::new(file)).filter(|file| file.starts_with(home))?;
             Some(file.file_stem()?.to_str()?.strip_prefix("lib")?.to_owned())
         };
         let externs = self.values("--extern").filter_map(|value| value.split_once('='));
@@ -122,6 +122,7 @@ impl Arguments {
                 .filter_map(dependency)
                 .collect(),
             link_arguments: self.kept().filter(is_for_linking).map(join).collect(),
+            home: home.to_owned(),
             folder,
             compilation: self.call()?,
         })

@@ -20,9 +20,7 @@ use refute_engine::Sources;
 use refute_harnessgen::Compilation;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{
-    CODEGEN_FLAGS, COVERAGE_FLAGS, IDLE_OBJECT, OUTPUTS_WITHOUT_LLVM, Purpose, Unit,
-};
+use crate::build::{CODEGEN_FLAGS, FLAGS_WITHOUT_LLVM, IDLE_OBJECT, Purpose, Unit};
 use crate::process;
 use arguments::Arguments;
 use member::Member;
@@ -45,16 +43,17 @@ pub struct Setup {
     pub scratch: PathBuf,
     /// The folder of the members' [`crate::build::Order`]s.
     pub orders: PathBuf,
+    /// See [`Unit::home`].
+    pub units: PathBuf,
     pub sysroot: PathBuf,
     pub target_libdir: PathBuf,
     pub has_llvm: bool,
 }
 
 impl Setup {
-    /// What linking takes, if it falls to rustc to instrument the code for the fuzzer.
+    /// What linking takes, if it falls to rustc to instrument code for the fuzzer.
     fn coverage_link_argument(&self) -> Option<String> {
-        (!self.has_llvm && self.purpose == Purpose::Checking)
-            .then(|| format!("-Clink-arg={}", self.runtime.join(IDLE_OBJECT).display()))
+        (!self.has_llvm).then(|| format!("-Clink-arg={}", self.runtime.join(IDLE_OBJECT).display()))
     }
 
     /// All the code that a crate can reach.
@@ -128,9 +127,8 @@ impl Invocation {
     ) -> Result<Command> {
         let mut rustc = process::command(&self.rustc);
         rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS).args(self.setup.purpose.flags());
-        rustc.args((!self.setup.has_llvm).then_some(OUTPUTS_WITHOUT_LLVM));
         if let Some(idle) = self.setup.coverage_link_argument() {
-            rustc.args(COVERAGE_FLAGS).arg(idle);
+            rustc.args(FLAGS_WITHOUT_LLVM).arg(idle);
         }
         self.add_runtime(&mut rustc, unit, compilation)?;
         Ok(rustc)
@@ -172,7 +170,7 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
         return Err(rustc.exec()).context("cannot run rustc");
     };
 
-    let mut unit = arguments.unit()?;
+    let mut unit = arguments.unit(&invocation.setup.units)?;
     unit.link_arguments.extend(invocation.setup.coverage_link_argument());
     let _unfinished = unit.begin()?;
     let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();

@@ -80,7 +80,7 @@ impl Rustdoc<'_> {
 
     /// The wrapper removes the result whenever it compiles that crate again.
     fn run_once(&self, stem: &str) -> Result<Vec<u8>> {
-        let unit = Unit::load(&self.unit.folder, stem)?;
+        let unit = Unit::load(&self.unit.home, stem)?;
         let saved = unit.file("doc.json");
         std::fs::read(&saved).or_else(|_| {
             let json = self.run(&unit, &[unit.compilation.root_file.display().to_string()])?;

@@ -95,7 +95,7 @@ impl SavedApi {
         tree: &SourceTree,
         dep_info: &str,
     ) -> Result<()> {
-        let began = unit.file("unit.json").metadata()?.modified()?;
+        let began = unit.began()?;
         // What was written since then may not be what rustdoc saw.
         let is_settled = |path: &Path| {
             path.metadata().and_then(|file| file.modified()).is_ok_and(|at| at < began)

@@ -128,7 +128,8 @@ fn without_llvm_the_fuzzer_is_guided_and_kept_from_effects() {
         #[kani::proof] fn refuted_magic_numbers() {
             let keys: Vec<u64> = vec![kani::any(), kani::any()];
             kani::assume(keys[0] == 0x1bad_c0de_feed_f00d);
-            assert!(keys[1] != 987_654_321);
+            kani::assume(keys[1] == 987_654_321);
+            panic!(\"reached\");
         }
         fn any_reading() -> u32 { kani::any() }
         #[kani::proof] #[kani::stub(disk::reading, any_reading)] fn refuted_with_a_stub() {
@@ -251,4 +252,15 @@ fn a_toolchain_file_chooses_nightly_as_it_does_for_cargo() {
     own.args(["which", "rustc"]).current_dir(elsewhere.path("")).env_remove("RUSTUP_TOOLCHAIN");
     let mut command = elsewhere.command(&format!("{check} --manifest-path"));
     assert_eq!(run(command.arg(sample.path("Cargo.toml"))), Run::of(&mut own).stdout.trim());
+}
+
+#[test]
+fn cargo_may_give_each_crate_a_folder_of_its_own() {
+    if !has_nightly() {
+        return;
+    }
+    let workspace = Crate::fixture("workspace");
+    let mut command = workspace.command("--auto ::proved_ refuted_ --format json");
+    command.env("RUSTUP_TOOLCHAIN", "nightly").env("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true");
+    Run::of(command.env_remove("CARGO")).exits(1).assert_named_verdicts(3);
 }
