@@ -20,9 +20,7 @@ use refute_harnessgen::{Catalog, Columns, Harness, Patch, Recipe};
 
 pub use link::Undefined;
 pub use order::{Order, obligation_files};
-pub use toolchain::{
-    CODEGEN_FLAGS, FLAGS_WITHOUT_LLVM, IDLE_OBJECT, Purpose, RUNTIME_SOURCE, Toolchain,
-};
+pub use toolchain::{CODEGEN_FLAGS, IDLE_OBJECT, Purpose, RUNTIME_SOURCE, Toolchain};
 pub use unit::{RustcCall, Unit};
 
 use crate::cli::{CargoArguments, DisplayArguments};

@@ -34,7 +34,7 @@ pub const CODEGEN_FLAGS: &[&str] = &[
 
 /// If LLVM cannot be loaded, the survey reads text, and the fuzzer links machine code to which rustc
 /// has added the coverage. Any other program then needs [`IDLE_OBJECT`].
-pub const FLAGS_WITHOUT_LLVM: &[&str] = &[
+const FLAGS_WITHOUT_LLVM: &[&str] = &[
     "--emit=llvm-ir,obj",
     "-Cpasses=sancov-module",
     "-Cllvm-args=-sanitizer-coverage-level=3",
@@ -56,10 +56,13 @@ pub enum Purpose {
 
 impl Purpose {
     /// These go after [`CODEGEN_FLAGS`], and override some.
-    pub fn flags(self) -> &'static [&'static str] {
-        match self {
-            Self::Checking => &[],
-            Self::Debugging => &["-Copt-level=0", "-Cdebuginfo=2", "-Cdwarf-version=4"],
+    pub fn flags(self, has_llvm: bool) -> Vec<&'static str> {
+        const DEBUGGING: &[&str] = &["-Copt-level=0", "-Cdebuginfo=2", "-Cdwarf-version=4"];
+        match (self, has_llvm) {
+            (Self::Checking, true) => Vec::new(),
+            (Self::Checking, false) => FLAGS_WITHOUT_LLVM.into(),
+            (Self::Debugging, true) => DEBUGGING.into(),
+            (Self::Debugging, false) => [DEBUGGING, &["--emit=llvm-ir"]].concat(),
         }
     }
 }
@@ -170,6 +173,6 @@ impl Toolchain {
     }
 
     fn facade_flags(&self) -> Vec<&'static str> {
-        [CODEGEN_FLAGS, if self.has_llvm { &[] } else { FLAGS_WITHOUT_LLVM }].concat()
+        [CODEGEN_FLAGS, &Purpose::Checking.flags(self.has_llvm)].concat()
     }
 }

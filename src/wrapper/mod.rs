@@ -20,7 +20,7 @@ use refute_engine::Sources;
 use refute_harnessgen::Compilation;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{CODEGEN_FLAGS, FLAGS_WITHOUT_LLVM, IDLE_OBJECT, Purpose, Unit};
+use crate::build::{CODEGEN_FLAGS, IDLE_OBJECT, Purpose, Unit};
 use crate::process;
 use arguments::Arguments;
 use member::Member;
@@ -126,10 +126,9 @@ impl Invocation {
         compilation: &Compilation,
     ) -> Result<Command> {
         let mut rustc = process::command(&self.rustc);
-        rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS).args(self.setup.purpose.flags());
-        if let Some(idle) = self.setup.coverage_link_argument() {
-            rustc.args(FLAGS_WITHOUT_LLVM).arg(idle);
-        }
+        rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS);
+        rustc.args(self.setup.purpose.flags(self.setup.has_llvm));
+        rustc.args(self.setup.coverage_link_argument());
         self.add_runtime(&mut rustc, unit, compilation)?;
         Ok(rustc)
     }

@@ -227,6 +227,10 @@ fn has_nightly() -> bool {
     is_found
 }
 
+fn on_nightly(command: &mut Command) -> Run {
+    Run::of(command.env("RUSTUP_TOOLCHAIN", "nightly").env_remove("CARGO"))
+}
+
 #[test]
 fn a_toolchain_file_chooses_nightly_as_it_does_for_cargo() {
     if !has_nightly() {
@@ -255,12 +259,25 @@ fn a_toolchain_file_chooses_nightly_as_it_does_for_cargo() {
 }
 
 #[test]
+fn nightly_lays_out_an_optional_char_in_its_own_way() {
+    if !has_nightly() {
+        return;
+    }
+    let sample = Crate::with_source(
+        "fn optional(code: u32) -> Option<char> { unsafe { std::mem::transmute(code) } }
+        #[kani::proof] fn proved_before_the_surrogates() { optional(0xd7ff); }
+        #[kani::proof] fn ub_last_surrogate() { optional(0xdfff); }",
+    );
+    on_nightly(&mut sample.command("--format json")).exits(1).assert_named_verdicts(2);
+}
+
+#[test]
 fn cargo_may_give_each_crate_a_folder_of_its_own() {
     if !has_nightly() {
         return;
     }
     let workspace = Crate::fixture("workspace");
     let mut command = workspace.command("--auto ::proved_ refuted_ --format json");
-    command.env("RUSTUP_TOOLCHAIN", "nightly").env("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true");
-    Run::of(command.env_remove("CARGO")).exits(1).assert_named_verdicts(3);
+    command.env("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true");
+    on_nightly(&mut command).exits(1).assert_named_verdicts(3);
 }

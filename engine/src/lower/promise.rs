@@ -129,7 +129,13 @@ impl Lowering<'_> {
                 .bits()
                 .is_some_and(|most| [CHAR_END - 1, CHAR_END].contains(&most))
         {
-            self.check_char(condition.operand(0), self.scalar(condition.operand(0))?)?;
+            // From Rust 1.97, `None` is -1, and the range is moved up to start at zero.
+            let compared = condition.operand(0);
+            let is_moved = compared.kind() == ValueKind::Local
+                && compared.opcode() == Opcode::Sub
+                && compared.operand(1).bits() == Some(u32::MAX.into());
+            let code = if is_moved { compared.operand(0) } else { compared };
+            self.check_char(code, self.scalar(code)?)?;
         }
         Ok(())
     }
