@@ -84,7 +84,7 @@ fn copy_folder(from: &Path, to: &Path) {
     std::fs::create_dir_all(to).unwrap();
     for entry in from.read_dir().unwrap().map(Result::unwrap) {
         let (source, copy) = (entry.path(), to.join(entry.file_name()));
-        // `cargo install --git` would ask which to install if it saw a second package with a binary.
+        // `cargo install --git` stops at a second package with a binary, and warns of a repeated name.
         if source.ends_with("Cargo.hidden.toml") {
             std::fs::copy(source, to.join("Cargo.toml")).unwrap();
         } else if source.is_file() {

@@ -32,7 +32,7 @@ fn proved_obligation(count: u8) {
 #[refute::obligation]
 fn refuted_obligation(count: u8) { assert!(next(count / 2) != 100); }
 ";
-/// With `--auto`, which adds `Even::new` as the only one that is not named for its verdict.
+/// All but `Even::new`.
 const NAMED: &str = "--auto proved_ refuted_";
 
 fn add_library(sample: &Crate, folder: &str) {
@@ -167,10 +167,11 @@ fn without_z3_failures_are_still_found_and_replayed() {
     write_script(&machine, "bin/python3", "echo 'No module named pip' >&2; exit 1");
     let path = format!("{}:{}", machine.path("bin").display(), std::env::var("PATH").unwrap());
     // The binary and its cache are in a folder with an odd name, as the crate is.
-    std::fs::copy(env!("CARGO_BIN_EXE_cargo-refute"), machine.path("tool")).unwrap();
+    let tool = machine.path("cargo-refute");
+    Run::of(Command::new("cp").arg(env!("CARGO_BIN_EXE_cargo-refute")).arg(&tool)).exits(0);
     let run = |arguments: &str| {
-        let mut command = Command::new("sh");
-        command.args(["-c", &format!("exec \"$0\" refute {arguments}")]).arg(machine.path("tool"));
+        let mut command = Command::new(&tool);
+        command.arg("refute").args(arguments.split(' '));
         command.current_dir(sample.path("")).env("REFUTE_CACHE", machine.path("cache"));
         Run::of(command.env("PATH", &path).env_remove("REFUTE_Z3").env_remove("CARGO_TARGET_DIR"))
     };
