@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use refute_engine::{Draw, Frame};
-use refute_harnessgen::{Argument, Namer, Pattern, SourceTree};
+use refute_harnessgen::{Argument, Namer, Pattern, SourceTree, short_type};
 use refute_witnesses::{
     Drawn, Ending, Failure, Feed, Input, Kind, Limits, Origin, Run, Witness, frames, run_natively,
 };
@@ -224,10 +224,4 @@ fn full_name(pattern: Option<&Pattern>, parent: Option<&str>) -> String {
         (None, Some(Pattern::Name(name))) => name.clone(),
         (parent, _) => parent.unwrap_or(UNNAMED).to_owned(),
     }
-}
-
-/// `Option<u8>` for `core::option::Option<u8>`.
-pub fn short_type(name: &str) -> String {
-    let paths = name.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
-    paths.filter_map(|path| path.rsplit("::").next()).collect()
 }

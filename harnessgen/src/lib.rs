@@ -67,6 +67,15 @@ fn compact(tokens: &impl quote::ToTokens) -> String {
     text
 }
 
+fn is_in_path(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == ':'
+}
+
+/// `Option<u8>` for `core::option::Option<u8>`.
+pub fn short_type(ty: &str) -> String {
+    ty.split_inclusive(|c| !is_in_path(c)).filter_map(|path| path.rsplit("::").next()).collect()
+}
+
 /// A name as source must spell it, which for a keyword is `r#name`.
 fn identifier(name: &str) -> String {
     let is_plain = name.starts_with(|c: char| c.is_ascii_digit())

@@ -20,7 +20,7 @@ use refute_harnessgen::{Catalog, Columns, Harness, Patch, Recipe};
 
 pub use link::Undefined;
 pub use order::{Order, obligation_files};
-pub use toolchain::{CODEGEN_FLAGS, Purpose, RUNTIME_SOURCE, Toolchain};
+pub use toolchain::{CODEGEN_FLAGS, IDLE_OBJECT, Purpose, RUNTIME_SOURCE, Toolchain};
 pub use unit::{RustcCall, Unit};
 
 use crate::cli::{CargoArguments, DisplayArguments};
@@ -36,6 +36,11 @@ pub struct Build<'a> {
     _lock: File,
 }
 
+/// Cargo has already said why.
+#[derive(Debug, thiserror::Error)]
+#[error("nothing was checked, because the build failed")]
+pub struct BuildFailed;
+
 /// A library, binary or test of a chosen package.
 pub struct Target<'a> {
     pub package: &'a Package,
@@ -48,6 +53,8 @@ pub struct Target<'a> {
     pub unit: Unit,
     pub rustc: PathBuf,
     pub runtime: PathBuf,
+    /// See [`Toolchain::has_llvm`].
+    pub has_llvm: bool,
     binary: OnceLock<Result<PathBuf, String>>,
 }
 
@@ -156,15 +163,18 @@ impl<'a> Build<'a> {
         let runtime = toolchain.runtime()?;
         let unwritable = || format!("cannot write to {}", project.work.display());
         let lock = lock(&project.work).with_context(unwritable)?;
-        let (folder, _custody) = prepare_folders(project, &runtime).with_context(unwritable)?;
+        let (folder, _custody) =
+            prepare_folders(project, &runtime, toolchain.has_llvm).with_context(unwritable)?;
         let setup = wrapper::Setup {
             purpose,
             runtime,
             members: project.members.clone(),
             scratch: project.scratch(),
             orders: project.work.join("orders"),
+            units: folder.join(&toolchain.host),
             sysroot: toolchain.sysroot.clone(),
             target_libdir: toolchain.target_libdir.clone(),
+            has_llvm: toolchain.has_llvm,
         };
         let builder = Builder { project, arguments, display, toolchain, setup, folder };
         let mut orders = order::Orders::place(project, &builder.setup.orders, patches)?;
@@ -223,14 +233,13 @@ impl<'a> Builder<'a, '_> {
         cargo.env("RUSTC", &toolchain.rustc);
         setup.install(&mut cargo)?;
 
-        let units = folder.join(&toolchain.host).join("debug/deps");
         let mut targets = Vec::new();
         for artifact in artifacts(cargo)? {
             let package = project.packages.iter().find(|package| package.id == artifact.package_id);
             let Some((package, label)) = package.zip(label(&artifact)) else { continue };
             let is_wanted = artifact.profile.test == (tests && artifact.target.test);
             let Some((unit, harnesses)) =
-                is_wanted.then(|| own_harnesses(&artifact, &units)).transpose()?.flatten()
+                is_wanted.then(|| own_harnesses(&artifact, &setup.units)).transpose()?.flatten()
             else {
                 continue;
             };
@@ -244,6 +253,7 @@ impl<'a> Builder<'a, '_> {
                 unit,
                 rustc: toolchain.rustc.clone(),
                 runtime: setup.runtime.clone(),
+                has_llvm: toolchain.has_llvm,
                 binary: OnceLock::new(),
             });
         }
@@ -269,10 +279,14 @@ fn lock(work: &Path) -> Result<File> {
 
 /// Returns cargo's target folder. Cargo cannot see what the wrapper adds to each compilation, so
 /// the folder is emptied when any of that changes.
-fn prepare_folders(project: &Project, runtime: &Path) -> Result<(PathBuf, cache::Custody)> {
+fn prepare_folders(
+    project: &Project,
+    runtime: &Path,
+    has_llvm: bool,
+) -> Result<(PathBuf, cache::Custody)> {
     cache::make_empty(&project.scratch())?;
     let tool = std::env::current_exe()?.metadata()?;
-    let stamp = cache::key((runtime, &project.members, tool.len(), tool.modified()?));
+    let stamp = cache::key((runtime, has_llvm, &project.members, tool.len(), tool.modified()?));
     let folder = project.work.join("build");
     let custody = cache::Custody::take(&folder)?;
     if !std::fs::read_to_string(folder.join("stamp")).is_ok_and(|found| found == stamp) {
@@ -316,7 +330,7 @@ fn artifacts(mut cargo: Command) -> Result<Vec<Artifact>> {
             artifacts.push(artifact);
         }
     }
-    ensure!(child.wait()?.success(), "nothing was checked, because the build failed");
+    ensure!(child.wait()?.success(), BuildFailed);
     Ok(artifacts)
 }
 

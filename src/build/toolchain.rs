@@ -1,10 +1,11 @@
 //! The user's rustc, and the runtime compiled with it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::semver::Version;
-use refute_runtime::{FACADE_ROOT, MACROS_ROOT, SOURCES, SourceFile};
+use refute_runtime::{FACADE_ROOT, IDLE_ROOT, MACROS_ROOT, SOURCES, SourceFile};
 use serde::{Deserialize, Serialize};
 
 use crate::{cache, console, process};
@@ -31,6 +32,20 @@ pub const CODEGEN_FLAGS: &[&str] = &[
     "-Cllvm-args=-fast-isel",
 ];
 
+/// If LLVM cannot be loaded, the survey reads text, and the fuzzer links machine code to which rustc
+/// has added the coverage. Any other program then needs [`IDLE_OBJECT`].
+const FLAGS_WITHOUT_LLVM: &[&str] = &[
+    "--emit=llvm-ir,obj",
+    "-Cpasses=sancov-module",
+    "-Cllvm-args=-sanitizer-coverage-level=3",
+    "-Cllvm-args=-sanitizer-coverage-trace-pc-guard",
+    "-Cllvm-args=-sanitizer-coverage-trace-compares",
+    "-Cllvm-args=-sanitizer-coverage-prune-blocks=0",
+];
+
+/// In the runtime's folder.
+pub const IDLE_OBJECT: &str = "refute_idle.o";
+
 /// What a build is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
@@ -41,10 +56,13 @@ pub enum Purpose {
 
 impl Purpose {
     /// These go after [`CODEGEN_FLAGS`], and override some.
-    pub fn flags(self) -> &'static [&'static str] {
-        match self {
-            Self::Checking => &[],
-            Self::Debugging => &["-Copt-level=0", "-Cdebuginfo=2", "-Cdwarf-version=4"],
+    pub fn flags(self, has_llvm: bool) -> Vec<&'static str> {
+        const DEBUGGING: &[&str] = &["-Copt-level=0", "-Cdebuginfo=2", "-Cdwarf-version=4"];
+        match (self, has_llvm) {
+            (Self::Checking, true) => Vec::new(),
+            (Self::Checking, false) => FLAGS_WITHOUT_LLVM.into(),
+            (Self::Debugging, true) => DEBUGGING.into(),
+            (Self::Debugging, false) => [DEBUGGING, &["--emit=llvm-ir"]].concat(),
         }
     }
 }
@@ -61,6 +79,19 @@ pub struct Toolchain {
     pub host: String,
     pub sysroot: PathBuf,
     pub target_libdir: PathBuf,
+    /// Whether the engine can load its LLVM.
+    pub has_llvm: bool,
+}
+
+/// Says what is lost if it cannot, once however many builds a command makes.
+fn load_llvm(sysroot: &Path) -> bool {
+    static WARNING: Once = Once::new();
+    let warn = |error: &_| {
+        let loss = "nothing can be proved without it, but fuzzing and replays work";
+        let remedy = "rustup's toolchains come with one";
+        WARNING.call_once(|| console::warning(&format!("{error}; {loss} ({remedy})")));
+    };
+    refute_engine::load_llvm(sysroot).inspect_err(warn).is_ok()
 }
 
 /// The fuzzer is compiled apart, when it is first needed.
@@ -98,6 +129,7 @@ impl Toolchain {
             host,
             sysroot: sysroot.into(),
             target_libdir: libdir.into(),
+            has_llvm: load_llvm(sysroot.as_ref()),
         })
     }
 
@@ -110,7 +142,7 @@ impl Toolchain {
     /// The folder that holds `libkani.rlib`, `kani.bc` and the macros.
     pub fn runtime(&self) -> Result<PathBuf> {
         let texts: Vec<_> = sources().map(|file| file.text).collect();
-        let name = format!("runtime-{}", cache::key((&self.identity, CODEGEN_FLAGS, texts)));
+        let name = format!("runtime-{}", cache::key((&self.identity, self.facade_flags(), texts)));
         cache::entry(&name, |folder| self.compile_runtime(folder))
             .context("cannot prepare the runtime")
     }
@@ -133,7 +165,15 @@ impl Toolchain {
         let macros =
             ["--crate-type=proc-macro", "--extern=proc_macro", "-Copt-level=1", "-Cstrip=symbols"];
         process::output(rustc("kani_macros", MACROS_ROOT).args(macros))?;
+        if !self.has_llvm {
+            let idle = ["--crate-type=rlib", "--emit=obj", "-Copt-level=1", "-Ccodegen-units=1"];
+            process::output(rustc("refute_idle", IDLE_ROOT).args(idle))?;
+        }
         let facade = ["--crate-type=rlib", "--extern=kani_macros", "--emit=link,llvm-bc"];
-        process::output(rustc("kani", FACADE_ROOT).args(facade).args(CODEGEN_FLAGS)).map(drop)
+        process::output(rustc("kani", FACADE_ROOT).args(facade).args(self.facade_flags())).map(drop)
+    }
+
+    fn facade_flags(&self) -> Vec<&'static str> {
+        [CODEGEN_FLAGS, &Purpose::Checking.flags(self.has_llvm)].concat()
     }
 }

@@ -5,7 +5,6 @@ use refute_witnesses::{Attempt, Effort, Ending, Symptom};
 
 use super::confirm::{Confirmer, NAMING_TIME, hang_time, simpler_by, users_line};
 use super::decide::request;
-use super::ledger::Ledger;
 use super::outcome::{Decided, Finding};
 use crate::native::{Replay, Replayer};
 use crate::obligation::Obligation;
@@ -35,15 +34,8 @@ impl<'a> Examiner<'a> {
         let (draws, doubt) = (&draws[..replay.run.draws_taken.min(draws.len())], doubt(&replay));
         let hidden =
             self.hidden_failure(obligation, draws).map(|found| self.shrunk(obligation, found));
-        let mut confirmer = Confirmer {
-            project: self.project,
-            obligation,
-            replayer: &mut self.replayer,
-            on_deepening: &|_| {},
-            ledger: Ledger::new(obligation),
-            source: Decided::Replay,
-            doubt: None,
-        };
+        let mut confirmer = Confirmer::new(self.project, obligation, &mut self.replayer, &|_| ());
+        confirmer.source = Decided::Replay;
         if let Some(candidate) = hidden {
             confirmer.confirm(&candidate);
         }

@@ -52,13 +52,11 @@ pub fn check_then<T>(
     if *ci {
         locks.impose(&mut project);
     }
-    // Both processes get ready to read bitcode while cargo makes it.
+    // It gets ready to read bitcode while cargo makes it.
     let mut worker = Worker::early(&toolchain);
-    let build = std::thread::scope(|scope| {
-        scope.spawn(|| refute_engine::load_llvm(&toolchain.sysroot));
-        let (cargo, _tidy) = arguments.for_build(&project);
-        Build::run_with(toolchain.clone(), &project, &cargo, display, &[])
-    })?;
+    let (for_build, tidy) = arguments.for_build(&project);
+    let build = Build::run_with(toolchain.clone(), &project, &for_build, display, &[])?;
+    drop(tidy);
     if let [target] = &build.targets[..] {
         worker.expect(&target.sources);
     }
@@ -100,7 +98,8 @@ pub fn check_then<T>(
 
     let run = Run { project: &project, all: &all, filters, results: &results };
     let differences = ci.then(|| locks.differences(&run));
-    if !*ci {
+    // Without LLVM, nothing is proved and not every assumption is known.
+    if !*ci && toolchain.has_llvm {
         locks.update(&run);
     }
     let shard = filters.partition.map(|partition| {

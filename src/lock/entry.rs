@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::meanings::Meanings;
 use crate::assumptions::{NO_REASON, is_premise};
 use crate::check::{Outcome, Verdict, unplaced_loop_bound};
-use crate::native::short_type;
 use crate::obligation::Obligation;
 use crate::settings::Bounds;
+use refute_harnessgen::short_type;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

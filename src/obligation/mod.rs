@@ -227,7 +227,7 @@ fn drawn_inputs(survey: &Survey, namer: &mut Namer) -> Vec<Outline> {
     }
     let outline = |DrawCall { place, type_name, limit }: &DrawCall| Outline {
         name: name(namer.name(place.file.as_ref(), (place.line, place.column), Vec::new).as_ref()),
-        type_name: Some(crate::native::short_type(type_name)),
+        type_name: Some(refute_harnessgen::short_type(type_name)),
         constraint: limit.map(|limit| format!("at most {limit} items")),
         parts: Vec::new(),
     };

@@ -20,7 +20,7 @@ use refute_engine::Sources;
 use refute_harnessgen::Compilation;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{CODEGEN_FLAGS, Purpose, Unit};
+use crate::build::{CODEGEN_FLAGS, IDLE_OBJECT, Purpose, Unit};
 use crate::process;
 use arguments::Arguments;
 use member::Member;
@@ -43,11 +43,19 @@ pub struct Setup {
     pub scratch: PathBuf,
     /// The folder of the members' [`crate::build::Order`]s.
     pub orders: PathBuf,
+    /// See [`Unit::home`].
+    pub units: PathBuf,
     pub sysroot: PathBuf,
     pub target_libdir: PathBuf,
+    pub has_llvm: bool,
 }
 
 impl Setup {
+    /// What linking takes, if it falls to rustc to instrument code for the fuzzer.
+    fn coverage_link_argument(&self) -> Option<String> {
+        (!self.has_llvm).then(|| format!("-Clink-arg={}", self.runtime.join(IDLE_OBJECT).display()))
+    }
+
     /// All the code that a crate can reach.
     pub fn sources(&self, unit: &Unit) -> Result<Sources> {
         let crates = unit.with_dependencies()?.into_iter().map(|unit| unit.file("bc"));
@@ -118,7 +126,9 @@ impl Invocation {
         compilation: &Compilation,
     ) -> Result<Command> {
         let mut rustc = process::command(&self.rustc);
-        rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS).args(self.setup.purpose.flags());
+        rustc.args(arguments.rewritten()).args(CODEGEN_FLAGS);
+        rustc.args(self.setup.purpose.flags(self.setup.has_llvm));
+        rustc.args(self.setup.coverage_link_argument());
         self.add_runtime(&mut rustc, unit, compilation)?;
         Ok(rustc)
     }
@@ -159,7 +169,8 @@ pub fn run(invocation: Invocation) -> Result<ExitCode> {
         return Err(rustc.exec()).context("cannot run rustc");
     };
 
-    let unit = arguments.unit()?;
+    let mut unit = arguments.unit(&invocation.setup.units)?;
+    unit.link_arguments.extend(invocation.setup.coverage_link_argument());
     let _unfinished = unit.begin()?;
     let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let status = match invocation.setup.members.contains(&package) {

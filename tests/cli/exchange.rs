@@ -14,6 +14,8 @@ fn four_properties_are_proved_and_both_errors_are_found() {
     ] {
         assert_eq!(run.result(name)["verdict"], "proved", "{name}");
     }
+    let lock = include_str!("../../examples/exchange/refute/refute.lock");
+    assert_eq!(example.read("refute/refute.lock"), lock);
     let witnesses = run.result("exchange_never_fails")["witnesses"].as_array().unwrap().clone();
     let mut messages: Vec<_> = witnesses.iter().map(|witness| text(&witness["message"])).collect();
     messages.sort();

@@ -34,6 +34,7 @@ mod stats;
 mod strength;
 mod stubs;
 mod support;
+mod toolchains;
 mod trace;
 mod verdicts;
 mod verus;

@@ -80,7 +80,7 @@ fn the_majority_examples_proofs_hold() {
     );
 }
 
-/// `.ci/run` runs the commands of its first block, which install and test the tool.
+/// Of its first block, `.ci/install` covers the installation and `exchange.rs` the example.
 #[test]
 fn the_readme_shows_what_happens() {
     let (_, rest) = include_str!("../../README.md").split_once("```\n").unwrap();

@@ -76,7 +76,7 @@ impl<'a> Filling<'a> {
             ));
         }
         self.used.insert(index);
-        let ty = types::short(&value.ty);
+        let ty = crate::short_type(&value.ty);
         let opaque =
             || Obstacle(format!("its `{ty}` comes from a generator, and has no literal form"));
         Ok(Some((shorten(value.expression.as_ref().ok_or_else(opaque)?), ty.clone())))

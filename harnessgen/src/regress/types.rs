@@ -14,7 +14,7 @@ impl Types {
     /// `names` are as `std::any::type_name` gives them in the crate `crate_name`.
     pub fn new<'a>(names: impl Iterator<Item = &'a str>, crate_name: &str) -> Self {
         let paths =
-            names.flat_map(|ty| ty.split(|c| !is_in_path(c))).filter(|it| it.contains("::"));
+            names.flat_map(|ty| ty.split(|c| !crate::is_in_path(c))).filter(|it| it.contains("::"));
         let paths = paths.filter_map(|path| importable(path, crate_name));
         Self(paths.map(|path| (last_segment(&path).to_owned(), path)).collect())
     }
@@ -25,10 +25,6 @@ impl Types {
     }
 }
 
-fn is_in_path(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == ':'
-}
-
 /// The compiler names a type by where it is defined, which in `std` is often a private module.
 fn importable(path: &str, crate_name: &str) -> Option<String> {
     match Vec::from_iter(path.split("::"))[..] {
@@ -37,9 +33,4 @@ fn importable(path: &str, crate_name: &str) -> Option<String> {
         [first, ..] if first == crate_name => Some(path.replacen(first, "crate", 1)),
         _ => Some(path.to_owned()),
     }
-}
-
-/// `Option<u8>` for `core::option::Option<u8>`.
-pub(super) fn short(ty: &str) -> String {
-    ty.split_inclusive(|c| !is_in_path(c)).filter_map(|path| path.rsplit("::").next()).collect()
 }

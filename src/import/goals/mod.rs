@@ -11,7 +11,7 @@ use refute_harnessgen::goals::{Signatures, obligation};
 use refute_specs::goals::{self, Entry, Goal, Problem};
 
 use super::File;
-use crate::build::Build;
+use crate::build::{Build, BuildFailed};
 use crate::cli::{CargoArguments, CheckArguments, Filters};
 use crate::exit::Exit;
 use crate::project::Project;
@@ -38,7 +38,7 @@ pub fn import(arguments: &super::Arguments, file: &File) -> Result<Exit> {
         project.is_ok_and(|project| Build::run(&project, &cargo, display.general()).is_ok())
     };
     let checked = commands::check(&check).or_else(|error| {
-        let is_unbuilt = error.to_string().ends_with("the build failed");
+        let is_unbuilt = error.is::<BuildFailed>();
         if is_unbuilt && folder.isolate(builds)? { commands::check(&check) } else { Err(error) }
     });
     checked.inspect_err(|_| folder.withdraw())
