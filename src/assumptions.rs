@@ -8,6 +8,8 @@ use refute_harnessgen::{Assumption, AssumptionOrigin, Binding, BindingKind, Name
 use crate::project::Project;
 
 pub const NO_REASON: &str = "no reason is given";
+/// The start of a statement whose source could not be read.
+pub const UNREAD: &str = "a condition in ";
 const LONGEST_NAME: usize = 5;
 
 /// A name from the first words of a text. It stays the same when lines move.
@@ -119,7 +121,7 @@ fn of_call(
     let statement = statement
         .map(refute_harnessgen::respaced)
         .or_else(|| namer.condition(file, (place.line, place.column)))
-        .unwrap_or_else(|| format!("a condition in `{}`", place.function));
+        .unwrap_or_else(|| format!("{UNREAD}`{}`", place.function));
     let origin = match origin.as_deref() {
         Some("type_invariant") => AssumptionOrigin::TypeInvariant,
         Some("environment") => AssumptionOrigin::Environment,

@@ -27,6 +27,8 @@ pub mod verus;
 mod wire;
 pub mod write;
 
+use syn::visit_mut::VisitMut;
+
 pub use api::{Api, Dependencies};
 pub use assumption::{Assumption, AssumptionOrigin};
 pub use binding::{Approach, Binding, BindingKey, BindingKind, Located, Plan};
@@ -94,10 +96,34 @@ pub fn respaced(expression: String) -> String {
 /// A statement of an assumption in a form that depends on neither its layout nor its comments.
 pub fn canonical(statement: &str) -> String {
     match syn::parse_str::<syn::Expr>(statement) {
-        Ok(expression) => {
+        Ok(mut expression) => {
+            Unbraced.visit_expr_mut(&mut expression);
             pretty(&quote::quote!(#expression)).replace("( ", "(").replace(", )", ")")
         }
         Err(_) => Vec::from_iter(statement.split_whitespace()).join(" "),
+    }
+}
+
+/// Takes off the braces that rustfmt puts round a lone expression, or does not.
+struct Unbraced;
+
+impl VisitMut for Unbraced {
+    fn visit_expr_mut(&mut self, whole: &mut syn::Expr) {
+        syn::visit_mut::visit_expr_mut(self, whole);
+        let bodies = match whole {
+            syn::Expr::Closure(closure) if matches!(closure.output, syn::ReturnType::Default) => {
+                vec![&mut *closure.body]
+            }
+            syn::Expr::Match(choice) => choice.arms.iter_mut().map(|arm| &mut *arm.body).collect(),
+            _ => Vec::new(),
+        };
+        for body in bodies {
+            if let syn::Expr::Block(syn::ExprBlock { block, label: None, .. }) = body
+                && let [syn::Stmt::Expr(only, None)] = &block.stmts[..]
+            {
+                *body = only.clone();
+            }
+        }
     }
 }
 

@@ -6,7 +6,7 @@ mod order;
 mod toolchain;
 mod unit;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{File, TryLockError};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -80,6 +80,21 @@ impl Target<'_> {
         let lists: Result<Vec<_>, _> =
             files.filter_map(|file| std::fs::read(file).ok()).map(read).collect();
         Ok(lists?.into_iter().flatten().collect())
+    }
+
+    /// The user's own Rust files that it and its dependencies were compiled from.
+    pub fn own_sources(&self, project: &Project) -> BTreeSet<PathBuf> {
+        let mut files = BTreeSet::new();
+        for unit in self.unit.with_dependencies().unwrap_or_default() {
+            if project.own_file(&unit.root_file()).is_some() {
+                let dep_info = std::fs::read_to_string(unit.file("d")).unwrap_or_default();
+                files.extend(unit.files_in(&dep_info));
+            }
+        }
+        files.retain(|file| {
+            !file.starts_with(&project.work) && file.extension().is_some_and(|it| it == "rs")
+        });
+        files
     }
 
     /// All but those that `--auto` adds.

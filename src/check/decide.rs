@@ -52,17 +52,16 @@ pub fn request(obligation: &Obligation) -> Request {
 }
 
 impl<'a> Decider<'a, '_> {
-    /// The same failures as new runs show them, with no search. None unless all still happen.
-    pub fn confirm_again(
+    /// What new runs show of these witnesses, with no search. None if a fault kept one from being run.
+    pub fn try_again(
         &mut self,
         obligation: &'a Obligation<'a>,
-        findings: &[Finding],
+        witnesses: &SavedWitnesses,
     ) -> Option<Vec<Finding>> {
         let mut confirmer = Confirmer::new(self.project, obligation, &mut self.replayer, &|_| ());
-        let witnesses = findings.iter().map(|finding| finding.witness.clone());
-        SavedWitnesses::from_iter(witnesses).try_again(&mut confirmer, &mut self.worker);
-        let (confirmed, _) = confirmer.ledger.into_findings()?;
-        (confirmed.len() == findings.len()).then_some(confirmed)
+        let could_run = witnesses.try_again(&mut confirmer, &mut self.worker);
+        could_run
+            .then(|| confirmer.ledger.into_findings().map(|(found, _)| found).unwrap_or_default())
     }
 
     pub fn decide(
@@ -101,8 +100,8 @@ impl<'a> Decider<'a, '_> {
             }
             if race.fuzzing.problem().is_some() && obligation.effect.is_none() {
                 outcome.footing = Footing::Chance;
-            } else if outcome.verdict == Verdict::Bounded {
-                // The fuzzer's look beyond the bounds may have been cut short.
+            } else if matches!(outcome.verdict, Verdict::Bounded | Verdict::Unknown) {
+                // With more time, the fuzzer may find what it did not.
                 outcome.footing = outcome.footing.max(Footing::Limits);
             }
         }
@@ -124,6 +123,13 @@ impl<'a> Decider<'a, '_> {
                 let hangs = outcome.findings.iter().any(|each| each.witness.kind == Kind::Hang);
                 outcome.footing = if hangs { Footing::Limits } else { Footing::Code };
             }
+        }
+        // A native run may then depend on C libraries and files, which no key covers.
+        if obligation.has_effect
+            && obligation.effect.is_none()
+            && outcome.verdict != Verdict::Proved
+        {
+            outcome.footing = Footing::Chance;
         }
         if outcome.verdict != Verdict::Unknown {
             outcome.suggestions.clear();

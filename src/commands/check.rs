@@ -1,5 +1,6 @@
 //! `cargo refute check`, which `prove` and `report` also run.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -103,7 +104,13 @@ pub fn check_then<T>(
         locks.update(&run);
     }
     let shard = filters.partition.map(|partition| {
-        Shard::new(partition, &all, &obligation::matching(&all, filters).unwrap_or_default(), cargo)
+        let whole = obligation::matching(&all, filters).unwrap_or_default();
+        Shard::new(
+            partition,
+            &project,
+            &Vec::from_iter(whole.iter().map(|&index| &all[index])),
+            cargo,
+        )
     });
     let conclusion = Conclusion { differences, shard, ..Conclusion::of(&results, cargo)? };
     let exit = conclusion.print(&human, format)?;
@@ -116,23 +123,29 @@ pub fn check_then<T>(
     Ok(Checked { project, exit, differences: conclusion.differences.unwrap_or_default(), gathered })
 }
 
-/// Removes a `Cargo.lock` that cargo could not be kept from writing.
-pub struct Tidy(Option<PathBuf>);
+/// Removes a `Cargo.lock` that cargo could not be kept from writing, and until then keeps other runs
+/// from taking it for the user's.
+pub struct Tidy {
+    file: PathBuf,
+    _turn: Option<File>,
+}
 
 impl Drop for Tidy {
     fn drop(&mut self) {
-        self.0.iter().for_each(|file| _ = std::fs::remove_file(file));
+        let _ = std::fs::remove_file(&self.file);
     }
 }
 
 impl CheckArguments {
     /// Under `--ci`, a build must leave `Cargo.lock` as it finds it.
-    pub fn for_build(&self, project: &Project) -> (CargoArguments, Tidy) {
-        let file = project.root.join("Cargo.lock");
-        let locked = self.cargo.locked || self.ci && file.exists();
-        (
-            CargoArguments { locked, ..self.cargo.clone() },
-            Tidy((self.ci && !file.exists()).then_some(file)),
-        )
+    pub fn for_build(&self, project: &Project) -> (CargoArguments, Option<Tidy>) {
+        if !self.ci {
+            return (self.cargo.clone(), None);
+        }
+        let turn = File::open(&project.root).ok().filter(|folder| folder.lock().is_ok());
+        match project.root.join("Cargo.lock") {
+            file if file.exists() => (CargoArguments { locked: true, ..self.cargo.clone() }, None),
+            file => (self.cargo.clone(), Some(Tidy { file, _turn: turn })),
+        }
     }
 }

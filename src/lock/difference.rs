@@ -22,6 +22,8 @@ pub struct Difference {
 pub enum Kind {
     /// It has come or gone. The texts are its verdicts.
     Obligation,
+    /// Whether it should panic.
+    Claim,
     Verdict,
     Bound,
     Assumption,
@@ -33,7 +35,7 @@ impl Difference {
         let line = |sign: char, text: &String| match (self.kind, sign) {
             (Kind::Obligation, '-') => format!("- it was {text}, and is gone"),
             (Kind::Obligation, _) => format!("+ it is new, and {text}"),
-            (Kind::Verdict, _) => format!("{sign} {text}"),
+            (Kind::Claim | Kind::Verdict, _) => format!("{sign} {text}"),
             (Kind::Bound, _) => format!("{sign} bound: {text}"),
             (Kind::Assumption, _) => format!("{sign} assuming: {text}"),
         };
@@ -81,6 +83,12 @@ pub(super) fn between(
         note(Kind::Obligation, was, is, new.is_none());
         return found;
     };
+    if old.should_panic != new.should_panic {
+        let claim = |it: &Entry| {
+            Some(if it.should_panic { "it should panic" } else { "it should not panic" })
+        };
+        note(Kind::Claim, claim(old), claim(new), true);
+    }
     if old.verdict != new.verdict {
         note(Kind::Verdict, was, is, new.verdict > old.verdict);
     }

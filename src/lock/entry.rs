@@ -22,6 +22,8 @@ pub struct Entry {
     /// It is that a public function does not fail.
     #[serde(default, skip_serializing_if = "<&bool>::not")]
     pub auto: bool,
+    #[serde(default, rename = "should-panic", skip_serializing_if = "<&bool>::not")]
+    pub should_panic: bool,
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bounds: Vec<String>,
@@ -72,6 +74,7 @@ impl Entry {
             id: obligation.id.clone(),
             build: build.to_owned(),
             auto: obligation.is_auto(),
+            should_panic: obligation.harness.should_panic,
             verdict: outcome.verdict,
             options: Some(options(obligation, all)).filter(|given| *given != Bounds::default()),
             bounds,

@@ -1,12 +1,13 @@
 //! An assumption can change while its words stay the same, so its definitions are locked with it.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+use std::path::Path;
 
 use refute_harnessgen::definitions::{Definitions, Root};
 use refute_harnessgen::{Assumption, AssumptionOrigin, BindingKind};
 
-use crate::assumptions::{is_premise, of_binding};
-use crate::build::Target;
+use crate::assumptions::{UNREAD, is_premise, of_binding};
 use crate::obligation::Obligation;
 use crate::project::Project;
 
@@ -28,8 +29,24 @@ impl<'a> Meanings<'a> {
                 && !is_premise(each)
                 && !bindings.iter().any(|it| of_binding(it, "").statement == each.statement)
         };
-        let written = obligation.assumptions.iter().filter(is_written);
-        let mut roots = Vec::from_iter(written.map(|each| Root::Statement(&each.statement)));
+        let written = Vec::from_iter(obligation.assumptions.iter().filter(is_written));
+        let place = |each: &Assumption| {
+            let (file, line) =
+                each.location.rsplit_once(':').filter(|_| each.statement.starts_with(UNREAD))?;
+            Some((self.project.root.join(file), line.parse().ok()?))
+        };
+        let places = Vec::from_iter(written.iter().map(|each| place(each)));
+        let mut roots =
+            Vec::from_iter(written.iter().zip(&places).map(|(each, place)| match place {
+                Some((file, line)) => {
+                    Root::Line { file, line: *line, harness: &obligation.harness.function }
+                }
+                None => Root::Statement(&each.statement),
+            }));
+        let is_verus = obligation.recipe.is_some_and(|recipe| recipe.verus.is_some());
+        let has_invariants =
+            is_verus && written.iter().any(|it| it.origin == AssumptionOrigin::TypeInvariant);
+        roots.extend(has_invariants.then_some(Root::TypeInvariants));
         roots.extend(bindings.iter().filter_map(|binding| match &binding.kind {
             BindingKind::Stub { replacement } => Some(Root::Body(replacement)),
             BindingKind::ProofForContract => Some(Root::Preconditions(&binding.target)),
@@ -39,23 +56,18 @@ impl<'a> Meanings<'a> {
             return BTreeSet::new();
         }
         let definitions = self.by_unit.entry(target.unit.stem.clone());
-        definitions.or_insert_with(|| read(self.project, target)).behind(&roots)
+        let read = || {
+            let mut definitions = Definitions::default();
+            for file in target.own_sources(self.project) {
+                definitions.add_file(&file, &std::fs::read_to_string(&file).unwrap_or_default());
+            }
+            definitions
+        };
+        // A flag may have remapped the folders.
+        let reach = |file: &Path, lines: &RangeInclusive<u32>| {
+            let mut starts = obligation.functions.iter().filter(|start| lines.contains(&start.1));
+            starts.any(|start| Path::new(&start.0).file_name() == file.file_name())
+        };
+        definitions.or_insert_with(read).behind(&roots, &reach)
     }
-}
-
-/// Those of the user's own files that it and its dependencies were compiled from.
-fn read(project: &Project, target: &Target) -> Definitions {
-    let mut files = BTreeSet::new();
-    for unit in target.unit.with_dependencies().unwrap_or_default() {
-        if project.own_file(&unit.root_file()).is_some() {
-            let dep_info = std::fs::read_to_string(unit.file("d")).unwrap_or_default();
-            files.extend(unit.files_in(&dep_info).filter(|file| !file.starts_with(&project.work)));
-        }
-    }
-    let mut definitions = Definitions::default();
-    let sources = files.iter().filter(|file| file.extension().is_some_and(|it| it == "rs"));
-    sources
-        .filter_map(|file| std::fs::read_to_string(file).ok())
-        .for_each(|text| definitions.add_file(&text));
-    definitions
 }

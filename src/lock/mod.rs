@@ -11,6 +11,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 pub use difference::Difference;
+use difference::Kind;
 
 use crate::check::{Outcome, Verdict};
 use crate::cli::{CargoArguments, Filters};
@@ -127,7 +128,7 @@ impl Locks {
     pub fn update(&self, run: &Run) {
         let (standard, mut meanings) = (standard(run.all), Meanings::new(run.project));
         let is_whole = run.filters.are_empty() && run.filters.partition.is_none();
-        for package in &run.project.packages {
+        for (package, locked) in run.project.packages.iter().zip(&self.packages) {
             let has_auto = run.all.iter().any(|it| it.package.id == package.id && it.is_auto());
             let is_gone = |entry: &Entry| {
                 is_whole
@@ -144,11 +145,15 @@ impl Locks {
             let new = new.map(|(obligation, outcome)| {
                 Entry::of(obligation, outcome, &self.build, &mut meanings)
             });
-            if let Err(error) = file::update(&package.lock_file, is_gone, new.collect()) {
-                console::warning(&format!(
-                    "{} is left as it was: {error:#}",
-                    from_here(&package.lock_file)
-                ));
+            let (new, name) = (Vec::from_iter(new), from_here(&package.lock_file));
+            let lowered = lowered(locked.as_ref(), &new);
+            match file::update(&package.lock_file, is_gone, new) {
+                Err(error) => console::warning(&format!("{name} is left as it was: {error:#}")),
+                Ok(()) if let [first, ..] = &lowered[..] => console::warning(&format!(
+                    "{name} now has lower bounds for {} of its obligations, such as {first}: they were locked with other options",
+                    lowered.len()
+                )),
+                Ok(()) => {}
             }
         }
     }
@@ -158,6 +163,17 @@ impl<'a> Run<'a> {
     fn of(&self, package: &Package) -> impl Iterator<Item = &'a (&'a Obligation<'a>, Outcome)> {
         self.results.iter().filter(|(obligation, _)| obligation.package.id == package.id)
     }
+}
+
+/// The ids of those whose bounds have fallen with the command line's options, which is easily missed.
+fn lowered(locked: Option<&BTreeMap<String, Entry>>, new: &[Entry]) -> Vec<String> {
+    let is_lowered = |new: &&Entry| {
+        let old = locked.and_then(|entries| entries.get(&new.id));
+        let old = old.filter(|old| old.build == new.build && old.options != new.options);
+        let differences = difference::between(&new.id, "".as_ref(), old, Some(new));
+        differences.iter().any(|it| it.weakens && it.kind == Kind::Bound)
+    };
+    new.iter().filter(is_lowered).map(|entry| entry.id.clone()).collect()
 }
 
 /// The ids of the obligations that a run without filters checks.

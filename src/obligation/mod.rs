@@ -7,6 +7,7 @@ mod survey;
 use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::Result;
 use refute_engine::{CallGraph, DrawCall, Effect, Survey};
@@ -44,6 +45,10 @@ pub struct Obligation<'a> {
     pub assumptions: Vec<Assumption>,
     /// Why it must not be run natively on made-up input, unless the user has allowed that.
     pub effect: Option<Effect>,
+    /// Whether it has one, allowed or not.
+    pub has_effect: bool,
+    /// The file and first line of each function that it can reach, outside the standard library.
+    pub functions: Vec<Arc<(String, u32)>>,
     /// None are on, unless this is a variant of what the user wrote.
     pub switches: Vec<Switch>,
 }
@@ -121,6 +126,8 @@ impl<'a> Obligation<'a> {
                 })
                 .collect(),
             assumptions,
+            has_effect: survey.effect.is_some(),
+            functions: survey.functions,
             effect: survey.effect.filter(|_| !package.settings.allows_effects()),
             switches: Vec::new(),
         }

@@ -1,5 +1,7 @@
 //! All that follows the line of each verdict, in any format.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +14,7 @@ use crate::console;
 use crate::exit::Exit;
 use crate::lock::Difference;
 use crate::obligation::{Obligation, Partition};
+use crate::project::Project;
 
 pub struct Conclusion {
     pub summaries: Vec<Summary>,
@@ -29,23 +32,34 @@ pub struct Shard {
     pub partition: Partition,
     /// The number of obligations in all the shards.
     pub total: usize,
-    /// A hash of what and where they are, what they assume, and how they were built.
+    /// A hash of their ids and settings, and of the workspace's Rust files.
     pub run: String,
 }
 
 impl Shard {
     pub fn new(
         partition: Partition,
-        all: &[Obligation],
-        whole: &[usize],
+        project: &Project,
+        whole: &[&Obligation],
         cargo: &CargoArguments,
     ) -> Self {
         let mut hasher = blake3::Hasher::new();
         hasher.update(cargo.selection().join(" ").as_bytes());
-        for Obligation { id, location, assumptions, .. } in whole.iter().map(|&index| &all[index]) {
-            let statements = Vec::from_iter(assumptions.iter().map(|each| &each.statement));
-            hasher.update(format!("{:?}", (id, location, statements)).as_bytes());
+        for Obligation { id, harness, package, .. } in whole {
+            let settings = &package.settings;
+            let search = (settings.engine(), settings.unwind(harness.unwind), settings.sizes());
+            hasher.update(
+                format!("{:?}", (id, search, settings.denies_bounded(), settings.denies_skipped()))
+                    .as_bytes(),
+            );
         }
+        let targets =
+            whole.chunk_by(|a, b| std::ptr::eq(a.target, b.target)).map(|own| own[0].target);
+        let files = targets.flat_map(|target| target.own_sources(project));
+        // Without their paths, which differ between machines.
+        let texts =
+            files.map(|file| *blake3::hash(&std::fs::read(file).unwrap_or_default()).as_bytes());
+        BTreeSet::from_iter(texts).iter().for_each(|text| _ = hasher.update(text));
         Self { partition, total: whole.len(), run: hasher.finalize().to_hex()[..16].to_owned() }
     }
 }

@@ -168,7 +168,7 @@ impl<'a> Human<'a> {
                 }
             }
         }
-        let advice = "to accept this, run `cargo refute check` (with --auto for public functions), and commit the lock file";
+        let advice = "to accept this, run `cargo refute check` with the options that it was locked with, and commit the lock file";
         (!text.is_empty()).then(|| format!("{text}\n{advice}"))
     }
 

@@ -95,7 +95,7 @@ fn merge(files: &[PathBuf]) -> Result<Conclusion> {
             );
             ensure!(
                 *run == shard.run,
-                "{name} and {first} are not of one run: their obligations, filters or options differ"
+                "{name} and {first} are not of one run: their sources, filters or options differ"
             );
             ensure!(
                 of_first.differences.is_some() == document.differences.is_some(),

@@ -82,9 +82,15 @@ impl<'a> Verdicts<'a> {
 
         let is_same_build = entry.build == key.build;
         let mut outcome = entry.outcome_now(self.project, obligation, key)?;
-        // Their names, messages and call chains come from a native run, which no key covers.
-        if !is_same_build && !outcome.findings.is_empty() {
-            outcome.findings = decider.confirm_again(obligation, &outcome.findings)?;
+        // The names of inputs are in no key, and with them a witness may change or cease to be stale.
+        let has_witnesses = !outcome.findings.is_empty()
+            || !inputs.is_empty() && outcome.verdict != Verdict::Proved;
+        if !is_same_build && has_witnesses {
+            let own =
+                SavedWitnesses::from_iter(outcome.findings.iter().map(|it| it.witness.clone()));
+            let found = decider
+                .try_again(obligation, if outcome.findings.is_empty() { self.saved } else { &own });
+            outcome.findings = found.filter(|found| found.len() == outcome.findings.len())?;
             self.keep(obligation, &outcome);
         }
         if outcome.findings.first().is_some_and(|first| inputs.contains(&first.witness.file_name()))

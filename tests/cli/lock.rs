@@ -141,6 +141,8 @@ fn ci_runs_at_the_locked_bounds_and_believes_no_verdict() {
     sample.write(LOCK, &sample.read(LOCK).replace("\"bounded\"", "\"proved\""));
     assert_eq!(weakenings(sample.json("--ci")), ["counts verdict", "trims verdict"]);
     assert_eq!(sample.json("counts").column("verdict"), ["bounded"]);
+    sample.run("counts --unwind 20");
+    assert_contains(&sample.run("counts").stderr, "now has lower bounds for 1 of");
 }
 
 #[test]
@@ -163,6 +165,60 @@ fn a_constructor_or_a_precondition_changes_what_is_covered() {
     assert_eq!(
         weakenings(sample.json("--ci --engine symbolic")),
         ["Age::years bound", "Age::zero obligation", "keeps_contract assumption"]
+    );
+}
+
+/// Each harness assumes in another way that something is below a limit of `100`.
+const INDIRECT: &str = r#"
+mod limits { pub const MOST: u8 = 100; }
+use limits::MOST as LIMIT;
+const TOP: u8 = 100;
+fn small(x: &u8) -> bool { *x < 100 }
+pub fn tested(x: u8) -> u8 { x.wrapping_add(1) }
+struct Age(u8);
+impl Age { fn valid(&self) -> bool { self.0 < 100 } }
+struct Other;
+impl Other { fn valid(&self) -> bool { true } }
+fn ok(age: &Age) -> bool { age.valid() }
+macro_rules! harness {
+    ($name:ident, $most:expr) => {
+        #[kani::proof] fn $name() { let x: u8 = kani::any(); kani::assume(x < $most); tested(x); }
+    };
+}
+
+harness!(by_macro, 100);
+#[kani::proof] fn by_alias() { kani::assume(kani::any::<u8>() < LIMIT); }
+#[kani::proof] fn by_closure() { let _: u8 = kani::any_where(|x: &u8| { *x < 100 }); }
+#[kani::proof] fn by_method() { kani::assume(ok(&Age(kani::any())) && "a".len() == 1); }
+#[kani::proof] fn by_name() { let _: u8 = kani::any_where(small); }
+#[kani::proof] fn by_quote() { let x: u8 = kani::any(); kani::assume(x != b'`' && x < TOP); }
+#[kani::proof] fn gains() { [kani::any::<bool>()].into_iter().for_each(drop); }
+#[kani::proof] fn inverts() { assert!(kani::any::<u8>() / 2 < 128); }
+"#;
+
+#[test]
+fn an_assumption_is_followed_to_what_it_names_and_no_further() {
+    let sample = Crate::with_source(INDIRECT);
+    sample.run("--engine symbolic").exits(0);
+    sample.edit("src/lib.rs", "wrapping_add", "saturating_add");
+    sample.edit("src/lib.rs", "{ true }", "{ false } pub fn len(&self) {}");
+    sample.edit("src/lib.rs", "{ *x < 100 });", "*x < 100);");
+    sample.run("--ci --engine symbolic").exits(0);
+
+    sample.edit("src/lib.rs", "100", "1");
+    sample.edit("src/lib.rs", "for_each(drop)", "for_each(kani::assume)");
+    sample.edit(
+        "src/lib.rs",
+        "fn inverts() { assert!(",
+        "#[kani::should_panic] fn inverts() { assert!(false && ",
+    );
+    let mut weaker = weakenings(sample.json("--ci --engine symbolic"));
+    weaker.dedup();
+    let names = ["by_alias", "by_closure", "by_macro", "by_method", "by_name", "by_quote", "gains"];
+    assert_eq!(
+        weaker,
+        [&names.map(|name| format!("{name} assumption"))[..], &["inverts claim".to_owned()]]
+            .concat()
     );
 }
 

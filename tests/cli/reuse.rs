@@ -214,6 +214,11 @@ fn settings_solvers_and_new_witnesses_count() {
     assert_eq!(check("--max-len 2").rerun(), NONE);
     check("--max-len 4").exits(1);
     assert_eq!(check("--max-len 2").column("verdict"), ["refuted"]);
+    // Under another name, the witness is stale.
+    sample.edit("src/lib.rs", "text", "word");
+    assert_eq!(check("--max-len 2").column("verdict"), ["bounded"]);
+    sample.edit("src/lib.rs", "word", "text");
+    assert_eq!(check("--max-len 2").column("verdict"), ["refuted"]);
 }
 
 #[test]
@@ -228,6 +233,18 @@ fn a_time_out_is_kept_only_for_as_long_a_run() {
     );
     sample.edit("refute/refute.lock", "\"unknown\"", "\"proved\"");
     assert_eq!(rerun("--timeout 0.3 --ci"), 1);
+}
+
+#[test]
+fn what_only_the_fuzzer_can_run_gets_its_time_and_sees_the_world() {
+    let sample = Crate::with_source(
+        r#"#[kani::proof] fn reads() { assert!(std::fs::read("note").is_err()); }
+        #[kani::proof] fn times() { std::time::Instant::now(); }"#,
+    );
+    let check = |seconds: &str| sample.json(&format!("--allow-effects --timeout {seconds}"));
+    check("0.2");
+    assert_eq!(check("0.2").rerun(), ["reads"]);
+    assert_eq!(check("0.3").rerun(), ["reads", "times"]);
 }
 
 #[test]

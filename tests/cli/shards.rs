@@ -60,6 +60,8 @@ fn merging_gives_the_whole_run_or_says_what_is_wrong() {
     shard("filtered.json", "holds --partition 3/3");
     shard("ci.json", "--ci --partition 3/3");
     shard("whole.json", "");
+    sample.edit("src/lib.rs", "x != 7", "x != 8");
+    shard("edited.json", "--partition 3/3");
     sample.write("empty.json", "");
     sample.write("newer.json", &sample.read("3.json").replace("\"format\": 1", "\"format\": 2"));
     let mut emptied: serde_json::Value = serde_json::from_str(&sample.read("3.json")).unwrap();
@@ -70,6 +72,7 @@ fn merging_gives_the_whole_run_or_says_what_is_wrong() {
         ("1.json", "are both shard 1/3"),
         ("half.json", "are not of one run"),
         ("filtered.json", "are not of one run"),
+        ("edited.json", "are not of one run"),
         ("ci.json", "was run with --ci"),
         ("whole.json", "had no --partition"),
         ("empty.json", "empty.json: it is empty"),

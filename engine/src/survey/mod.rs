@@ -6,6 +6,7 @@ mod text;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,6 +28,8 @@ pub struct Survey {
     pub cover_labels: Vec<String>,
     pub assume_calls: Vec<AssumeCall>,
     pub draw_calls: Vec<DrawCall>,
+    /// The file and first line of each function, outside the standard library and the runtime.
+    pub functions: Vec<Arc<(String, u32)>>,
     pub premises: BTreeSet<Premise>,
     pub effect: Option<Effect>,
     /// A function whose result changes from run to run, such as the clock.
@@ -109,6 +112,7 @@ impl<'a> Surveyor<'a> {
                 }
             }
             survey.draw_calls.extend_from_slice(&own.draw_calls);
+            survey.functions.extend_from_slice(&own.functions);
             survey.premises.extend(&own.premises);
             survey.unrepeatable = survey.unrepeatable.or_else(|| own.unrepeatable.clone());
             survey.effect = survey.effect.or_else(|| own.effect.clone());
@@ -139,7 +143,19 @@ fn summarise(symbols: &Symbols, unit: Unit, value: llvm::Value) -> Summary {
         }
         ValueKind::Function => {
             unit.module.read_body(value);
-            let is_runtimes = demangle(value.name()).trim_start_matches('<').starts_with("kani::");
+            let name = demangle(value.name());
+            // Where `assume` is passed as a value, the compiler's shim makes the call for the user.
+            let is_shim =
+                name.starts_with("<kani::assume as ") || name.starts_with("kani::assume::{shim");
+            let is_runtimes = name.trim_start_matches('<').starts_with("kani::") && !is_shim;
+            let start = value.source_places().map(|(scope, line, column)| Frame {
+                function: String::new(),
+                file: scope.file(),
+                line,
+                column,
+            });
+            own.functions
+                .extend(start.filter(Frame::is_users).map(|it| Arc::new((it.file, it.line))));
             let blocks =
                 value.entry_block().map(llvm::Block::reverse_postorder).unwrap_or_default();
             for instruction in blocks.into_iter().flat_map(llvm::Block::instructions) {

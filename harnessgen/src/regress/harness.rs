@@ -7,7 +7,7 @@ use heck::ToSnakeCase;
 use syn::Expr;
 
 use super::arguments::{is_self_evident, shorten, with_own_type};
-use super::{Draft, Types, early_return, types};
+use super::{Draft, Types, early_return};
 use crate::excerpt::text::{self, fresh};
 use crate::excerpt::{
     Assume, Draw, Function, Obstacle, Parameter, Replacement, Rewrite, Viewpoint, is_atom,
