@@ -169,7 +169,7 @@ fn a_limit_of_the_tools_is_no_contradiction_and_an_invariant_can_be_dropped() {
          #[refute::obligation] fn both(_text: String, x: u8) { refute::assume!(x > 5); refute::assume!(x < 3); }
          #[refute::obligation] fn next_fits(even: Even) { let _ = even.0 + 1; }",
     );
-    let run = package.json("audit long next_fits --engine symbolic").exits(0);
+    let run = package.json("audit long next_fits --engine symbolic --timeout 5").exits(0);
     assert_eq!(run.result("long")["consistency"]["status"], "unknown");
     assert_eq!(
         assumption(&run, "next_fits", "`Even::is_safe` holds")["need"]["witness"]["inputs"][0]["value"],

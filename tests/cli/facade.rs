@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::support::{Crate, Run, assert_contains, text};
 
-static CHECKED: LazyLock<Run> = LazyLock::new(|| Crate::fixture("facade").json("check").exits(1));
+static CHECKED: LazyLock<Run> =
+    LazyLock::new(|| Crate::fixture("facade").json("check --engine symbolic").exits(1));
 
 #[test]
 fn every_harness_is_found_and_gets_its_verdict() {

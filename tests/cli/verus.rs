@@ -91,7 +91,9 @@ fn each_construct_gets_its_verdict() {
 /// A specification that is costly on large numbers must not look like a hang or a stack overflow.
 #[test]
 fn the_fuzzer_blames_no_specification_on_the_code() {
-    Crate::fixture("verus").json("check however_deep --engine fuzz --timeout 3").exits(3);
+    let package = Crate::fixture("verus");
+    package.write("src/lib.rs", "mod arithmetic;\nmod shared;");
+    package.json("check however_deep --engine fuzz --timeout 3").exits(3);
 }
 
 #[test]

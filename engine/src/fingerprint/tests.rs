@@ -6,8 +6,11 @@ use crate::llvm::{self, Module};
 use crate::symbols::{Symbols, Unit};
 
 fn hash(text: &str) -> blake3::Hash {
-    let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
-    llvm::load(str::from_utf8(&sysroot).unwrap().trim().as_ref()).unwrap();
+    static LOADED: std::sync::Once = std::sync::Once::new();
+    LOADED.call_once(|| {
+        let sysroot = Command::new("rustc").arg("--print=sysroot").output().unwrap().stdout;
+        llvm::load(str::from_utf8(&sysroot).unwrap().trim().as_ref()).unwrap();
+    });
     let module = Module::parse_text(text).unwrap_or_else(|error| panic!("{error}"));
     let symbols = Symbols::of(Unit { module, is_optimised: false });
     Fingerprinter::new(&symbols).fingerprint(symbols.in_crates("harness").unwrap()).hash

@@ -14,7 +14,9 @@ fn a_damaged_build_is_made_again() {
     check();
     let build = sample.path("target/refute/build");
     let host = names_in(&build).into_iter().find(|name| name.contains("-linux-")).unwrap();
-    let file = |end| only(&build.join(&host).join("debug/deps"), "", end);
+    let file = |end| {
+        only(&build.join(&host).join(if end == ".unit.json" { "" } else { "debug/deps" }), "", end)
+    };
     for end in [".bc", ".unit.json", ".replay"] {
         cut_in_half(&file(end));
         assert_contains(&check(), &format!("{end} in {} is lost or damaged", build.display()));
