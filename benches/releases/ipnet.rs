@@ -42,5 +42,5 @@ fn adding_and_subtracting_agree(address: u32, step: u32) {
 #[refute::obligation]
 fn aggregating_one_network_keeps_it(address: u32, prefix: u8) {
     let network = network(address, prefix);
-    assert_eq!(Ipv4Net::aggregate(&vec![network]), [network.trunc()]);
+    assert_eq!(Ipv4Net::aggregate(&[network].to_vec()), [network.trunc()]);
 }
