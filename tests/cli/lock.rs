@@ -223,6 +223,24 @@ fn an_assumption_is_followed_to_what_it_names_and_no_further() {
 }
 
 #[test]
+fn verus_specifications_and_type_invariants_are_definitions_too() {
+    let sample = Crate::with_source(
+        "verus! {
+            pub struct Age { years: u8 }
+            impl Age {
+                #[verifier::type_invariant] spec fn is_valid(&self) -> bool { self.years < 100 }
+                pub fn new(years: u8) -> Age requires years < 1, { Age { years } }
+            }
+            spec fn small(x: u8) -> bool { x < 100 }
+            fn next(age: &Age, x: u8) -> (y: u8) requires small(x), ensures y > 0 { age.years + 1 }
+        }",
+    );
+    sample.run("--engine symbolic").exits(0);
+    sample.edit("src/lib.rs", "< 100", "< 9");
+    assert_eq!(weakenings(sample.json("--ci --engine symbolic")), ["next assumption"; 2]);
+}
+
+#[test]
 fn a_lock_file_that_cannot_be_read_is_named_and_left_alone() {
     let sample = locked("");
     let whole = sample.read(LOCK);
