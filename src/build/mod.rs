@@ -82,6 +82,14 @@ impl Target<'_> {
         Ok(lists?.into_iter().flatten().collect())
     }
 
+    /// Changes whenever one of its crates is compiled again.
+    pub fn build_stamp(&self) -> std::io::Result<String> {
+        let version =
+            |file: &PathBuf| file.metadata().and_then(|file| Ok((file.len(), file.modified()?)));
+        let versions = self.sources.crates.iter().map(version).collect::<Result<Vec<_>, _>>()?;
+        Ok(cache::key(versions))
+    }
+
     /// The user's own Rust files that it and its dependencies were compiled from.
     pub fn own_sources(&self, project: &Project) -> BTreeSet<PathBuf> {
         let mut files = BTreeSet::new();

@@ -1,6 +1,6 @@
 //! The witnesses that earlier runs saved: they are tried first, and never duplicated.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use refute_engine::Request;
 use refute_witnesses::{Ending, Kind, Witness};
@@ -85,24 +85,13 @@ impl SavedWitnesses {
     }
 
     /// Like [`Self::save`], but changes no saved witness and puts new ones in this folder.
-    pub fn save_aside(
-        &self,
-        folder: &std::path::Path,
-        obligation: &Obligation,
-        outcome: &mut Outcome,
-    ) {
+    pub fn save_aside(&self, folder: &Path, obligation: &Obligation, outcome: &mut Outcome) {
         for finding in &mut outcome.findings {
             let new = &finding.witness;
             let known = self.of(obligation).find(|(_, old)| old.file_name() == new.file_name());
-            let path = folder.join(new.file_name());
-            match known.map_or_else(|| new.save(&path).map(|()| path), |(path, _)| Ok(path.clone()))
-            {
-                Ok(path) => finding.path = Some(path),
-                Err(error) => console::warning(&format!(
-                    "cannot save a witness in {}: {error}",
-                    folder.display()
-                )),
-            }
+            finding.path = known
+                .map(|(path, _)| path.clone())
+                .or_else(|| save_as(folder.join(new.file_name()), new));
         }
     }
 
@@ -122,15 +111,19 @@ impl SavedWitnesses {
                 Some(index) => files.remove(index).0.clone(),
                 None => folder.join(new.file_name()),
             };
-            match new.save(&path) {
-                Ok(()) => finding.path = Some(path),
-                // The diagnostic abridges long inputs, and has no draws.
-                Err(error) => console::warning(&format!(
-                    "cannot save a witness in {}: {error}. This is the whole file:\n{}",
-                    from_here(&path),
-                    printable_json(new.text().trim_end())
-                )),
-            }
+            finding.path = save_as(path, new);
         }
     }
+}
+
+/// None, after a warning, if it cannot be saved.
+fn save_as(path: PathBuf, witness: &Witness) -> Option<PathBuf> {
+    let Err(error) = witness.save(&path) else { return Some(path) };
+    // The diagnostic abridges long inputs, and has no draws.
+    console::warning(&format!(
+        "cannot save a witness in {}: {error}. This is the whole file:\n{}",
+        from_here(&path),
+        printable_json(witness.text().trim_end())
+    ));
+    None
 }

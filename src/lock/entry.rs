@@ -2,7 +2,7 @@
 
 use std::ops::Not;
 
-use refute_harnessgen::{Assumption, AssumptionOrigin};
+use refute_harnessgen::{Assumption, AssumptionOrigin, short_type};
 use serde::{Deserialize, Serialize};
 
 use super::meanings::Meanings;
@@ -10,7 +10,6 @@ use crate::assumptions::{NO_REASON, is_premise};
 use crate::check::{Outcome, Verdict, unplaced_loop_bound};
 use crate::obligation::Obligation;
 use crate::settings::Bounds;
-use refute_harnessgen::short_type;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -7,7 +7,6 @@ use std::time::Duration;
 use refute_engine::{Fingerprint, Program, Request};
 use refute_harnessgen::AssumptionOrigin;
 
-use crate::build::Target;
 use crate::check::{Outcome, request};
 use crate::obligation::Obligation;
 use crate::prove::{files, is_general};
@@ -43,8 +42,9 @@ pub fn all<'a>(tools: &str, all: &'a [Obligation], wanted: &[usize]) -> HashMap<
         for needed in with_contracts(index, &proofs) {
             hasher.update(own.get(&needed)?.as_bytes());
         }
-        let build =
-            builds.entry(&obligation.target.unit.stem).or_insert_with(|| build(obligation.target));
+        let build = builds
+            .entry(&obligation.target.unit.stem)
+            .or_insert_with(|| obligation.target.build_stamp().ok());
         let key = Key {
             hash: hasher.finalize().to_string(),
             code: code.remove(&index)?,
@@ -135,11 +135,4 @@ fn terms(obligation: &Obligation) -> String {
             search
         )
     )
-}
-
-fn build(target: &Target) -> Option<String> {
-    let version =
-        |file: &std::path::PathBuf| file.metadata().and_then(|it| Ok((it.len(), it.modified()?)));
-    let versions: std::io::Result<Vec<_>> = target.sources.crates.iter().map(version).collect();
-    Some(crate::cache::key(versions.ok()?))
 }

@@ -23,7 +23,6 @@ use key::Key;
 use store::Store;
 
 /// Which of the verdicts in the cache a run takes.
-#[derive(Default)]
 pub struct Appetite<'a> {
     pub is_fresh: bool,
     /// The ids of obligations that should not be left at an earlier time-out.

@@ -94,7 +94,5 @@ pub fn appoint<'a>(pool: Pool<'a>, obligations: &'a [Obligation<'a>]) -> Result<
 
 /// The same package, whose obligations stop at their first failure or after this time.
 pub fn hurried(package: &Package, time: Duration, engine: Engine) -> Package {
-    let mut hurried = package.clone();
-    hurried.settings = package.settings.hurried(time, engine);
-    hurried
+    package.with(package.settings.hurried(time, engine))
 }

@@ -116,6 +116,11 @@ fn ci_fails_on_whatever_is_weaker_and_writes_nothing() {
     );
     assert_eq!(ci(&weaker, "--format sarif").stdout.matches("\"ruleId\": \"weakened\"").count(), 4);
 
+    // A witness that cannot be saved is not lost here either.
+    std::fs::remove_dir_all(sample.path("target/refute/witnesses")).unwrap();
+    sample.write("target/refute/witnesses", "not a folder");
+    assert_contains(&ci(&weaker, "").exits(1).stderr, "\"draws\"");
+
     // What an assumption says can change while its words stay the same.
     assert_eq!(weakenings(ci(&[("= 100", "= 1")], json)), ["grows assumption"]);
 

@@ -174,12 +174,8 @@ fn library_key(target: &Target) -> String {
     cache::key((target.runtime.file_name(), Vec::from_iter(texts)))
 }
 
-/// Changes whenever one of the crates is compiled again.
 fn stamp(target: &Target) -> std::io::Result<String> {
-    let version =
-        |file: &PathBuf| file.metadata().and_then(|file| Ok((file.len(), file.modified()?)));
-    let versions = target.sources.crates.iter().map(version).collect::<Result<Vec<_>, _>>()?;
-    Ok(cache::key((versions, library_key(target))))
+    Ok(cache::key((target.build_stamp()?, library_key(target))))
 }
 
 pub fn is_built(target: &Target) -> bool {
